@@ -1,0 +1,120 @@
+//! The skeletons of a file that has no skin: its trees of empty nodes.
+
+use std::collections::BTreeMap;
+
+use super::scene::Node;
+use super::{Asset, Scene};
+use crate::geometry::{Aabb, origin_of};
+
+pub fn is_empty(node: &Node) -> bool {
+    node.mesh.is_none() && !node.has_camera_or_light
+}
+
+/// The joint nodes of each skeleton, parents first.
+pub fn skeletons(asset: &Asset, scene: &Scene) -> Vec<Vec<usize>> {
+    let forest = Forest::new(asset, scene);
+    // Trees below the same wrapper, or at the top of the same scene, are one skeleton.
+    let mut trees: BTreeMap<(Option<usize>, Option<usize>), Vec<usize>> = BTreeMap::new();
+    let mut pending: Vec<usize> = scene
+        .order
+        .iter()
+        .rev()
+        .copied()
+        .filter(|&node| scene.nodes[node].parent.is_none() && !scene.scenes_of(node).is_empty())
+        .collect();
+    while let Some(node) = pending.pop() {
+        if !is_empty(&scene.nodes[node]) || forest.is_wrapper(node) {
+            pending.extend(scene.nodes[node].children.iter().rev());
+        } else {
+            trees.entry((scene.scenes_of(node).first().copied(), scene.nodes[node].parent)).or_default().push(node);
+        }
+    }
+    let joints_where = |keep: &dyn Fn(usize) -> bool| -> Vec<Vec<usize>> {
+        let of_group = |tops: &Vec<usize>| {
+            tops.iter().filter(|&&top| keep(top)).flat_map(|&top| forest.empties(top)).collect::<Vec<_>>()
+        };
+        trees.values().map(of_group).filter(|joints| !joints.is_empty()).collect()
+    };
+    let mut found = joints_where(&|top| forest.ends_in_an_empty(top));
+    if found.iter().all(|joints| joints.len() < 2) {
+        // Every branch holds something: a skeleton still, if its nodes stand apart.
+        let holding = joints_where(&|top| forest.is_spread_out(top));
+        found = if holding.is_empty() { found } else { holding };
+    }
+    // Beside a real skeleton, a lone empty is a locator.
+    if found.iter().any(|joints| joints.len() > 1) {
+        found.retain(|joints| joints.len() > 1);
+    }
+    found
+}
+
+struct Forest<'a> {
+    scene: &'a Scene,
+    /// Where each node's subtree lies in `scene.order`.
+    subtrees: Vec<std::ops::Range<usize>>,
+    /// The box of the largest mesh in each subtree.
+    largest: Vec<Aabb>,
+    largest_size: f64,
+}
+
+impl<'a> Forest<'a> {
+    fn new(asset: &Asset, scene: &'a Scene) -> Self {
+        let mut subtrees = vec![0..0; scene.nodes.len()];
+        let mut largest: Vec<Aabb> = (0..scene.nodes.len()).map(|node| asset.declared_bounds(scene, node)).collect();
+        for (at, &node) in scene.order.iter().enumerate().rev() {
+            subtrees[node] = at..scene.nodes[node].children.last().map_or(at + 1, |&last| subtrees[last].end);
+            if let Some(parent) =
+                scene.nodes[node].parent.filter(|&parent| bulk(&largest[node]) > bulk(&largest[parent]))
+            {
+                largest[parent] = largest[node];
+            }
+        }
+        let largest_size = largest.iter().map(bulk).fold(0.0, f64::max);
+        Self { scene, subtrees, largest, largest_size }
+    }
+
+    fn empties(&self, top: usize) -> impl Iterator<Item = usize> {
+        self.scene.order[self.subtrees[top].clone()].iter().copied().filter(|&node| is_empty(&self.scene.nodes[node]))
+    }
+
+    /// Whether the node stands above a body: the file's largest mesh, or one around most of the
+    /// empties below it.
+    fn is_wrapper(&self, node: usize) -> bool {
+        const SAMPLES: usize = 200;
+        let bounds = &self.largest[node];
+        if bounds.is_empty() {
+            return false;
+        }
+        if bulk(bounds) == self.largest_size && !self.scene.nodes[node].animated {
+            return true;
+        }
+        let around = bounds.grown(0.05 * bounds.diagonal());
+        let inside: Vec<bool> = self
+            .empties(node)
+            .skip(1)
+            .take(SAMPLES)
+            .map(|joint| around.contains(&origin_of(&self.scene.nodes[joint].world)))
+            .collect();
+        inside.len() >= 2 && 4 * inside.iter().filter(|&&inside| inside).count() > 3 * inside.len()
+    }
+
+    /// Groups and camera mounts end in meshes and cameras; skeletons have bare tips.
+    fn ends_in_an_empty(&self, top: usize) -> bool {
+        self.empties(top).any(|node| self.scene.nodes[node].children.is_empty())
+    }
+
+    fn is_spread_out(&self, top: usize) -> bool {
+        let origin = origin_of(&self.scene.nodes[top].world);
+        !self.largest[top].is_empty()
+            && self.empties(top).any(|node| origin_of(&self.scene.nodes[node].world) != origin)
+    }
+}
+
+/// The area of a box, by which a body outweighs a long staff.
+fn bulk(bounds: &Aabb) -> f64 {
+    if bounds.is_empty() {
+        return -1.0;
+    }
+    let size = bounds.size();
+    size.x * size.y + size.y * size.z + size.z * size.x
+}

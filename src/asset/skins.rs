@@ -1,0 +1,111 @@
+//! Finds, makes and extends the skins that new weights refer to.
+
+use std::collections::{HashMap, HashSet};
+
+use serde_json::json;
+
+use super::{Asset, Rig, Scene, json};
+use crate::error::{Checked, Fault};
+use crate::geometry::{Mat4, invert};
+
+/// Matrices this alike, relative to their size, differ only by rounding.
+const SAME_MATRIX: f64 = 2e-6;
+
+pub struct Skins<'a> {
+    scene: &'a Scene,
+    in_use: HashSet<usize>,
+    /// By the rig's first node and the bits of a mesh's transform.
+    made: HashMap<(usize, [u64; 16]), usize>,
+}
+
+impl<'a> Skins<'a> {
+    pub fn new(scene: &'a Scene) -> Self {
+        Self { scene, in_use: scene.nodes.iter().filter_map(|node| node.skin).collect(), made: HashMap::new() }
+    }
+
+    /// A skin of all the rig's joints whose matrices fold in a mesh's transform.
+    pub fn for_transform(&mut self, asset: &mut Asset, rig: &Rig, to_world: &Mat4) -> Checked<usize> {
+        let key = (rig.nodes[0], std::array::from_fn(|i| to_world[i].to_bits()));
+        if let Some(&skin) = self.made.get(&key) {
+            return Ok(skin);
+        }
+        let wanted: Vec<Mat4> =
+            (0..rig.nodes.len()).map(|joint| inverse_bind(rig, joint, to_world)).collect::<Checked<_>>()?;
+        let joint_of_node: HashMap<usize, usize> = rig.nodes.iter().copied().zip(0..).collect();
+        let mut chosen = None;
+        for &skin in &rig.skins {
+            let nodes = asset.skin_joints(skin)?;
+            if nodes.iter().collect::<HashSet<_>>().len() < rig.nodes.len() {
+                continue;
+            }
+            let matrices: Vec<Mat4> = nodes.iter().map(|node| wanted[joint_of_node[node]]).collect();
+            let alike = |(a, b): (&Mat4, &Mat4)| (a - b).amax() <= SAME_MATRIX * a.fixed_rows::<3>(0).amax();
+            if !asset.inverse_binds(skin, nodes.len()).is_ok_and(|stored| matrices.iter().zip(&stored).all(alike)) {
+                if self.in_use.contains(&skin) {
+                    continue;
+                }
+                set_inverse_binds(asset, skin, &matrices);
+            }
+            chosen = Some(skin);
+            break;
+        }
+        let skin = chosen.unwrap_or_else(|| {
+            let skin = json::push(&mut asset.json, "skins", json!({"joints": rig.nodes}));
+            set_inverse_binds(asset, skin, &wanted);
+            skin
+        });
+        self.in_use.insert(skin);
+        self.made.insert(key, skin);
+        Ok(skin)
+    }
+
+    /// Where each joint stands in the skin, which gains those that are `used` and that it lacks.
+    pub fn slots(
+        &self,
+        asset: &mut Asset,
+        skin: usize,
+        rig: &Rig,
+        used: &[bool],
+        to_world: &Mat4,
+    ) -> Checked<Vec<u32>> {
+        let mut nodes = asset.skin_joints(skin)?;
+        let mut slot_of_node: HashMap<usize, u32> =
+            nodes.iter().enumerate().rev().map(|(slot, &node)| (node, slot as u32)).collect();
+        let missing: Vec<usize> =
+            (0..used.len()).filter(|&joint| used[joint] && !slot_of_node.contains_key(&rig.nodes[joint])).collect();
+        if !missing.is_empty() {
+            let mut matrices = asset.inverse_binds(skin, nodes.len())?;
+            for joint in missing {
+                slot_of_node.insert(rig.nodes[joint], nodes.len() as u32);
+                nodes.push(rig.nodes[joint]);
+                matrices.push(inverse_bind(rig, joint, to_world)?);
+            }
+            set_inverse_binds(asset, skin, &matrices);
+            let object = &mut asset.json["skins"][skin];
+            let is_above_all = |top: usize| {
+                nodes.iter().all(|&node| node == top || self.scene.ancestors(node).any(|above| above == top))
+            };
+            if json::index(&object["skeleton"]).is_some_and(|top| !is_above_all(top)) {
+                json::remove(object, "skeleton");
+            }
+            object["joints"] = nodes.into();
+        }
+        Ok(rig.nodes.iter().map(|node| slot_of_node.get(node).copied().unwrap_or(0)).collect())
+    }
+}
+
+fn inverse_bind(rig: &Rig, joint: usize, to_world: &Mat4) -> Checked<Mat4> {
+    let inverse = invert(&rig.skeleton.joints[joint].bind).map(|inverse| inverse * to_world);
+    inverse.filter(|matrix| matrix.iter().all(|&x| (x as f32).is_finite())).ok_or_else(|| {
+        let cause = format!("the transform of joint '{}' is singular", rig.skeleton.joints[joint].name);
+        Fault::new(format!("nodes[{}]", rig.nodes[joint]), cause, "give it and its parents a scale that is not zero")
+    })
+}
+
+pub(super) fn set_inverse_binds(asset: &mut Asset, skin: usize, matrices: &[Mat4]) {
+    // The last row must be exactly 0 0 0 1.
+    let stored =
+        |matrix: &Mat4| std::array::from_fn(|i| if i % 4 == 3 { f32::from(i == 15) } else { matrix[i] as f32 });
+    let accessor = asset.push_floats::<16>(&matrices.iter().map(stored).collect::<Vec<_>>(), None);
+    asset.json["skins"][skin]["inverseBindMatrices"] = accessor.into();
+}

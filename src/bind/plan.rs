@@ -1,0 +1,122 @@
+//! Turns the options' patterns into jobs: which meshes are solved together, on which joints.
+
+use std::collections::BTreeMap;
+
+use super::{BindOptions, MeshReport, MeshStatus};
+use crate::asset::{Asset, Instance, Layout};
+use crate::error::{Checked, Fault};
+use crate::patterns::Named;
+use crate::skeleton::JointRules;
+
+pub const MOST_INFLUENCES: usize = 8;
+
+/// Meshes that are solved as one surface.
+pub struct Job {
+    pub rig: usize,
+    pub instances: Vec<Instance>,
+    /// For each instance, whether it keeps its weights and only guides the others.
+    pub kept: Vec<bool>,
+}
+
+pub struct Plan {
+    pub jobs: Vec<Job>,
+    /// For each rig.
+    pub rules: Vec<JointRules>,
+    /// By node. What only reading a mesh can tell is not filled in.
+    pub meshes: BTreeMap<usize, MeshReport>,
+}
+
+impl Plan {
+    pub fn new(asset: &Asset, layout: &Layout, options: &BindOptions) -> Checked<Self> {
+        if !(1..=MOST_INFLUENCES).contains(&options.max_influences) {
+            return Err(Fault::new(
+                "",
+                format!("--max-influences is {}", options.max_influences),
+                format!("give a number from 1 to {MOST_INFLUENCES}"),
+            ));
+        }
+        let instances: Vec<&Instance> = layout.instances().collect();
+        let named = Named::new("mesh", instances.iter().map(|instance| instance.names()));
+        let excluded = named.select("--exclude-mesh", &options.exclude_meshes)?;
+        let chosen = choose_meshes(&named, &instances, &options.meshes)?;
+        let rig_of = layout
+            .rigs
+            .iter()
+            .enumerate()
+            .flat_map(|(index, rig)| rig.instances.iter().map(move |_| Some(index)))
+            .chain(std::iter::repeat(None));
+
+        let mut jobs: BTreeMap<_, Job> = BTreeMap::new();
+        let mut meshes = BTreeMap::new();
+        for (i, (instance, rig)) in instances.iter().zip(rig_of).enumerate() {
+            let has_weights = asset.has_weights(instance);
+            let (status, reason) = match rig {
+                _ if excluded[i] => (MeshStatus::Skipped, Some("--exclude-mesh names it".to_owned())),
+                None => (MeshStatus::Skipped, Some("no skeleton shares its scene".to_owned())),
+                Some(_) if options.keep_weights && has_weights => (MeshStatus::Kept, Some("--keep-weights".to_owned())),
+                Some(_) if !chosen[i] => {
+                    (MeshStatus::Skipped, instance.stays.clone().or(Some("--mesh does not name it".to_owned())))
+                }
+                Some(_) => (if has_weights { MeshStatus::Rebound } else { MeshStatus::Bound }, None),
+            };
+            if let Some(rig) = rig.filter(|_| status != MeshStatus::Skipped) {
+                // Meshes of other scenes, or of none, are never seen together with these.
+                let alone = instance.scene.is_none().then_some(instance.node);
+                let job = jobs.entry((rig, alone, instance.scene)).or_insert_with(|| Job {
+                    rig,
+                    instances: Vec::new(),
+                    kept: Vec::new(),
+                });
+                job.instances.push((*instance).clone());
+                job.kept.push(status == MeshStatus::Kept);
+            }
+            meshes.insert(instance.node, blank_report(instance, status, reason));
+        }
+        Ok(Self { jobs: jobs.into_values().collect(), rules: joint_rules(layout, options)?, meshes })
+    }
+}
+
+/// A prop is bound only by a pattern that names nothing but props, so that `--mesh '*'` leaves swords alone.
+fn choose_meshes(named: &Named, instances: &[&Instance], patterns: &[String]) -> Checked<Vec<bool>> {
+    let mut chosen: Vec<bool> =
+        instances.iter().map(|instance| patterns.is_empty() && instance.stays.is_none()).collect();
+    for pattern in patterns {
+        let matches = named.matching("--mesh", pattern)?;
+        let only_props = matches.iter().all(|&i| instances[i].stays.is_some());
+        matches.into_iter().for_each(|i| chosen[i] |= only_props || instances[i].stays.is_none());
+    }
+    Ok(chosen)
+}
+
+fn joint_rules(layout: &Layout, options: &BindOptions) -> Checked<Vec<JointRules>> {
+    let named = Named::new(
+        "joint",
+        layout.rigs.iter().flat_map(|rig| &rig.skeleton.joints).map(|joint| vec![joint.name.as_str()]),
+    );
+    let only = named.select("--joint", &options.joints)?;
+    let exclude = named.select("--exclude-joint", &options.exclude_joints)?;
+    let deform = named.select("--deform-joint", &options.deform_joints)?;
+    let mut start = 0;
+    let rules = layout.rigs.iter().map(|rig| {
+        let own = start..start + rig.skeleton.len();
+        start = own.end;
+        let only = if options.joints.is_empty() { Vec::new() } else { only[own.clone()].to_vec() };
+        JointRules { only, exclude: exclude[own.clone()].to_vec(), deform: deform[own].to_vec() }
+    });
+    Ok(rules.collect())
+}
+
+fn blank_report(instance: &Instance, status: MeshStatus, reason: Option<String>) -> MeshReport {
+    MeshReport {
+        name: instance.name.clone(),
+        node: instance.node,
+        mesh_name: instance.mesh_name.clone(),
+        status,
+        reason,
+        skeleton: None,
+        vertices: 0,
+        triangles: 0,
+        topology: None,
+        off_surface_vertices: 0,
+    }
+}

@@ -1,0 +1,131 @@
+//! `autorig bind`.
+
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use autorig::{MeshReport, MeshStatus, Report};
+use clap::Args;
+use serde::Serialize;
+
+use super::bind_flags::BindFlags;
+use super::inspect::topology_counts;
+use super::io::{self, ReadFlags};
+use super::output::{self, Format, GREEN, Plain, counted};
+use super::progress::Stopwatch;
+
+#[derive(Args)]
+pub struct Arguments {
+    /// A .glb, .gltf or .vrm file, or - for stdin
+    input: PathBuf,
+    /// The file to write: .glb, .gltf or .vrm, or - for a GLB on stdout
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    /// How to print the summary
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    /// Print only warnings and errors
+    #[arg(short, long, conflicts_with = "verbose")]
+    quiet: bool,
+    /// Also print the time of each stage
+    #[arg(short, long)]
+    verbose: bool,
+    #[command(flatten)]
+    read: ReadFlags,
+    #[command(flatten)]
+    flags: BindFlags,
+}
+
+#[derive(Serialize)]
+struct Summary<'a> {
+    input: String,
+    output: String,
+    #[serde(flatten)]
+    report: &'a Report,
+}
+
+pub fn run(arguments: &Arguments) -> Result<ExitCode> {
+    let Arguments { input, output, .. } = arguments;
+    io::check_output(output)?;
+    let (watch, bar) = Stopwatch::start(!arguments.quiet);
+    let asset = arguments.read.open(input)?;
+    let mut options = arguments.flags.options(&arguments.read)?;
+    options.progress = Some(watch.observer());
+    let (asset, report) = autorig::bind(asset, &options)?;
+    watch.begin("write");
+    io::save(&asset, output)?;
+    let seconds = watch.seconds();
+    drop(bar);
+
+    report.warnings.iter().for_each(|warning| output::warning(input.display(), warning));
+    match arguments.format {
+        Format::Json => io::summarize(
+            &output::json(&Summary {
+                input: input.display().to_string(),
+                output: output.display().to_string(),
+                report: &report,
+            }),
+            output,
+        )?,
+        Format::Text if arguments.quiet => {}
+        Format::Text => io::summarize(&summary(&report, output)?, output)?,
+    }
+    if arguments.verbose {
+        let total = ("total", seconds.iter().map(|stage| stage.1).sum());
+        output::message(
+            &seconds
+                .iter()
+                .chain([&total])
+                .map(|(stage, seconds)| format!("{stage:>9} {:9.1} ms\n", seconds * 1e3))
+                .collect::<String>(),
+        );
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn summary(report: &Report, output: &Path) -> Result<String> {
+    let with_status = |wanted: &[MeshStatus]| -> Vec<&MeshReport> {
+        report.meshes.iter().filter(|mesh| wanted.contains(&mesh.status)).collect()
+    };
+    let bound = with_status(&[MeshStatus::Bound, MeshStatus::Rebound]);
+    let joints = || report.skeletons.iter().flat_map(|skeleton| &skeleton.joints);
+    let mut text = format!(
+        "{GREEN}Bound{GREEN:#} {} ({}) to {} of {}: {}\n",
+        counted(bound.len(), "mesh", "meshes"),
+        counted(bound.iter().map(|mesh| mesh.vertices).sum(), "vertex", "vertices"),
+        joints().filter(|joint| joint.deforms).count(),
+        counted(joints().count(), "joint", "joints"),
+        Plain(output.display()),
+    );
+    let lines = [
+        (MeshStatus::Rebound, "already skinned, and bound again"),
+        (MeshStatus::Kept, "weights kept"),
+        (MeshStatus::Skipped, "left as they are"),
+    ];
+    for (status, label) in lines {
+        let meshes = with_status(&[status]);
+        if !meshes.is_empty() {
+            writeln!(text, "  {label}: {}", Plain(some_names(&meshes)))?;
+        }
+    }
+    let counts = topology_counts(bound.iter().filter_map(|mesh| mesh.topology.as_ref()));
+    if !counts.is_empty() {
+        writeln!(text, "  topology: {counts}")?;
+    }
+    let off_surface: usize = bound.iter().map(|mesh| mesh.off_surface_vertices).sum();
+    if off_surface > 0 {
+        writeln!(
+            text,
+            "  {} in no triangle took the weights of the nearest surface",
+            counted(off_surface, "vertex", "vertices")
+        )?;
+    }
+    Ok(text)
+}
+
+fn some_names(meshes: &[&MeshReport]) -> String {
+    const SHOWN: usize = 4;
+    let names = meshes.iter().take(SHOWN).map(|mesh| mesh.name.as_str()).collect::<Vec<_>>().join(", ");
+    if meshes.len() > SHOWN { format!("{names} and {} more", meshes.len() - SHOWN) } else { names }
+}

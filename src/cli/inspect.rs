@@ -1,0 +1,134 @@
+//! `autorig inspect`.
+
+use std::fmt::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use autorig::{MeshReport, MeshStatus, Report, SkeletonReport, Topology};
+use clap::Args;
+use serde::Serialize;
+
+use super::bind_flags::BindFlags;
+use super::io::ReadFlags;
+use super::output::{self, BOLD, DIM, Format, Plain, counted};
+
+/// Deeper joints are not indented further, or a long chain would print quadratically much.
+const DEEPEST_INDENT: usize = 40;
+
+#[derive(Args)]
+pub struct Arguments {
+    /// A .glb, .gltf or .vrm file, or - for stdin
+    input: PathBuf,
+    /// How to print the result
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    #[command(flatten)]
+    read: ReadFlags,
+    #[command(flatten)]
+    flags: BindFlags,
+}
+
+#[derive(Serialize)]
+struct Inspection<'a> {
+    input: String,
+    #[serde(flatten)]
+    report: &'a Report,
+}
+
+pub fn run(arguments: &Arguments) -> Result<ExitCode> {
+    let report = autorig::inspect(&arguments.read.open(&arguments.input)?, &arguments.flags.options(&arguments.read)?)?;
+    report.warnings.iter().for_each(|warning| output::warning(arguments.input.display(), warning));
+    output::result(&match arguments.format {
+        Format::Json => output::json(&Inspection { input: arguments.input.display().to_string(), report: &report }),
+        Format::Text => describe(&report)?,
+    })?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn describe(report: &Report) -> Result<String> {
+    let mut text = format!("{BOLD}Meshes{BOLD:#}\n");
+    for mesh in &report.meshes {
+        describe_mesh(&mut text, mesh)?;
+    }
+    for skeleton in &report.skeletons {
+        describe_skeleton(&mut text, skeleton)?;
+    }
+    if report.skeletons.is_empty() {
+        text += "\nThere is no skeleton; take one from another file with --skeleton RIG.\n";
+    }
+    Ok(text)
+}
+
+fn describe_mesh(text: &mut String, mesh: &MeshReport) -> Result<()> {
+    let alias = mesh
+        .mesh_name
+        .as_ref()
+        .filter(|name| **name != mesh.name)
+        .map(|name| format!(" (mesh {})", Plain(name)))
+        .unwrap_or_default();
+    let status = match mesh.status {
+        MeshStatus::Bound => "to be bound",
+        MeshStatus::Rebound => "already skinned, to be bound again",
+        MeshStatus::Kept => "keeps its weights",
+        _ => "left as it is",
+    };
+    let reason = mesh.reason.as_ref().map(|reason| format!(": {}", Plain(reason))).unwrap_or_default();
+    writeln!(text, "  {BOLD}{}{BOLD:#}{alias}, {status}{reason}", Plain(&mesh.name))?;
+    if let Some(topology) = &mesh.topology {
+        let sizes = [
+            counted(mesh.vertices, "vertex", "vertices"),
+            counted(mesh.triangles, "triangle", "triangles"),
+            topology_counts([topology].into_iter()),
+        ];
+        writeln!(text, "    {}", sizes.join(", ").trim_end_matches(", "))?;
+    }
+    Ok(())
+}
+
+fn describe_skeleton(text: &mut String, skeleton: &SkeletonReport) -> Result<()> {
+    let joints = &skeleton.joints;
+    let deforming = joints.iter().filter(|joint| joint.deforms).count();
+    writeln!(text, "\n{BOLD}Skeleton{BOLD:#}: {}, {deforming} deforming", counted(joints.len(), "joint", "joints"))?;
+    let mut depths: Vec<usize> = Vec::new();
+    joints
+        .iter()
+        .for_each(|joint| depths.push(joint.parent.map_or(1, |parent| (depths[parent] + 1).min(DEEPEST_INDENT))));
+    let labels: Vec<String> = joints
+        .iter()
+        .zip(depths)
+        .map(|(joint, depth)| format!("{}{}", "  ".repeat(depth), Plain(&joint.name)))
+        .collect();
+    let width = labels.iter().map(|label| label.chars().count()).max().unwrap_or(0).min(100);
+    for (joint, label) in joints.iter().zip(labels) {
+        writeln!(text, "{label:width$}  {:8} {DIM}{}{DIM:#}", output::word(&joint.role), joint.reason)?;
+    }
+    Ok(())
+}
+
+/// The findings that are not zero, added up over some meshes.
+pub fn topology_counts<'a>(topologies: impl Iterator<Item = &'a Topology> + Clone) -> String {
+    let total = |count: fn(&Topology) -> usize| topologies.clone().map(count).sum::<usize>();
+    let kinds = [
+        (total(|found| found.islands), "island", "islands"),
+        (total(|found| found.seam_vertices), "seam vertex", "seam vertices"),
+        (total(|found| found.duplicate_vertices), "duplicate vertex", "duplicate vertices"),
+        (total(|found| found.loose_vertices), "loose vertex", "loose vertices"),
+        (total(|found| found.open_edges), "open edge", "open edges"),
+        (total(|found| found.non_manifold_edges), "non-manifold edge", "non-manifold edges"),
+        (total(|found| found.degenerate_triangles), "degenerate triangle", "degenerate triangles"),
+        (total(|found| found.doubled_triangles), "doubled triangle", "doubled triangles"),
+        (
+            total(|found| found.inconsistent_triangles),
+            "triangle wound against its neighbours",
+            "triangles wound against their neighbours",
+        ),
+        (total(|found| found.inverted_triangles), "inside-out triangle", "inside-out triangles"),
+    ];
+    kinds
+        .into_iter()
+        .filter(|kind| kind.0 > 0)
+        .map(|(count, one, many)| counted(count, one, many))
+        .collect::<Vec<_>>()
+        .join(", ")
+}

@@ -1,0 +1,67 @@
+//! Inputs and outputs as the command line names them: `-` is a standard stream.
+
+use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+use autorig::{Asset, ReadOptions};
+use clap::Args;
+
+use super::output;
+
+#[derive(Args, Clone)]
+pub struct ReadFlags {
+    /// Also read side files from below this folder; by default they must be below the asset's own
+    #[arg(long, value_name = "DIR", display_order = 800)]
+    pub allow_root: Option<PathBuf>,
+}
+
+pub fn is_stream(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+impl ReadFlags {
+    pub fn options(&self) -> ReadOptions {
+        let mut options = ReadOptions::default();
+        options.allow_root.clone_from(&self.allow_root);
+        options
+    }
+
+    pub fn open(&self, path: &Path) -> Result<Asset> {
+        if !is_stream(path) {
+            return Ok(Asset::open(path, &self.options())?);
+        }
+        if std::io::stdin().is_terminal() {
+            bail!("stdin: it is a terminal\n  fix: pipe a glTF file in, or name one");
+        }
+        Ok(Asset::from_reader("stdin", std::io::stdin().lock(), &self.options())?)
+    }
+}
+
+/// Refuses an output that cannot work before any time is spent on it.
+pub fn check_output(path: &Path) -> Result<()> {
+    if is_stream(path) && std::io::stdout().is_terminal() {
+        bail!("stdout: it is a terminal, and a GLB is binary\n  fix: redirect it, or name a file with -o");
+    }
+    if path.is_dir() {
+        bail!(
+            "{}: the output is a folder\n  fix: name a file, such as {}",
+            path.display(),
+            path.join("out.glb").display()
+        );
+    }
+    Ok(())
+}
+
+pub fn save(asset: &Asset, path: &Path) -> Result<()> {
+    Ok(if is_stream(path) { asset.write_glb(std::io::stdout().lock()) } else { asset.save(path) }?)
+}
+
+/// Prints a summary, on stderr if the output has taken stdout.
+pub fn summarize(text: &str, written: &Path) -> Result<()> {
+    if is_stream(written) {
+        output::message(text);
+        return Ok(());
+    }
+    output::result(text)
+}

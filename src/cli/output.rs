@@ -1,0 +1,88 @@
+//! Text for people and JSON for scripts. Results go to stdout and messages to stderr.
+
+use std::fmt::{self, Display};
+use std::io::Write;
+
+use anstyle::{AnsiColor, Style};
+use clap::ValueEnum;
+use serde::Serialize;
+
+pub const BOLD: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
+pub const RED: Style = AnsiColor::Red.on_default().bold();
+pub const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
+pub const GREEN: Style = AnsiColor::Green.on_default().bold();
+
+/// The version of every JSON document that we print. Fields are added, never changed.
+const JSON_VERSION: u32 = 1;
+
+#[derive(Clone, Copy, PartialEq, Eq, Default, ValueEnum)]
+pub enum Format {
+    #[default]
+    Text,
+    Json,
+}
+
+/// Text from a file, with control characters spelled out so that it cannot drive a terminal, start a
+/// line of its own or reverse the text around it.
+pub struct Plain<T>(pub T);
+
+impl<T: Display> Display for Plain<T> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let is_unsafe =
+            |letter: char| letter.is_control() || matches!(letter, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
+        let spell =
+            |letter: char| if is_unsafe(letter) { letter.escape_default().to_string() } else { letter.to_string() };
+        formatter.pad(&self.0.to_string().chars().map(spell).collect::<String>())
+    }
+}
+
+/// `1 vertex`, `12,345 vertices`.
+pub fn counted(count: usize, one: &str, many: &str) -> String {
+    let digits = count.to_string();
+    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+    format!("{} {}", groups.join(","), if count == 1 { one } else { many })
+}
+
+pub fn json(body: &impl Serialize) -> String {
+    #[derive(Serialize)]
+    struct Versioned<T> {
+        version: u32,
+        #[serde(flatten)]
+        body: T,
+    }
+    serde_json::to_string_pretty(&Versioned { version: JSON_VERSION, body }).expect("reports have only string keys")
+        + "\n"
+}
+
+/// Prints a result. A reader that has gone away, as `head` does, is no error.
+pub fn result(text: &str) -> anyhow::Result<()> {
+    match anstream::stdout().write_all(text.as_bytes()) {
+        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
+            anyhow::bail!("cannot write to stdout: {error}")
+        }
+        _ => Ok(()),
+    }
+}
+
+pub fn message(text: &str) {
+    // With stderr gone there is nowhere left to complain.
+    let _ = anstream::stderr().write_all(text.as_bytes());
+}
+
+pub fn warning(file: impl Display, text: &str) {
+    message(&format!("{YELLOW}warning{YELLOW:#}: {}: {}\n", Plain(file), Plain(text)));
+}
+
+pub fn error(error: &anyhow::Error) {
+    let text = format!("{error:#}");
+    message(&match text.rsplit_once("\n  fix: ") {
+        Some((cause, fix)) => format!("{RED}error{RED:#}: {}\n  {BOLD}fix{BOLD:#}: {}\n", Plain(cause), Plain(fix)),
+        None => format!("{RED}error{RED:#}: {}\n", Plain(text)),
+    });
+}
+
+/// The word by which JSON knows an enum's variant, so that text and JSON agree.
+pub fn word(variant: &impl Serialize) -> String {
+    serde_json::to_value(variant).ok().and_then(|value| value.as_str().map(str::to_owned)).unwrap_or_default()
+}

@@ -1,0 +1,222 @@
+//! A four-wide bounding volume hierarchy over boxes, split along a Morton curve.
+
+use super::{Aabb, Ray, Vec3, to_f32, to_f64};
+
+const WIDTH: usize = 4;
+/// Marks a slot that holds an item, not a node.
+const ITEM: u32 = 1 << 31;
+/// Boxes are stored in f32 and grown by this, so that rounding never hides an item.
+const MARGIN: f32 = 1e-6;
+/// Each level splits at least twice, by a Morton bit or in half, so depth stays far below this.
+const STACK: usize = 192;
+
+#[derive(Clone, Copy)]
+struct Node {
+    /// `[min, max][axis][slot]`. Unused slots are empty boxes, which nothing meets.
+    bounds: [[[f32; WIDTH]; 3]; 2],
+    slots: [u32; WIDTH],
+}
+
+type Box32 = [[f32; 3]; 2];
+const EMPTY: Box32 = [[f32::INFINITY; 3], [f32::NEG_INFINITY; 3]];
+
+pub struct Bvh {
+    nodes: Vec<Node>,
+    bounds: Box32,
+}
+
+impl Bvh {
+    /// Indexes the boxes; queries name them by their position in `boxes`.
+    pub fn new(boxes: impl Iterator<Item = Aabb>) -> Self {
+        let grown = |x: f32, sign: f32| x + sign * MARGIN * (1.0 + x.abs());
+        let boxes: Vec<Box32> =
+            boxes.map(|b| [to_f32(&b.min).map(|x| grown(x, -1.0)), to_f32(&b.max).map(|x| grown(x, 1.0))]).collect();
+        let mut keys: Vec<u64> = (0..boxes.len() as u64).collect();
+        sort_along_curve(&mut keys, &boxes);
+        let mut tree = Self { nodes: Vec::with_capacity(boxes.len() / 2 + 1), bounds: EMPTY };
+        tree.bounds = tree.build(&mut keys, &boxes, true);
+        tree
+    }
+
+    pub fn bounds(&self) -> Aabb {
+        Aabb { min: to_f64(self.bounds[0]), max: to_f64(self.bounds[1]) }
+    }
+
+    /// Adds a node for `keys` and returns its box.
+    fn build(&mut self, keys: &mut [u64], boxes: &[Box32], mut may_sort: bool) -> Box32 {
+        // A far outlier squeezes all the others into one cell; give them the whole curve.
+        if may_sort && keys.len() > 4 * WIDTH && keys[0] >> 32 == keys[keys.len() - 1] >> 32 {
+            sort_along_curve(keys, boxes);
+            may_sort = false;
+        }
+        let mut cuts = [0, 1, 2, 3, 4].map(|slot| keys.len().min(slot));
+        if keys.len() > WIDTH {
+            let middle = split(keys);
+            cuts = [0, split(&keys[..middle]), middle, middle + split(&keys[middle..]), keys.len()];
+        }
+        let index = self.nodes.len();
+        let mut node = Node { bounds: EMPTY.map(|corner| corner.map(|x| [x; WIDTH])), slots: [ITEM; WIDTH] };
+        self.nodes.push(node);
+        let mut all = EMPTY;
+        for slot in 0..WIDTH {
+            let bounds;
+            (node.slots[slot], bounds) = match &mut keys[cuts[slot]..cuts[slot + 1]] {
+                [] => continue,
+                &mut [key] => (key as u32 | ITEM, boxes[key as u32 as usize]),
+                part => (self.nodes.len() as u32, self.build(part, boxes, may_sort)),
+            };
+            for axis in 0..3 {
+                (node.bounds[0][axis][slot], node.bounds[1][axis][slot]) = (bounds[0][axis], bounds[1][axis]);
+                (all[0][axis], all[1][axis]) =
+                    (lesser(all[0][axis], bounds[0][axis]), greater(all[1][axis], bounds[1][axis]));
+            }
+        }
+        self.nodes[index] = node;
+        all
+    }
+
+    /// Calls `visit` with each item whose box the ray meets for `0 <= t <= reach`, until it returns
+    /// true. Returns whether it did.
+    pub fn any_along(&self, ray: &Ray, reach: f64, mut visit: impl FnMut(usize) -> bool) -> bool {
+        let origin = to_f32(&ray.origin);
+        let inverse = to_f32(&ray.direction).map(|d| 1.0 / if d.abs() < 1e-30 { 1e-30 } else { d });
+        let near_side = inverse.map(|x| usize::from(x < 0.0));
+        let mut stack = [0u32; STACK];
+        let mut depth = 1;
+        while depth > 0 {
+            depth -= 1;
+            let node = &self.nodes[stack[depth] as usize];
+            let (mut enter, mut leave) = ([0.0f32; WIDTH], [reach as f32 * (1.0 + MARGIN); WIDTH]);
+            for axis in 0..3 {
+                let (near, far) = (&node.bounds[near_side[axis]][axis], &node.bounds[1 - near_side[axis]][axis]);
+                for slot in 0..WIDTH {
+                    enter[slot] = greater(enter[slot], (near[slot] - origin[axis]) * inverse[axis]);
+                    leave[slot] = lesser(leave[slot], (far[slot] - origin[axis]) * inverse[axis]);
+                }
+            }
+            let mut met = (0..WIDTH).fold(0u32, |mask, slot| {
+                mask | u32::from(enter[slot] <= leave[slot] && node.bounds[0][0][slot] <= node.bounds[1][0][slot])
+                    << slot
+            });
+            while met != 0 {
+                let target = node.slots[met.trailing_zeros() as usize];
+                met &= met - 1;
+                if target & ITEM == 0 {
+                    stack[depth] = target;
+                    depth += 1;
+                } else if visit((target & !ITEM) as usize) {
+                    return true;
+                }
+            }
+        }
+        false
+    }
+
+    /// Calls `visit` with each item whose box is within `radius` of the point, near ones first.
+    /// `visit` returns the radius to go on with, and a negative one ends the search.
+    pub fn within(&self, point: &Vec3, radius: f64, mut visit: impl FnMut(usize) -> f64) {
+        let point = to_f32(point);
+        let squared = |radius: f64| ((radius * radius.abs()) as f32 * (1.0 + 8.0 * MARGIN)).min(f32::MAX);
+        let mut limit = squared(radius);
+        let mut stack = [(0u32, 0.0f32); STACK];
+        let mut depth = 1;
+        while depth > 0 {
+            depth -= 1;
+            let (target, distance) = stack[depth];
+            if distance > limit {
+                continue;
+            }
+            if target & ITEM != 0 {
+                limit = squared(visit((target & !ITEM) as usize));
+                continue;
+            }
+            let node = &self.nodes[target as usize];
+            let mut distances = [0.0f32; WIDTH];
+            for (axis, x) in point.iter().enumerate() {
+                for (slot, distance) in distances.iter_mut().enumerate() {
+                    let gap = greater(greater(0.0, node.bounds[0][axis][slot] - x), x - node.bounds[1][axis][slot]);
+                    *distance += gap * gap;
+                }
+            }
+            let first = depth;
+            for slot in (0..WIDTH)
+                .filter(|&slot| distances[slot] <= limit && node.bounds[0][0][slot] <= node.bounds[1][0][slot])
+            {
+                let mut at = depth;
+                while at > first && stack[at - 1].1 < distances[slot] {
+                    stack[at] = stack[at - 1];
+                    at -= 1;
+                }
+                stack[at] = (node.slots[slot], distances[slot]);
+                depth += 1;
+            }
+        }
+    }
+
+    /// The item with the least `distance` below `radius`, and that distance. No item may be closer
+    /// than its box.
+    pub fn nearest(
+        &self,
+        point: &Vec3,
+        mut radius: f64,
+        mut distance: impl FnMut(usize) -> f64,
+    ) -> Option<(usize, f64)> {
+        let mut best = None;
+        self.within(point, radius, |item| {
+            let found = distance(item);
+            if found < radius {
+                (best, radius) = (Some((item, found)), found);
+            }
+            radius
+        });
+        best
+    }
+}
+
+// Unlike `f32::min` and `f32::max`, these compile to one SIMD instruction.
+fn lesser(a: f32, b: f32) -> f32 {
+    if b < a { b } else { a }
+}
+
+fn greater(a: f32, b: f32) -> f32 {
+    if b > a { b } else { a }
+}
+
+/// Keys hold an item in their low half. This puts its Morton code in the high half, and sorts.
+fn sort_along_curve(keys: &mut [u64], boxes: &[Box32]) {
+    let centre = |key: u64| -> [f32; 3] {
+        std::array::from_fn(|axis| boxes[key as u32 as usize][0][axis] + boxes[key as u32 as usize][1][axis])
+    };
+    let [min, max] = keys.iter().fold(EMPTY, |[min, max], &key| {
+        let centre = centre(key);
+        [
+            std::array::from_fn(|axis| lesser(min[axis], centre[axis])),
+            std::array::from_fn(|axis| greater(max[axis], centre[axis])),
+        ]
+    });
+    let scale = 1023.0 / (0..3).map(|axis| max[axis] - min[axis]).fold(f32::MIN_POSITIVE, f32::max);
+    for key in keys.iter_mut() {
+        let centre = centre(*key);
+        let code = (0..3)
+            .fold(0, |code, axis| code << 1 | spread_bits((((centre[axis] - min[axis]) * scale) as u32).min(1023)));
+        *key = u64::from(code) << 32 | u64::from(*key as u32);
+    }
+    keys.sort_unstable();
+}
+
+/// Puts two zeros after each of ten bits.
+fn spread_bits(bits: u32) -> u32 {
+    [(16, 0x0300_00FF), (8, 0x0300_F00F), (4, 0x030C_30C3), (2, 0x0924_9249)]
+        .iter()
+        .fold(bits, |bits, (shift, mask)| (bits | bits << shift) & mask)
+}
+
+/// Where sorted keys change in their highest differing Morton bit; the middle if they are few or alike.
+fn split(keys: &[u64]) -> usize {
+    let differing = keys.first().zip(keys.last()).map_or(0, |(first, last)| (first ^ last) >> 32);
+    if differing == 0 || keys.len() <= WIDTH {
+        return keys.len().div_ceil(2);
+    }
+    let bit = 1 << (32 + differing.ilog2());
+    keys.partition_point(|key| key & bit == 0)
+}

@@ -1,0 +1,49 @@
+//! Automatic skin weights for glTF characters.
+//!
+//! ```
+//! use autorig::{Asset, BindOptions, ReadOptions};
+//!
+//! let asset = Asset::open("fixtures/mannequin.glb", &ReadOptions::default())?;
+//! let (skinned, report) = autorig::bind(asset, &BindOptions::default())?;
+//! assert!(report.warnings.is_empty());
+//! skinned.write_glb(std::io::sink())?;
+//! # Ok::<(), autorig::Error>(())
+//! ```
+//!
+//! The library never prints, exits or panics on input.
+
+#![warn(missing_docs)]
+
+mod asset;
+mod bind;
+mod error;
+mod files;
+mod geometry;
+mod linalg;
+mod mesh;
+mod methods;
+mod patterns;
+mod sets;
+mod skeleton;
+mod text;
+mod weights;
+
+pub use asset::{Asset, ReadOptions, WeightFormat};
+pub use bind::{
+    BindOptions, JointReport, MeshReport, MeshStatus, Progress, Report, SkeletonReport, Stage, bind, inspect,
+};
+pub use error::Error;
+pub use mesh::Topology;
+pub use skeleton::Role;
+
+pub(crate) fn tune(name: &str, default: f64) -> f64 {
+    static VALUES: std::sync::LazyLock<Vec<(String, f64)>> = std::sync::LazyLock::new(|| {
+        std::env::var("TUNE")
+            .unwrap_or_default()
+            .split(',')
+            .filter_map(|pair| pair.split_once('='))
+            .map(|(k, v)| (k.to_owned(), v.parse().unwrap()))
+            .collect()
+    });
+    VALUES.iter().find(|entry| entry.0 == name).map_or(default, |entry| entry.1)
+}

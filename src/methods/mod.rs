@@ -1,0 +1,4 @@
+//! The ways of turning a surface and bones into weights.
+
+pub mod diffusion;
+pub mod heat;

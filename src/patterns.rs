@@ -1,0 +1,63 @@
+//! Name patterns from flags, and suggestions when one matches nothing.
+
+use wildmatch::WildMatch;
+
+use crate::error::{Checked, Fault};
+
+const SUGGESTIONS: usize = 5;
+
+/// Things that go by one or more names, such as a mesh with a node name and a mesh name.
+pub(crate) struct Named<'a> {
+    noun: &'static str,
+    names: Vec<Vec<&'a str>>,
+}
+
+impl<'a> Named<'a> {
+    pub fn new(noun: &'static str, names: impl IntoIterator<Item = Vec<&'a str>>) -> Self {
+        Self { noun, names: names.into_iter().collect() }
+    }
+
+    /// For each thing, whether any pattern matches it. `*` and `?` are the only special characters,
+    /// because brackets and braces are common in joint names.
+    pub fn select(&self, flag: &str, patterns: &[String]) -> Checked<Vec<bool>> {
+        let mut selected = vec![false; self.names.len()];
+        for pattern in patterns {
+            for index in self.matching(flag, pattern)? {
+                selected[index] = true;
+            }
+        }
+        Ok(selected)
+    }
+
+    /// The things that `pattern` matches: at least one.
+    pub fn matching(&self, flag: &str, pattern: &str) -> Checked<Vec<usize>> {
+        let glob = WildMatch::new(pattern);
+        let found: Vec<usize> =
+            (0..self.names.len()).filter(|&i| self.names[i].iter().any(|name| glob.matches(name))).collect();
+        if found.is_empty() { Err(self.unknown(flag, pattern)) } else { Ok(found) }
+    }
+
+    pub fn unknown(&self, flag: &str, pattern: &str) -> Fault {
+        let near = near_names(pattern, self.names.iter().flatten().copied());
+        let fix = if near.is_empty() {
+            "`autorig inspect` lists the names".to_owned()
+        } else {
+            format!("near names are '{}'; `autorig inspect` lists them all", near.join("', '"))
+        };
+        Fault::new("", format!("{flag} '{pattern}' matches no {}", self.noun), fix)
+    }
+}
+
+/// The few candidates most like `wanted`, best first.
+pub(crate) fn near_names<'a>(wanted: &str, candidates: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
+    let wanted = wanted.replace(['*', '?'], "").to_lowercase();
+    let mut scored: Vec<(f64, &str)> = candidates
+        .map(|name| {
+            let lower = name.to_lowercase();
+            (strsim::jaro_winkler(&wanted, &lower) + f64::from(lower.contains(&wanted)), name)
+        })
+        .collect();
+    scored.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(b.1)));
+    scored.dedup_by_key(|entry| entry.1);
+    scored.into_iter().take(SUGGESTIONS).map(|entry| entry.1).collect()
+}

@@ -1,0 +1,232 @@
+//! The segments that each deforming joint radiates heat from.
+
+use rayon::prelude::*;
+
+use super::aim::SAME_SPOT;
+use super::roles::{Role, Survey, Verdict};
+use super::{Flesh, Skeleton};
+use crate::geometry::{Bvh, Segment, Vec3};
+use crate::mesh::{Frame, Surface};
+use crate::tune;
+
+/// The user's say on each joint. An empty list says nothing.
+#[derive(Debug, Clone, Default)]
+pub struct JointRules {
+    pub only: Vec<bool>,
+    pub exclude: Vec<bool>,
+    pub deform: Vec<bool>,
+}
+
+/// A joint as the solver sees it, in the unit frame.
+#[derive(Debug, Clone)]
+pub struct Bone {
+    pub role: Role,
+    pub reason: &'static str,
+    pub head: Vec3,
+    /// The main one first. Joints that take no weight, and eyes, have none.
+    pub segments: Vec<Segment>,
+    /// The surface around the main segment.
+    pub flesh: Flesh,
+    /// The islands that it moves alone and whole.
+    pub eyeball: Vec<usize>,
+    /// From the joint to the nearest surface, or zero if it is inside the mesh.
+    pub outside_by: f64,
+}
+
+pub struct Bones {
+    pub bones: Vec<Bone>,
+    /// Every segment with its joint.
+    pub segments: Vec<(usize, Segment)>,
+    pub tree: Bvh,
+}
+
+impl Bones {
+    pub fn new(skeleton: &Skeleton, surface: &Surface, frame: Frame, rules: &JointRules) -> Self {
+        let survey = Survey::new(
+            skeleton,
+            surface,
+            skeleton.joints.iter().map(|joint| frame.to_unit(&joint.position())).collect(),
+        );
+        let guessed = survey.judge();
+        let verdicts = overrule(guessed.clone(), rules);
+        let tips: Vec<Option<Vec3>> =
+            skeleton.joints.iter().map(|joint| joint.tip.map(|tip| frame.to_unit(&tip))).collect();
+        let heads = Bvh::new(survey.heads.iter().map(|&head| Segment::new(head, head).bounds()));
+        let shaper = Shaper { survey: &survey, verdicts: &guessed, tips, heads };
+        let mut segments: Vec<Vec<Segment>> =
+            (0..skeleton.len()).into_par_iter().map(|joint| shaper.segments(joint)).collect();
+        share_limbs(&survey, &verdicts, &mut segments);
+
+        // The flesh of a bone that the user rules out goes with the nearest bone above it.
+        let mut heirs: Vec<Option<usize>> = Vec::new();
+        for (joint, verdict) in verdicts.iter().enumerate() {
+            let radiates = matches!(verdict.role, Role::Deform | Role::Twist);
+            heirs.push(if radiates { Some(joint) } else { skeleton.parent(joint).and_then(|parent| heirs[parent]) });
+            if !radiates {
+                let own = std::mem::take(&mut segments[joint]);
+                if let Some(heir) = heirs[joint].filter(|_| guessed[joint].role == Role::Deform) {
+                    segments[heir].extend(own);
+                }
+            }
+        }
+        let all: Vec<(usize, Segment)> = segments
+            .iter()
+            .enumerate()
+            .flat_map(|(joint, own)| own.iter().map(move |&segment| (joint, segment)))
+            .collect();
+        let bone = |(joint, (verdict, segments)): (usize, (Verdict, Vec<Segment>))| Bone {
+            role: verdict.role,
+            reason: verdict.reason,
+            head: survey.heads[joint],
+            segments,
+            flesh: survey.along[joint].clone(),
+            eyeball: verdict.eyeball,
+            outside_by: if survey.at_head[joint].is_inside() { 0.0 } else { survey.gaps[joint] },
+        };
+        Self {
+            bones: verdicts.into_iter().zip(segments).enumerate().map(bone).collect(),
+            tree: Bvh::new(all.iter().map(|(_, segment)| segment.bounds())),
+            segments: all,
+        }
+    }
+
+    /// The joint of the nearest segment, and its distance.
+    pub fn nearest(&self, point: &Vec3) -> (usize, f64) {
+        let found = self.tree.nearest(point, f64::INFINITY, |item| self.segments[item].1.distance_to(point));
+        found.map_or((self.segments.first().map_or(0, |first| first.0), f64::MAX), |(item, distance)| {
+            (self.segments[item].0, distance)
+        })
+    }
+}
+
+/// Applies the user's rules. Some joint radiates afterwards, unless the user excluded them all.
+fn overrule(mut verdicts: Vec<Verdict>, rules: &JointRules) -> Vec<Verdict> {
+    let says = |list: &[bool], joint: usize| list.get(joint).copied();
+    for (joint, verdict) in verdicts.iter_mut().enumerate() {
+        let (only, forced) = (says(&rules.only, joint), says(&rules.deform, joint) == Some(true));
+        if says(&rules.exclude, joint) == Some(true) {
+            *verdict = Verdict::new(Role::Excluded, "--exclude-joint names it");
+        } else if forced && verdict.role != Role::Twist {
+            *verdict = Verdict::new(Role::Deform, "--deform-joint names it");
+        } else if only == Some(false) && !forced {
+            *verdict = Verdict::new(Role::Excluded, "--joint does not name it");
+        } else if only == Some(true) && !verdict.role.deforms() {
+            *verdict = Verdict::new(Role::Deform, "--joint names it");
+        }
+    }
+    if !verdicts.iter().any(|verdict| matches!(verdict.role, Role::Deform | Role::Twist)) {
+        for verdict in verdicts.iter_mut().filter(|verdict| verdict.role != Role::Excluded) {
+            *verdict = Verdict::new(Role::Deform, "no other joint is left to take the weight");
+        }
+    }
+    verdicts
+}
+
+/// Cuts a limb into equal lengths for its own joint and its twist joints, in their order along it.
+fn share_limbs(survey: &Survey, verdicts: &[Verdict], segments: &mut [Vec<Segment>]) {
+    let mut twists: Vec<(usize, usize)> =
+        verdicts.iter().enumerate().filter_map(|(joint, verdict)| Some((verdict.limb?, joint))).collect();
+    twists.sort_unstable();
+    for group in twists.chunk_by(|a, b| a.0 == b.0) {
+        let limb = group[0].0;
+        let whole = segments[limb][0];
+        let mut owners: Vec<(f64, usize)> =
+            group.iter().map(|&(_, joint)| (whole.fraction_of(&survey.heads[joint]), joint)).collect();
+        // A twist joint at the shoulder holds the skin still there, and the limb's own joint takes the far end.
+        let limb_place = if owners.iter().any(|owner| owner.0 < 0.1) { 2.0 } else { -1.0 };
+        owners.extend(verdicts[limb].role.deforms().then_some((limb_place, limb)));
+        owners.sort_by(|a, b| a.0.total_cmp(&b.0));
+        for (k, &(_, joint)) in owners.iter().enumerate() {
+            let share =
+                Segment::new(whole.at(k as f64 / owners.len() as f64), whole.at((k + 1) as f64 / owners.len() as f64));
+            segments[joint] = vec![share];
+        }
+    }
+}
+
+struct Shaper<'a> {
+    survey: &'a Survey<'a>,
+    verdicts: &'a [Verdict],
+    tips: Vec<Option<Vec3>>,
+    heads: Bvh,
+}
+
+impl Shaper<'_> {
+    fn segments(&self, joint: usize) -> Vec<Segment> {
+        let survey = self.survey;
+        let (head, aim) = (survey.heads[joint], survey.aims[joint]);
+        let to = |tail: Vec3| Segment::new(head, tail);
+        let is_limb = |child: &usize| {
+            matches!(self.verdicts[*child].role, Role::Deform | Role::End)
+                || !survey.skeleton.children(*child).is_empty()
+                    && survey.gaps[*child] < 0.05
+                    && self.verdicts[*child].role == Role::Control
+                    && self.verdicts[survey.skeleton.subtree(*child)]
+                        .iter()
+                        .take(16)
+                        .any(|verdict| verdict.role.deforms())
+        };
+        let limbs: Vec<Vec3> = survey
+            .skeleton
+            .children(joint)
+            .iter()
+            .copied()
+            .filter(is_limb)
+            .map(|child| survey.heads[child])
+            .filter(|child| (child - head).norm() > SAME_SPOT)
+            .collect();
+        let branches =
+            |share: f64| limbs.iter().filter(move |_| share > 0.0).map(move |limb| to(head + (limb - head) * share));
+
+        if let Some(next) = aim.next.filter(is_limb) {
+            return [to(survey.heads[next])].into_iter().chain(branches(tune("branch", 0.0))).collect();
+        }
+        let ahead: Vec<f64> = limbs
+            .iter()
+            .map(|limb| limb - head)
+            .filter(|offset| offset.dot(&aim.way) > tune("ahead", 0.5) * offset.norm())
+            .map(|offset| offset.dot(&aim.way))
+            .collect();
+        let main = match self.tips[joint].filter(|tip| limbs.is_empty() && (tip - head).dot(&aim.way) > SAME_SPOT) {
+            Some(tip) => to(tip),
+            None if !ahead.is_empty() => to(head + aim.way * ahead.iter().sum::<f64>() / ahead.len() as f64),
+            None => self.up_to_next_joint(joint, to(head + aim.way * self.leaf_length(joint))),
+        };
+        [main].into_iter().chain(branches(tune("branch2", 0.0))).collect()
+    }
+
+    fn leaf_length(&self, joint: usize) -> f64 {
+        let survey = self.survey;
+        let reach = match survey.aims[joint].next {
+            Some(_) => super::flesh::reach(
+                survey.surface,
+                &survey.heads[joint],
+                &survey.aims[joint].way,
+                survey.scales[joint],
+                survey.at_head[joint].is_inside(),
+            ),
+            None => survey.reaches[joint],
+        };
+        if reach > 0.0 { reach * tune("leaf", 0.9) } else { survey.scales[joint] * tune("leaf0", 0.5) }
+    }
+
+    /// A shin whose foot hangs elsewhere in the hierarchy still ends at that foot.
+    fn up_to_next_joint(&self, joint: usize, mut bone: Segment) -> Segment {
+        let (survey, whole) = (self.survey, bone);
+        let width = (0.15 * whole.length()).min(survey.along[joint].radius);
+        self.heads.within(&whole.at(0.5), 0.5 * whole.length() + width, |other| {
+            let fraction = whole.fraction_of(&survey.heads[other]);
+            let is_stranger = self.verdicts[other].role == Role::Deform
+                && survey.skeleton.parent(other).is_none_or(|parent| !self.verdicts[parent].role.deforms());
+            if is_stranger
+                && fraction > 0.2
+                && whole.distance_to(&survey.heads[other]) < width
+                && fraction < whole.fraction_of(&bone.to)
+            {
+                bone.to = whole.at(fraction);
+            }
+            0.5 * whole.length() + width
+        });
+        bone
+    }
+}

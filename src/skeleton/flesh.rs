@@ -1,0 +1,133 @@
+//! Feels with rays for the surface around a joint. Rays work on open and overlapping pieces, where
+//! "inside" has no exact meaning.
+
+use crate::geometry::{Ray, Segment, Vec3, direction};
+use crate::mesh::{Hit, Surface};
+
+/// Rays go this far, in diagonals.
+const FAR: f64 = 2.0;
+const RING: usize = 8;
+/// Where along a bone its rings are cast.
+const STATIONS: [f64; 3] = [0.15, 0.5, 0.85];
+
+/// The surface around a point or a bone.
+#[derive(Debug, Clone, Default)]
+pub struct Flesh {
+    /// The share of rays that start inside some island.
+    pub cover: f64,
+    /// The median distance that those rays travel before they leave it.
+    pub radius: f64,
+    /// Each island that rays start inside, most covering first.
+    pub wraps: Vec<Wrap>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Wrap {
+    pub island: usize,
+    pub cover: f64,
+    /// The most that it covers of one ring.
+    pub best_ring: f64,
+    pub radius: f64,
+}
+
+impl Flesh {
+    pub fn is_inside(&self) -> bool {
+        self.cover > 0.6
+    }
+
+    /// Looks along the axes and diagonals of a cube, slightly turned so as not to graze flat models.
+    pub fn around_point(surface: &Surface, point: &Vec3) -> Self {
+        let signs = [-1.0, 1.0];
+        let axes = (0..3).flat_map(|axis| signs.map(|sign| Vec3::ith(axis, sign)));
+        let diagonals = (0..8).map(|corner: usize| Vec3::from_fn(|axis, _| signs[corner >> axis & 1]));
+        let rays: Vec<Ray> =
+            axes.chain(diagonals).map(|way| Ray { origin: *point, direction: direction(way) }).collect();
+        Self::from_rings(surface, &[rays])
+    }
+
+    /// Looks outward in rings, so that an open sleeve covers its bone as fully as an arm does.
+    pub fn around_bone(surface: &Surface, bone: &Segment) -> Self {
+        let along = direction(bone.vector());
+        if along == Vec3::zeros() {
+            return Self::around_point(surface, &bone.from);
+        }
+        let u = direction(along.cross(&Vec3::ith(along.iamin(), 1.0)));
+        let v = along.cross(&u);
+        let ring = |station: f64| {
+            let angles = (0..RING).map(|k| (k as f64 + 0.5) * std::f64::consts::TAU / RING as f64);
+            angles.map(|angle| Ray { origin: bone.at(station), direction: u * angle.cos() + v * angle.sin() }).collect()
+        };
+        Self::from_rings(surface, &STATIONS.map(ring))
+    }
+
+    fn from_rings(surface: &Surface, rings: &[Vec<Ray>]) -> Self {
+        let mut nearest = Vec::new();
+        let mut exits: Vec<(usize, usize, f64)> = Vec::new();
+        for (ring, ray) in rings.iter().enumerate().flat_map(|(ring, rays)| rays.iter().map(move |ray| (ring, ray))) {
+            let mut hits = surface.hits(ray, FAR);
+            hits.sort_by_key(|hit| hit.island);
+            hits.dedup_by_key(|hit| hit.island);
+            hits.retain(|hit| !hit.enters);
+            nearest.extend(hits.iter().map(|hit| hit.distance).reduce(f64::min));
+            exits.extend(hits.iter().map(|hit| (hit.island, ring, hit.distance)));
+        }
+        let rays = rings.iter().map(Vec::len).sum::<usize>() as f64;
+        exits.sort_by_key(|exit| exit.0);
+        let wrap = |exits: &[(usize, usize, f64)]| Wrap {
+            island: exits[0].0,
+            cover: exits.len() as f64 / rays,
+            best_ring: exits.chunk_by(|a, b| a.1 == b.1).map(<[_]>::len).max().unwrap_or(0) as f64
+                / rings[0].len() as f64,
+            radius: median(exits.iter().map(|exit| exit.2).collect()),
+        };
+        let mut wraps: Vec<Wrap> = exits.chunk_by(|a, b| a.0 == b.0).map(wrap).collect();
+        wraps.sort_by(|a, b| b.cover.total_cmp(&a.cover));
+        Self { cover: nearest.len() as f64 / rays, radius: median(nearest), wraps }
+    }
+}
+
+fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_unstable_by(f64::total_cmp);
+    values.get(values.len() / 2).copied().unwrap_or(0.0)
+}
+
+/// How far the body goes on from `origin` in the unit direction `way`. `scale` is the length of a
+/// nearby bone.
+pub fn reach(surface: &Surface, origin: &Vec3, way: &Vec3, scale: f64, is_inside: bool) -> f64 {
+    let through = reach_through_volume(surface, &Ray { origin: *origin, direction: *way }, 0.25 * scale);
+    if is_inside && through > 0.0 { through } else { through.max(reach_along_sheet(surface, origin, way, scale)) }
+}
+
+/// To the far side of the islands that the ray starts in, and of those that follow within `gap`.
+fn reach_through_volume(surface: &Surface, ray: &Ray, gap: f64) -> f64 {
+    let mut hits = surface.hits(ray, FAR);
+    hits.sort_by_key(|hit| hit.island);
+    let mut spans: Vec<(f64, f64)> = Vec::new();
+    for island in hits.chunk_by(|a, b| a.island == b.island) {
+        let before = |i: usize| i.checked_sub(1).map_or(0.0, |i| island[i].distance);
+        let exits = island.iter().enumerate().filter(|(_, hit): &(usize, &Hit)| !hit.enters);
+        spans.extend(exits.map(|(i, hit)| (before(i), hit.distance)));
+    }
+    spans.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let starts_inside = spans.first().is_some_and(|span| span.0 == 0.0);
+    spans.into_iter().fold(0.0, |end, (enter, exit)| {
+        if enter <= end + if starts_inside { 0.0 } else { gap } + 1e-3 { exit.max(end) } else { end }
+    })
+}
+
+/// For a bone beside a wing or a feather: walks on while the nearest surface keeps abreast.
+fn reach_along_sheet(surface: &Surface, origin: &Vec3, way: &Vec3, scale: f64) -> f64 {
+    const STEPS_PER_SCALE: f64 = 6.0;
+    let step = scale / STEPS_PER_SCALE;
+    let mut reached: f64 = 0.0;
+    for k in 1..=(3.0 * STEPS_PER_SCALE) as usize {
+        let travelled = step * k as f64;
+        let Some(beside) = surface.closest(&(origin + way * travelled), 0.4 * scale, |_| true) else { break };
+        let abreast = (surface.position_of(&beside) - origin).dot(way);
+        reached = reached.max(abreast.min(travelled));
+        if abreast < travelled - step {
+            break;
+        }
+    }
+    reached
+}

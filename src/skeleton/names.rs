@@ -1,0 +1,74 @@
+//! What common naming conventions say about a joint. Names are hints: geometry has the last word.
+
+/// What a name suggests that a joint is.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Hint {
+    None,
+    /// `head_end`, `Toe0Nub`, `index_04_leaf_l`.
+    End,
+    /// `IndexTip`: often an end marker, sometimes a real last bone.
+    Tip,
+    Root,
+    Control,
+    Socket,
+    Twist,
+    Eye,
+}
+
+/// The lower-case words of a name: `mixamorig:LeftHandIndex4` has `left`, `hand`, `index` and `4`.
+pub fn words(name: &str) -> Vec<String> {
+    let name = name.rsplit([':', '|']).next().unwrap_or(name);
+    word_spans(name).into_iter().map(|span| name[span].to_lowercase()).collect()
+}
+
+fn word_spans(name: &str) -> Vec<std::ops::Range<usize>> {
+    let letters: Vec<(usize, char)> = name.char_indices().collect();
+    let mut spans: Vec<std::ops::Range<usize>> = Vec::new();
+    for (i, &(at, letter)) in letters.iter().enumerate().filter(|(_, (_, letter))| letter.is_alphanumeric()) {
+        let continues = i.checked_sub(1).map(|before| letters[before].1).is_some_and(|before| {
+            let starts_word = letter.is_uppercase()
+                && (before.is_lowercase() || letters.get(i + 1).is_some_and(|after| after.1.is_lowercase()));
+            before.is_alphanumeric() && before.is_numeric() == letter.is_numeric() && !starts_word
+        });
+        match spans.last_mut().filter(|_| continues) {
+            Some(span) => span.end = at + letter.len_utf8(),
+            None => spans.push(at..at + letter.len_utf8()),
+        }
+    }
+    spans
+}
+
+pub fn hint(name: &str) -> Hint {
+    let words = words(name);
+    let has = |wanted: &[&str]| words.iter().any(|word| wanted.contains(&word.as_str()));
+    let ends_with = |endings: &[&str]| words.iter().any(|word| endings.iter().any(|ending| word.ends_with(ending)));
+    match () {
+        () if has(&["end", "nub"]) || (has(&["leaf"]) && words[0] != "leaf") => Hint::End,
+        () if has(&["ik", "fk", "pole", "ctl", "mch", "aim", "lookat", "effector", "pv"])
+            || ends_with(&["ctrl", "control", "controller", "target", "orient"]) =>
+        {
+            Hint::Control
+        }
+        () if has(&["attach", "attachment", "weapon", "prop", "mount", "holder", "grip", "camera"])
+            || ends_with(&["socket", "slot"]) =>
+        {
+            Hint::Socket
+        }
+        () if has(&["twist", "roll"]) => Hint::Twist,
+        () if has(&["eye", "eyeball"])
+            && !has(&["lid", "lids", "brow", "lash", "lashes", "stalk", "bag", "corner", "blink"]) =>
+        {
+            Hint::Eye
+        }
+        () if has(&["tip", "top"]) => Hint::Tip,
+        () if has(&["root", "master", "armature", "origin", "reference", "global", "world", "trajectory"]) => {
+            Hint::Root
+        }
+        () => Hint::None,
+    }
+}
+
+/// Rigify and rigs like it mark the joints that deform, and export the machinery beside them.
+pub fn is_marked_deforming(name: &str) -> bool {
+    words(name).first().is_some_and(|first| first == "def")
+}

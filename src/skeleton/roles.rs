@@ -1,0 +1,379 @@
+//! Decides what each joint is for, from geometry and hierarchy first and from names second.
+
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::aim::{Aim, SAME_SPOT, aims};
+use super::flesh::{Flesh, reach};
+use super::names::{self, Hint};
+use super::{Skeleton, eyes};
+use crate::geometry::{Bvh, Segment, Vec3, direction};
+use crate::mesh::Surface;
+use crate::tune;
+
+/// A joint farther than this from every surface, in diagonals, is not meant to move one.
+const FAR_OUTSIDE: f64 = 0.05;
+
+/// What a joint is for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Role {
+    /// An ordinary bone.
+    Deform,
+    /// Shares a limb with the bone that it lies on.
+    Twist,
+    /// Moves an eyeball and nothing else.
+    Eye,
+    /// Carries the character from the floor or from outside it.
+    Root,
+    /// Marks where its parent's bone ends.
+    End,
+    /// An IK target, a pole or other machinery.
+    Control,
+    /// A place to hang props from.
+    Socket,
+    /// Ruled out by the user.
+    Excluded,
+}
+
+impl Role {
+    /// Whether joints of this role take weight.
+    pub fn deforms(self) -> bool {
+        matches!(self, Self::Deform | Self::Twist | Self::Eye)
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Verdict {
+    pub role: Role,
+    pub reason: &'static str,
+    /// For a twist joint, the joint whose bone it shares.
+    pub limb: Option<usize>,
+    /// For an eye, its islands.
+    pub eyeball: Vec<usize>,
+}
+
+impl Verdict {
+    pub fn new(role: Role, reason: &'static str) -> Self {
+        Self { role, reason, limb: None, eyeball: Vec::new() }
+    }
+}
+
+/// What is measured about each joint, in the unit frame, before anything is decided.
+pub struct Survey<'a> {
+    pub skeleton: &'a Skeleton,
+    pub surface: &'a Surface,
+    pub heads: Vec<Vec3>,
+    pub aims: Vec<Aim>,
+    pub hints: Vec<Hint>,
+    pub at_head: Vec<Flesh>,
+    /// Around the bone: up to the next joint, or as far as `reaches`.
+    pub along: Vec<Flesh>,
+    /// The length of the nearest bone above, as a yardstick.
+    pub scales: Vec<f64>,
+    /// How far the body goes on along the aim, for joints that no child continues.
+    pub reaches: Vec<f64>,
+    /// From the joint to the nearest surface.
+    pub gaps: Vec<f64>,
+}
+
+impl<'a> Survey<'a> {
+    pub fn new(skeleton: &'a Skeleton, surface: &'a Surface, heads: Vec<Vec3>) -> Self {
+        let aims = aims(skeleton, &heads);
+        let mut scales: Vec<f64> = Vec::new();
+        for joint in 0..skeleton.len() {
+            let above = skeleton.parent(joint).map(|parent| {
+                Some((heads[joint] - heads[parent]).norm())
+                    .filter(|&length| length > SAME_SPOT)
+                    .unwrap_or(scales[parent])
+            });
+            scales.push(above.unwrap_or(0.1).min(0.3));
+        }
+        let measure = |joint: usize| {
+            let (head, Aim { way, next }) = (heads[joint], aims[joint]);
+            let at_head = Flesh::around_point(surface, &head);
+            let reach =
+                if next.is_some() { 0.0 } else { reach(surface, &head, &way, scales[joint], at_head.is_inside()) };
+            let along =
+                Flesh::around_bone(surface, &Segment::new(head, next.map_or(head + way * reach, |child| heads[child])));
+            let gap = surface.closest(&head, f64::INFINITY, |_| true).map_or(f64::INFINITY, |place| place.distance);
+            ((at_head, along), (reach, gap))
+        };
+        let ((at_head, along), (reaches, gaps)) = (0..skeleton.len()).into_par_iter().map(measure).unzip();
+        let hints = skeleton.joints.iter().map(|joint| match joint.humanoid.as_deref() {
+            Some("leftEye" | "rightEye") => Hint::Eye,
+            Some(_) => Hint::None,
+            None => names::hint(&joint.name),
+        });
+        Self { skeleton, surface, hints: hints.collect(), heads, aims, at_head, along, scales, reaches, gaps }
+    }
+
+    /// Whether the joint or its bone is within the body.
+    fn is_buried(&self, joint: usize) -> bool {
+        self.at_head[joint].is_inside() || self.along[joint].is_inside()
+    }
+
+    fn bone(&self, joint: usize) -> Segment {
+        Segment::new(self.heads[joint], self.aims[joint].next.map_or(self.heads[joint], |child| self.heads[child]))
+    }
+
+    pub fn judge(&self) -> Vec<Verdict> {
+        let mut judge = Judge { survey: self, verdicts: vec![None; self.skeleton.len()] };
+        judge.unmarked_joints();
+        judge.roots();
+        judge.detached_controls();
+        judge.tips_and_leaves();
+        let default = |joint: usize| match () {
+            () if self.skeleton.joints[joint].humanoid.is_some() => "the VRM humanoid map lists it",
+            () if self.is_buried(joint) => "its bone lies inside the mesh",
+            () if self.gaps[joint] < FAR_OUTSIDE => "its bone runs close by the mesh",
+            () => "nothing marks it as a helper",
+        };
+        judge
+            .verdicts
+            .into_iter()
+            .enumerate()
+            .map(|(joint, verdict)| verdict.unwrap_or_else(|| Verdict::new(Role::Deform, default(joint))))
+            .collect()
+    }
+}
+
+/// Rules run in turn, and the first verdict on a joint stands.
+struct Judge<'a> {
+    survey: &'a Survey<'a>,
+    verdicts: Vec<Option<Verdict>>,
+}
+
+impl Judge<'_> {
+    fn rule(&mut self, joint: usize, role: Role, reason: &'static str) {
+        if self.survey.skeleton.joints[joint].humanoid.is_none() {
+            self.verdicts[joint].get_or_insert(Verdict::new(role, reason));
+        }
+    }
+
+    fn is_helper(&self, joint: usize) -> bool {
+        self.verdicts[joint].as_ref().is_some_and(|verdict| !verdict.role.deforms())
+    }
+
+    fn unmarked_joints(&mut self) {
+        let marked: Vec<bool> =
+            self.survey.skeleton.joints.iter().map(|joint| names::is_marked_deforming(&joint.name)).collect();
+        if marked.iter().filter(|&&marked| marked).count() >= 5 {
+            for joint in (0..marked.len()).filter(|&joint| !marked[joint] && self.survey.hints[joint] != Hint::Eye) {
+                self.rule(joint, Role::Control, "the rig names its deforming joints DEF, and this is not one");
+            }
+        }
+    }
+
+    fn roots(&mut self) {
+        let (survey, skeleton) = (self.survey, self.survey.skeleton);
+        for joint in 0..skeleton.len() {
+            if skeleton.parent(joint).is_some_and(|parent| !self.is_helper(parent)) {
+                continue;
+            }
+            let Some(&main) = skeleton.children(joint).iter().max_by_key(|&&child| skeleton.subtree(child).len())
+            else {
+                continue;
+            };
+            let trunk = Segment::new(survey.heads[joint], survey.heads[main]);
+            let below = || skeleton.subtree(joint).skip(1).take(500);
+            // Legs come back down beside a root that a long robe encloses.
+            let lowest = below()
+                .filter(|&other| skeleton.parent(other) != Some(joint))
+                .map(|other| trunk.fraction_of(&survey.heads[other]))
+                .fold(f64::INFINITY, f64::min);
+            let under_legs = trunk.length() > 0.12 && (-0.2..0.3).contains(&lowest) && below().count() > 6;
+            let nearest_below = below().map(|other| survey.gaps[other]).fold(f64::INFINITY, f64::min);
+            let outside = !survey.at_head[joint].is_inside() && !Flesh::around_bone(survey.surface, &trunk).is_inside();
+            let is_named = survey.hints[joint] == Hint::Root;
+            let is_top = skeleton.subtree(joint).len() * 3 > skeleton.len();
+
+            if skeleton.joints[main].humanoid.as_deref() == Some("hips") {
+                self.rule(joint, Role::Root, "it stands above the hips of the VRM humanoid map");
+            } else if trunk.length() <= SAME_SPOT && (is_named || skeleton.children(joint).len() == 1) {
+                self.rule(joint, Role::Root, "it carries the skeleton and stands on the same spot as its child");
+            } else if is_top && under_legs {
+                self.rule(joint, Role::Root, "it carries the skeleton from the floor");
+            } else if is_top && outside && (survey.gaps[joint] > 0.01 + 2.0 * nearest_below || survey.is_buried(main)) {
+                self.rule(joint, Role::Root, "it carries the skeleton from outside the mesh");
+            }
+        }
+    }
+
+    /// Judges the branches that hang from a root beside the main one. Those that repeat it or float
+    /// outside are controls; those that fill flesh of their own, like IK-driven feet, deform.
+    fn detached_controls(&mut self) {
+        let (survey, skeleton) = (self.survey, self.survey.skeleton);
+        let is_root = |joint: usize| self.verdicts[joint].as_ref().is_some_and(|verdict| verdict.role == Role::Root);
+        let tops: Vec<usize> = (0..skeleton.len())
+            .filter(|&joint| self.verdicts[joint].is_none() && skeleton.parent(joint).is_none_or(is_root))
+            .collect();
+        let buried = |top: usize| skeleton.subtree(top).filter(|&joint| survey.is_buried(joint)).count();
+        let Some(main) = tops.iter().copied().rev().max_by_key(|&top| (buried(top), skeleton.subtree(top).len()))
+        else {
+            return;
+        };
+        // In a flat rig every bone is a branch of its own.
+        let is_flat = 3 * skeleton.subtree(main).len() < skeleton.len();
+        let bones = Bvh::new(skeleton.subtree(main).map(|joint| survey.bone(joint).bounds()));
+        let nearest = |point: &Vec3, distance: &dyn Fn(usize) -> f64| {
+            bones
+                .nearest(point, f64::INFINITY, |item| distance(main + item))
+                .map_or((main, f64::INFINITY), |(item, distance)| (main + item, distance))
+        };
+        let repeats_joint = |joint: usize| {
+            nearest(&survey.heads[joint], &|other| (survey.heads[other] - survey.heads[joint]).norm()).1 <= SAME_SPOT
+        };
+        let in_flesh_of_main = |joint: usize| {
+            let (other, distance) =
+                nearest(&survey.heads[joint], &|other| survey.bone(other).distance_to(&survey.heads[joint]));
+            distance < 1.5 * survey.along[other].radius
+        };
+
+        for top in tops.into_iter().filter(|&top| top != main) {
+            let branch = skeleton.subtree(top);
+            let named = survey.hints[top] == Hint::Control;
+            let fills_flesh = |joint: usize| {
+                let goes_on =
+                    survey.aims[joint].next.is_some() || survey.reaches[joint] > 1.2 * survey.along[joint].radius;
+                let by_sheet = !named && survey.gaps[joint] < 0.02 && branch.len() > 1;
+                goes_on && (survey.is_buried(joint) || by_sheet) && !in_flesh_of_main(joint)
+            };
+            let reason = if is_flat && !named {
+                Some("it floats outside the mesh").filter(|_| {
+                    buried(main) > 0
+                        && branch.clone().all(|joint| !survey.is_buried(joint) && survey.gaps[joint] > FAR_OUTSIDE)
+                })
+            } else if branch.clone().skip(usize::from(branch.len() > 2)).any(repeats_joint) {
+                Some("it hangs from the root and repeats a joint of the body, as IK targets do")
+            } else if branch.clone().any(fills_flesh)
+                || (!named && (branch.len() > 2 && buried(top) > 0 || buried(main) == 0))
+            {
+                None
+            } else {
+                Some("it hangs from the root and has no part of the mesh to itself")
+            };
+            for joint in branch {
+                reason.into_iter().for_each(|reason| self.rule(joint, Role::Control, reason));
+            }
+        }
+    }
+
+    /// Works inward from the leaves, so that a joint with only helpers below it is judged as a leaf.
+    fn tips_and_leaves(&mut self) {
+        let (survey, skeleton) = (self.survey, self.survey.skeleton);
+        let named_controls = survey.hints.iter().filter(|&&hint| hint == Hint::Control).count();
+        let trusts_control_names = 4 * named_controls < 3 * skeleton.len();
+        for joint in (0..skeleton.len()).rev() {
+            let children = skeleton.children(joint);
+            if self.verdicts[joint].is_some() {
+                continue;
+            }
+            if children.iter().all(|&child| self.is_helper(child)) {
+                let verdict = self.judge_leaf(joint, trusts_control_names);
+                self.verdicts[joint] = verdict.filter(|verdict| {
+                    verdict.role.deforms()
+                        || skeleton.joints[joint].humanoid.is_none()
+                        || survey.hints[joint] == Hint::Eye
+                });
+            } else if children.iter().all(|&child| (survey.heads[child] - survey.heads[joint]).norm() <= SAME_SPOT) {
+                self.rule(joint, Role::Control, "it has no length: its child stands on the same spot");
+            } else if children.iter().all(|&child| {
+                self.is_helper(child)
+                    || self.verdicts[child].as_ref().is_some_and(|verdict| verdict.role == Role::Twist)
+            }) {
+                self.verdicts[joint] = self.twist(joint);
+            }
+        }
+    }
+
+    fn judge_leaf(&self, joint: usize, trusts_control_names: bool) -> Option<Verdict> {
+        let (survey, skeleton) = (self.survey, self.survey.skeleton);
+        let parent = skeleton.parent(joint).filter(|&parent| !self.is_helper(parent))?;
+        let hint = survey.hints[joint];
+        let is_last = skeleton.children(joint).is_empty();
+        let in_line = survey.aims[parent].next == Some(joint);
+        let reach = match survey.aims[joint].next {
+            Some(_) => reach(
+                survey.surface,
+                &survey.heads[joint],
+                &survey.aims[joint].way,
+                survey.scales[joint],
+                survey.at_head[joint].is_inside(),
+            ),
+            None => survey.reaches[joint],
+        };
+        let girth = survey.along[parent].radius;
+        let parent_buried = survey.along[parent].is_inside();
+        let owns_island = survey.along[joint].wraps.first().is_some_and(|own| {
+            own.cover > 0.6
+                && survey.along[parent].wraps.iter().all(|wrap| wrap.island != own.island || wrap.best_ring < 0.6)
+        });
+        let verdict = |role, reason| Some(Verdict::new(role, reason));
+
+        if hint == Hint::End && (is_last || reach < girth.max(0.5 * survey.scales[joint])) {
+            return verdict(Role::End, "it ends a chain and is named as an end marker");
+        }
+        let eyeball = if matches!(hint, Hint::Eye | Hint::None) { eyes::eyeball(survey, joint) } else { Vec::new() };
+        if !eyeball.is_empty() {
+            return Some(Verdict {
+                eyeball,
+                ..Verdict::new(Role::Eye, "it sits at a small separate piece, which it alone moves")
+            });
+        }
+        match hint {
+            Hint::Eye if !in_line && parent_buried => {
+                verdict(Role::Control, "it is named as an eye, and no separate eyeball is there")
+            }
+            Hint::Control if trusts_control_names && !(in_line && reach > 1.2 * girth && survey.is_buried(joint)) => {
+                verdict(Role::Control, "it is named as a control and continues no limb")
+            }
+            Hint::Socket if !owns_island => {
+                verdict(Role::Socket, "it is named as a socket and has no piece of the mesh to itself")
+            }
+            Hint::Tip if reach < tune("tip", 0.75) * survey.scales[joint] => {
+                verdict(Role::End, "it is named as a tip, and little of the mesh lies beyond it")
+            }
+            _ if self.twist(joint).is_some() => self.twist(joint),
+            _ if skeleton.joints[joint].holds_prop && !in_line && !owns_island && reach < 2.0 * girth => {
+                verdict(Role::Socket, "it holds a prop and lies off the line of its parent's bone")
+            }
+            _ if in_line && parent_buried && reach < tune("end", 0.6) * girth && reach < 0.5 * survey.scales[joint] => {
+                verdict(Role::End, "it ends a chain, and next to nothing of the mesh lies beyond it")
+            }
+            _ if !survey.is_buried(joint)
+                && survey.is_buried(parent)
+                && survey.gaps[joint] > FAR_OUTSIDE
+                && reach == 0.0 =>
+            {
+                verdict(if in_line { Role::End } else { Role::Control }, "it floats outside the mesh")
+            }
+            _ => None,
+        }
+    }
+
+    /// A joint that lies on its parent's or a sibling's bone, and leads nowhere.
+    fn twist(&self, joint: usize) -> Option<Verdict> {
+        let (survey, skeleton) = (self.survey, self.survey.skeleton);
+        let named = survey.hints[joint] == Hint::Twist;
+        let lies_on = |&limb: &usize| {
+            let bone = survey.bone(limb);
+            let leads_here = survey.aims[limb]
+                .next
+                .is_none_or(|next| skeleton.subtree(next).contains(&joint) || skeleton.subtree(joint).contains(&next));
+            let fraction = bone.fraction_of(&survey.heads[joint]);
+            let parallel = survey.aims[joint].way.dot(&direction(bone.vector())).abs() > 0.95;
+            let off_line = bone.distance_to(&survey.heads[joint]) / bone.length();
+            !leads_here && if named { off_line < 0.15 } else { off_line < 0.03 && parallel && fraction < 0.97 }
+        };
+        let parent = skeleton.parent(joint)?;
+        let siblings = skeleton.children(parent).iter().copied().filter(|&sibling| sibling != joint).take(64);
+        let limb =
+            skeleton.ancestors(joint).take(3).chain(siblings).filter(|&limb| !self.is_helper(limb)).find(lies_on)?;
+        Some(Verdict {
+            limb: Some(limb),
+            ..Verdict::new(Role::Twist, "it lies on another joint's bone, and shares it")
+        })
+    }
+}

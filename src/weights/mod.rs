@@ -1,0 +1,105 @@
+//! Skin weights as a short list for each vertex. A vertices × joints matrix is never held.
+
+mod limit;
+
+use std::ops::Range;
+
+pub use limit::{limit, normalize, prune};
+use rayon::prelude::*;
+
+use crate::sets::Groups;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Influence {
+    pub joint: u32,
+    pub weight: f32,
+}
+
+impl Influence {
+    pub fn whole(joint: usize) -> Self {
+        Self { joint: joint as u32, weight: 1.0 }
+    }
+}
+
+/// No row lists a joint twice.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Weights(Groups<Influence>);
+
+impl Weights {
+    /// Has `fill` write each vertex's row into an empty list, on all threads.
+    pub fn build(count: usize, fill: impl Fn(usize, &mut Vec<Influence>) + Sync) -> Self {
+        const CHUNK: usize = 512;
+        let chunk = |chunk: usize| {
+            let (mut rows, mut row) = (Groups::default(), Vec::new());
+            for vertex in chunk * CHUNK..count.min((chunk + 1) * CHUNK) {
+                fill(vertex, &mut row);
+                rows.push(row.drain(..));
+            }
+            rows
+        };
+        Self(Groups::concat((0..count.div_ceil(CHUNK)).into_par_iter().map(chunk).collect()))
+    }
+
+    /// Has `edit` change a copy of each row.
+    pub fn map(&self, edit: impl Fn(usize, &mut Vec<Influence>) + Sync) -> Self {
+        Self::build(self.len(), |vertex, row| {
+            row.extend_from_slice(self.row(vertex));
+            edit(vertex, row);
+        })
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn push_row(&mut self, row: &[Influence]) {
+        self.0.push(row.iter().copied());
+    }
+
+    pub fn row(&self, vertex: usize) -> &[Influence] {
+        self.0.get(vertex)
+    }
+
+    /// The influences of several vertices, end to end.
+    pub fn rows(&self, vertices: Range<usize>) -> &[Influence] {
+        self.0.span(vertices)
+    }
+
+    /// Adds to `row` the given shares of some vertices' rows.
+    pub fn blend_into(&self, row: &mut Vec<Influence>, shares: impl IntoIterator<Item = (u32, f64)>) {
+        for (vertex, share) in shares {
+            add_scaled(row, self.row(vertex as usize), share as f32);
+        }
+    }
+}
+
+pub fn add_scaled(row: &mut Vec<Influence>, other: &[Influence], factor: f32) {
+    for influence in other.iter().filter(|_| factor > 0.0) {
+        match row.iter_mut().find(|known| known.joint == influence.joint) {
+            Some(known) => known.weight += influence.weight * factor,
+            None => row.push(Influence { weight: influence.weight * factor, ..*influence }),
+        }
+    }
+}
+
+pub fn weight_of(row: &[Influence], joint: u32) -> f32 {
+    row.iter().find(|influence| influence.joint == joint).map_or(0.0, |influence| influence.weight)
+}
+
+pub fn total(row: &[Influence]) -> f64 {
+    row.iter().map(|influence| f64::from(influence.weight)).sum()
+}
+
+/// The L1 distance between two rows: 0 to 2 if they are normalized.
+pub fn distance(a: &[Influence], b: &[Influence]) -> f64 {
+    let shared: f64 = a.iter().map(|influence| f64::from(influence.weight.min(weight_of(b, influence.joint)))).sum();
+    (total(a) + total(b) - 2.0 * shared).max(0.0)
+}
+
+pub fn sort_heaviest_first(row: &mut [Influence]) {
+    row.sort_unstable_by(|a, b| b.weight.total_cmp(&a.weight).then(a.joint.cmp(&b.joint)));
+}
+
+pub fn heaviest(row: &[Influence]) -> Option<Influence> {
+    row.iter().copied().max_by(|a, b| a.weight.total_cmp(&b.weight).then(b.joint.cmp(&a.joint)))
+}
