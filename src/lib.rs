@@ -18,6 +18,9 @@ mod asset;
 mod bind;
 mod error;
 mod files;
+#[cfg(test)]
+#[path = "../fixtures/generator/mod.rs"]
+mod generator;
 mod geometry;
 mod linalg;
 mod mesh;
@@ -30,10 +33,12 @@ mod weights;
 
 pub use asset::{Asset, ReadOptions, WeightFormat};
 pub use bind::{
-    BindOptions, JointReport, MeshReport, MeshStatus, Progress, Report, SkeletonReport, Stage, bind, inspect,
+    BindOptions, JointReport, MeshReport, MeshStatus, PartReport, Progress, Report, RigidMesh, SkeletonReport, Stage,
+    bind, inspect,
 };
 pub use error::Error;
 pub use mesh::Topology;
+pub use methods::heat::PartKind;
 pub use skeleton::Role;
 
 pub(crate) fn tune(name: &str, default: f64) -> f64 {

@@ -37,6 +37,19 @@ impl<'a> Named<'a> {
         if found.is_empty() { Err(self.unknown(flag, pattern)) } else { Ok(found) }
     }
 
+    /// The one thing with this very name or, failing that, the one that it matches as a pattern.
+    pub fn exactly_one(&self, flag: &str, name: &str) -> Checked<usize> {
+        let exact: Vec<usize> = (0..self.names.len()).filter(|&i| self.names[i].contains(&name)).collect();
+        match if exact.is_empty() { self.matching(flag, name)? } else { exact }[..] {
+            [only] => Ok(only),
+            ref several => Err(Fault::new(
+                "",
+                format!("{flag} '{name}' matches more than one {}: {} of them", self.noun, several.len()),
+                "give a name that only one has",
+            )),
+        }
+    }
+
     pub fn unknown(&self, flag: &str, pattern: &str) -> Fault {
         let near = near_names(pattern, self.names.iter().flatten().copied());
         let fix = if near.is_empty() {

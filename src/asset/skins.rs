@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::{Asset, Rig, Scene, json};
 use crate::error::{Checked, Fault};
-use crate::geometry::{Mat4, invert};
+use crate::geometry::{Mat4, invert, linear_part, origin_of};
 
 /// Matrices this alike, relative to their size, differ only by rounding.
 const SAME_MATRIX: f64 = 2e-6;
@@ -39,7 +39,11 @@ impl<'a> Skins<'a> {
                 continue;
             }
             let matrices: Vec<Mat4> = nodes.iter().map(|node| wanted[joint_of_node[node]]).collect();
-            let alike = |(a, b): (&Mat4, &Mat4)| (a - b).amax() <= SAME_MATRIX * a.fixed_rows::<3>(0).amax();
+            let reach = matrices.iter().map(|matrix| origin_of(matrix).amax()).fold(0.0, f64::max);
+            let alike = |(a, b): (&Mat4, &Mat4)| {
+                linear_part(&(a - b)).amax() <= SAME_MATRIX * linear_part(a).amax()
+                    && origin_of(&(a - b)).amax() <= SAME_MATRIX * reach
+            };
             if !asset.inverse_binds(skin, nodes.len()).is_ok_and(|stored| matrices.iter().zip(&stored).all(alike)) {
                 if self.in_use.contains(&skin) {
                     continue;

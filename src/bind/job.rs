@@ -1,67 +1,258 @@
-//! One job from geometry to weights.
+//! One job, from geometry to weights.
 
-use super::plan::Job;
+use super::plan::{Job, Treatment};
+use super::symmetry::Symmetry;
 use super::{BindOptions, Stage};
 use crate::asset::{Asset, Geometry, Rig};
 use crate::error::{Checked, Fault};
-use crate::mesh::{Findings, NONE, Shell, Surface, Welded};
-use crate::methods::heat;
+use crate::mesh::{Findings, NONE, Proxy, Shell, Surface, Welded};
+use crate::methods::diffusion::Stiffness;
+use crate::methods::heat::{Heat, Part, PartKind, PartRule};
 use crate::skeleton::{Bones, JointRules};
 use crate::weights::{Influence, Weights, limit, normalize, prune};
 
 /// Weights below this are dropped, and those below twice this fade.
 const PRUNE_BELOW: f32 = 0.025;
+/// The solver reports no weight below this. It is well under the pruning threshold, because layers
+/// and refinement blend the solver's rows first.
+const CUTOFF: f64 = 0.005;
+/// The constant `c` of bone heat at the middle falloff, and the factor by which the ends differ.
+const TIGHTNESS: f64 = 4.0;
+const TIGHTNESS_RANGE: f64 = 16.0;
 
-/// All that is known before the solve.
+/// A job's meshes, and what was decided about them.
 pub struct Study {
     pub geometry: Geometry,
     pub welded: Welded,
     pub findings: Findings,
-    pub surface: Surface,
     pub bones: Bones,
+    /// For each of the welded mesh's islands.
+    pub parts: Vec<Part>,
+    /// A row for each of the geometry's vertices, if a solve was asked for.
+    pub weights: Weights,
+    /// Vertices that the solve did not reach, and that went to the nearest bone.
+    pub unsolved_vertices: usize,
 }
 
-impl Study {
-    pub fn new(asset: &Asset, rig: &Rig, job: &Job, rules: &JointRules, options: &BindOptions) -> Checked<Self> {
-        options.begin(Stage::Load);
-        let geometry = Geometry::read(asset, job.instances.clone())?;
-        options.begin(Stage::Weld);
+pub struct Task<'a> {
+    pub asset: &'a Asset,
+    pub rig: &'a Rig,
+    pub job: &'a Job,
+    pub rules: &'a JointRules,
+    pub options: &'a BindOptions,
+    pub solve: bool,
+}
+
+impl Task<'_> {
+    pub fn run(&self) -> Checked<Study> {
+        self.options.begin(Stage::Load);
+        let geometry = Geometry::read(self.asset, self.job.instances.clone())?;
+        let is_kept = |submesh: usize| self.job.treatments[submesh] == Treatment::Keep;
+        let painted = self
+            .job
+            .treatments
+            .contains(&Treatment::Keep)
+            .then(|| self.asset.read_weights(self.rig, &geometry, is_kept))
+            .transpose()?;
+        self.options.begin(Stage::Weld);
         let welded = Welded::new(&geometry.mesh);
-        options.begin(Stage::Surface);
-        let shell = Shell::new(&welded.points, &welded.triangles);
-        let findings = Findings::new(&geometry.mesh, &welded, &shell.defects, 0);
-        let surface = Surface::new(welded.points.clone(), shell);
+        let pinned = painted.map(|painted| welded.first_rows(&painted.weights));
+
+        self.options.begin(Stage::Surface);
+        let findings = |shell: &Shell| Findings::new(&geometry.mesh, &welded, &shell.defects, 0);
+        let solve_on = |surface: Surface, proxy: Option<&Proxy>| {
+            Solver { task: self, geometry: &geometry, welded: &welded, pinned: pinned.as_ref(), surface, proxy }.run()
+        };
+        let (findings, solution) = if Proxy::is_worthwhile(&welded) {
+            let coarse = || {
+                let proxy = Proxy::new(&welded);
+                solve_on(Surface::new(proxy.points.clone(), Shell::new(&proxy.points, &proxy.triangles)), Some(&proxy))
+            };
+            let (solution, findings) = rayon::join(coarse, || findings(&Shell::new(&welded.points, &welded.triangles)));
+            (findings, solution)
+        } else {
+            let shell = Shell::new(&welded.points, &welded.triangles);
+            (findings(&shell), solve_on(Surface::new(welded.points.clone(), shell), None))
+        };
+        let Solution { bones, parts, weights, unsolved_vertices } = solution?;
+        Ok(Study { geometry, welded, findings, bones, parts, weights, unsolved_vertices })
+    }
+}
+
+struct Solution {
+    bones: Bones,
+    parts: Vec<Part>,
+    weights: Weights,
+    unsolved_vertices: usize,
+}
+
+/// Solves on `surface`, which is the welded mesh or its proxy, and carries the result to every vertex.
+struct Solver<'a> {
+    task: &'a Task<'a>,
+    geometry: &'a Geometry,
+    welded: &'a Welded,
+    /// The painted weights at each welded point; most rows are empty.
+    pinned: Option<&'a Weights>,
+    surface: Surface,
+    proxy: Option<&'a Proxy>,
+}
+
+impl Solver<'_> {
+    fn run(&self) -> Checked<Solution> {
+        let Task { rig, job, options, solve, .. } = *self.task;
+        let (surface, skeleton) = (&self.surface, &rig.skeleton);
         options.begin(Stage::Bones);
-        let bones = Bones::new(&rig.skeleton, &surface, welded.frame, rules);
-        if bones.segments.is_empty() {
-            let cause = format!("the joint options leave no joint to move '{}'", job.instances[0].name);
-            return Err(Fault::new("", cause, "name fewer joints in --exclude-joint, or more in --joint"));
-        }
-        Ok(Self { geometry, welded, findings, surface, bones })
+        let rules = self.part_rules();
+        // The matrix is ordered while the rays run.
+        let (prepared, stiffness) = rayon::join(
+            || {
+                let bones = Bones::new(skeleton, surface, self.welded.frame, self.task.rules);
+                (!bones.segments.is_empty()).then(|| (Heat::new(surface, skeleton, &bones, &rules), bones))
+            },
+            || solve.then(|| Stiffness::new(surface.points.len(), surface.laplacian.edges.iter().copied())),
+        );
+        let (heat, bones) = prepared.ok_or_else(|| {
+            let mesh = job.instances.first().map_or("a mesh", |instance| &instance.name);
+            Fault::new(
+                "",
+                format!("the joint options leave no joint to move '{mesh}'"),
+                "name fewer joints in --exclude-joint, or more in --joint",
+            )
+        })?;
+        let parts = self.parts_of_welded_islands(heat.parts());
+        let Some(stiffness) = stiffness else {
+            return Ok(Solution { bones, parts, weights: Weights::default(), unsolved_vertices: 0 });
+        };
+
+        options.begin(Stage::Solve);
+        let pinned = self.pinned.map(|pinned| {
+            Weights::build(surface.points.len(), |point, row| row.extend(pinned.row(self.welded_point(point))))
+        });
+        let tightness = TIGHTNESS * TIGHTNESS_RANGE.powf(2.0 * options.falloff - 1.0);
+        let (solved, symmetry) = rayon::join(
+            || heat.solve(stiffness, pinned.as_ref(), tightness, CUTOFF),
+            || Symmetry::find(self.welded, skeleton, &bones).filter(|_| pinned.is_none()),
+        );
+        options.begin(Stage::Finish);
+        let at_points = self.refine(solved.unwrap_or_else(|| Weights::build(surface.points.len(), |_, _| {})));
+        let unsolved_vertices =
+            self.welded.point_of.iter().filter(|&&point| at_points.row(point as usize).is_empty()).count();
+        let weights = self.finish(&at_points, &bones, &parts, symmetry.as_ref());
+        Ok(Solution { bones, parts, weights, unsolved_vertices })
     }
 
-    /// A row for each of the geometry's vertices.
-    pub fn weights(&self, options: &BindOptions) -> Weights {
-        options.begin(Stage::Solve);
-        let solved = heat::solve(&self.surface, &self.bones).unwrap();
-        options.begin(Stage::Finish);
-        let threshold = crate::tune("prune", PRUNE_BELOW.into()) as f32;
-        let at_points = Weights::build(self.welded.points.len(), |point, row| {
+    fn welded_point(&self, point: usize) -> usize {
+        self.proxy.map_or(point, |proxy| proxy.seeds[point] as usize)
+    }
+
+    /// The surface's island at a welded point.
+    fn island_at(&self, point: usize) -> Option<usize> {
+        let point = self.proxy.map_or(point, |proxy| proxy.cell_of(point) as usize);
+        self.surface.island_of.get(point).filter(|&&island| island != NONE).map(|&island| island as usize)
+    }
+
+    /// For each of the surface's islands. One that several meshes share is painted only if all of them are.
+    fn part_rules(&self) -> Vec<PartRule> {
+        let treatments = &self.task.job.treatments;
+        let mut rules: Vec<Option<PartRule>> = vec![None; self.surface.islands.len()];
+        for (submesh, treatment) in self
+            .geometry
+            .mesh
+            .submeshes
+            .iter()
+            .zip(treatments)
+            .filter(|_| treatments.iter().any(|other| *other != Treatment::default()))
+        {
+            let rule = match *treatment {
+                Treatment::Keep => PartRule::Painted,
+                Treatment::Bind(rule) => rule,
+            };
+            for island in self.welded.point_of[submesh.vertices.clone()]
+                .iter()
+                .filter_map(|&point| self.island_at(point as usize))
+            {
+                rules[island] = Some(rules[island].map_or(rule, |other| other.shared_with(rule)));
+            }
+        }
+        rules.into_iter().map(Option::unwrap_or_default).collect()
+    }
+
+    fn parts_of_welded_islands(&self, parts: &[Part]) -> Vec<Part> {
+        let mut found = vec![Part::TOO_SMALL; self.welded.island_count];
+        for (island, part) in self.surface.islands.iter().zip(parts) {
+            found[self.welded.island_of[self.welded_point(island.points[0] as usize)] as usize] = part.clone();
+        }
+        found
+    }
+
+    /// From the surface's points to the welded ones. Those off the surface take its nearest place.
+    fn refine(&self, solved: Weights) -> Weights {
+        if self.proxy.is_none() && !self.welded.island_of.contains(&NONE) {
+            return solved;
+        }
+        let locator = self.proxy.map(|proxy| proxy.locator(&self.surface));
+        Weights::build(self.welded.points.len(), |point, row| {
             let position = &self.welded.points[point];
-            if self.welded.island_of[point] != NONE {
-                row.extend(solved.row(point));
-            } else if let Some(place) = self.surface.closest(position, f64::INFINITY, |_| true) {
-                solved.blend_into(row, self.surface.corners_of(&place));
+            if locator.is_none() && self.welded.island_of[point] != NONE {
+                return row.extend(solved.row(point));
+            }
+            let nearest =
+                || self.surface.closest(position, f64::INFINITY, |_| true).map(|place| self.surface.corners_of(&place));
+            solved.blend_into(
+                row,
+                locator
+                    .as_ref()
+                    .and_then(|locator| locator.shares(point, position))
+                    .or_else(nearest)
+                    .into_iter()
+                    .flatten(),
+            );
+        })
+    }
+
+    fn finish(&self, at_points: &Weights, bones: &Bones, parts: &[Part], symmetry: Option<&Symmetry>) -> Weights {
+        let part_at = |point: usize| parts.get(self.welded.island_of[point] as usize);
+        let is_soft = |point: usize| part_at(point).is_some_and(|part| part.kind != PartKind::Rigid);
+        let ordered = self.ordered_joints();
+        Weights::build(self.welded.point_of.len(), |vertex, row| {
+            let point = self.welded.point_of[vertex] as usize;
+            if let Some(painted) = self.pinned.map(|pinned| pinned.row(point)).filter(|painted| !painted.is_empty()) {
+                row.extend(painted);
+                if (crate::weights::total(row) - 1.0).abs() > 2e-7 {
+                    normalize(row, 1.0);
+                }
+                return;
+            }
+            if let Some(joint) = ordered.get(point).copied().flatten() {
+                return row.push(Influence::whole(joint));
+            }
+            row.extend(at_points.row(point));
+            if let Some((symmetry, image)) = symmetry
+                .and_then(|symmetry| Some((symmetry, symmetry.image_of(point)?)))
+                .filter(|&(_, image)| is_soft(point) && is_soft(image))
+            {
+                symmetry.average(row, at_points.row(image));
             }
             if row.is_empty() {
-                row.push(Influence::whole(self.bones.nearest(position).0));
+                row.push(Influence::whole(bones.nearest(&self.welded.points[point]).0));
             }
-            prune(row, threshold);
-            limit(row, options.max_influences);
+            prune(row, PRUNE_BELOW);
+            limit(row, self.task.options.max_influences);
             normalize(row, 1.0);
-        });
-        Weights::build(self.welded.point_of.len(), |vertex, row| {
-            row.extend(at_points.row(self.welded.point_of[vertex] as usize))
         })
+    }
+
+    /// For each welded point, the joint that `--rigid-mesh GLOB=JOINT` puts it on; empty without that flag.
+    fn ordered_joints(&self) -> Vec<Option<usize>> {
+        let mut joints = Vec::new();
+        for (submesh, treatment) in self.geometry.mesh.submeshes.iter().zip(&self.task.job.treatments) {
+            if let Treatment::Bind(PartRule::Rigid(Some(joint))) = *treatment {
+                joints.resize(self.welded.points.len(), None);
+                self.welded.point_of[submesh.vertices.clone()]
+                    .iter()
+                    .for_each(|&point| joints[point as usize] = Some(joint));
+            }
+        }
+        joints
     }
 }

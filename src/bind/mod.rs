@@ -5,16 +5,18 @@ mod job;
 mod options;
 mod plan;
 mod report;
+mod reporter;
+mod symmetry;
 
-pub use options::{BindOptions, Progress};
-pub use report::{JointReport, MeshReport, MeshStatus, Report, SkeletonReport, Stage};
+pub use options::{BindOptions, Progress, RigidMesh};
+pub use report::{JointReport, MeshReport, MeshStatus, PartReport, Report, SkeletonReport, Stage};
 
-use crate::asset::{Asset, Layout, Rig, SkinUpdate};
+use crate::asset::{Asset, Geometry, Layout, SkinUpdate};
 use crate::error::{Checked, Error, Fault};
-use crate::geometry::to_f32;
-use crate::mesh::NONE;
-use job::Study;
-use plan::{Job, Plan};
+use crate::mesh::{Findings, Shell, Welded};
+use job::Task;
+use plan::{Job, Plan, Treatment};
+use reporter::Reporter;
 
 /// Computes weights for the asset's meshes and patches them in. All else in the asset stays as it is.
 ///
@@ -55,7 +57,7 @@ fn bind_layout(asset: &mut Asset, layout: &Layout, options: &BindOptions) -> Che
             "export the armature with the mesh, or take one from another file with --skeleton RIG",
         ));
     }
-    let mut plan = Plan::new(asset, layout, options)?;
+    let plan = Plan::new(asset, layout, options)?;
     if plan.jobs.is_empty() {
         let first = plan
             .meshes
@@ -68,115 +70,50 @@ fn bind_layout(asset: &mut Asset, layout: &Layout, options: &BindOptions) -> Che
             "name the meshes to bind with --mesh; `autorig inspect` says why each is left out",
         ));
     }
-    let mut reporter = Reporter::default();
+    let mut reporter = Reporter::new(plan.meshes);
     let mut solved = Vec::new();
-    for job in plan.jobs.iter().filter(|job| job.kept.contains(&false)) {
+    for job in plan.jobs.iter().filter(|job| job.treatments.iter().any(|treatment| *treatment != Treatment::Keep)) {
         let rig = &layout.rigs[job.rig];
-        let study = Study::new(asset, rig, job, &plan.rules[job.rig], options)?;
-        reporter.note(&mut plan.meshes, rig, job, &study);
-        let weights = study.weights(options);
-        solved.push((job, study.geometry, weights));
+        let study = Task { asset, rig, job, rules: &plan.rules[job.rig], options, solve: true }.run()?;
+        reporter.note_job(rig, job, &study);
+        solved.push((job, study.geometry, study.weights));
     }
 
     options.begin(Stage::Patch);
     let updates = solved.iter().map(|(job, geometry, weights)| {
-        let submeshes =
-            (0..job.kept.len()).filter(|&i| !job.kept[i] && !geometry.mesh.submeshes[i].vertices.is_empty()).collect();
-        SkinUpdate { rig: &layout.rigs[job.rig], geometry, weights, submeshes }
+        let is_bound =
+            |&i: &usize| job.treatments[i] != Treatment::Keep && !geometry.mesh.submeshes[i].vertices.is_empty();
+        SkinUpdate {
+            rig: &layout.rigs[job.rig],
+            geometry,
+            weights,
+            submeshes: (0..job.instances.len()).filter(is_bound).collect(),
+        }
     });
     asset.write_skins(layout, &updates.collect::<Vec<_>>(), options.weight_format)?;
-    Ok(reporter.finish(asset, plan))
+    Ok(reporter.finish(asset))
 }
 
 fn inspect_layout(asset: &Asset, layout: &Layout, options: &BindOptions) -> Checked<Report> {
-    let mut plan = Plan::new(asset, layout, options)?;
-    let mut reporter = Reporter::default();
-    // A skeleton without meshes is still worth showing.
-    let bare = (0..layout.rigs.len()).filter(|&rig| plan.jobs.iter().all(|job| job.rig != rig));
-    let bare: Vec<Job> = bare.map(|rig| Job { rig, instances: Vec::new(), kept: Vec::new() }).collect();
+    let plan = Plan::new(asset, layout, options)?;
+    let mut reporter = Reporter::new(plan.meshes);
+    // A skeleton without meshes is still worth showing, and so are meshes without a skeleton.
+    let bare: Vec<Job> =
+        (0..layout.rigs.len()).filter(|&rig| plan.jobs.iter().all(|job| job.rig != rig)).map(Job::new).collect();
     for job in plan.jobs.iter().chain(&bare) {
         let rig = &layout.rigs[job.rig];
-        reporter.note(&mut plan.meshes, rig, job, &Study::new(asset, rig, job, &plan.rules[job.rig], options)?);
-    }
-    for instance in layout.unattached.iter().filter(|_| layout.rigs.is_empty()) {
-        let geometry = crate::asset::Geometry::read(asset, vec![instance.clone()])?;
-        let welded = crate::mesh::Welded::new(&geometry.mesh);
-        let findings = crate::mesh::Findings::new(
-            &geometry.mesh,
-            &welded,
-            &crate::mesh::Shell::new(&welded.points, &welded.triangles).defects,
-            0,
+        reporter.note_job(
+            rig,
+            job,
+            &Task { asset, rig, job, rules: &plan.rules[job.rig], options, solve: false }.run()?,
         );
-        plan.meshes.entry(instance.node).and_modify(|mesh| describe(mesh, &geometry, &welded, &findings, 0));
     }
-    Ok(reporter.finish(asset, plan))
-}
-
-fn describe(
-    report: &mut MeshReport,
-    geometry: &crate::asset::Geometry,
-    welded: &crate::mesh::Welded,
-    findings: &crate::mesh::Findings,
-    index: usize,
-) {
-    let submesh = &geometry.mesh.submeshes[index];
-    (report.vertices, report.triangles) = (submesh.vertices.len(), submesh.triangles.len());
-    report.topology = Some(findings.topology(index));
-    report.off_surface_vertices = welded.point_of[submesh.vertices.clone()]
-        .iter()
-        .filter(|&&point| welded.island_of[point as usize] == NONE)
-        .count();
-}
-
-#[derive(Default)]
-struct Reporter {
-    report: Report,
-    /// The rig of each reported skeleton.
-    rigs: Vec<usize>,
-}
-
-impl Reporter {
-    fn note(
-        &mut self,
-        meshes: &mut std::collections::BTreeMap<usize, MeshReport>,
-        rig: &Rig,
-        job: &Job,
-        study: &Study,
-    ) {
-        let frame = study.welded.frame;
-        if self.rigs.last() != Some(&job.rig) {
-            self.rigs.push(job.rig);
-            let joints =
-                rig.skeleton.joints.iter().zip(&rig.nodes).zip(&study.bones.bones).map(|((joint, &node), bone)| {
-                    JointReport {
-                        name: joint.name.clone(),
-                        node,
-                        parent: joint.parent,
-                        role: bone.role,
-                        deforms: bone.role.deforms(),
-                        reason: bone.reason.to_owned(),
-                        head: to_f32(&joint.position()),
-                        tail: bone.segments.first().map(|segment| to_f32(&frame.to_world(&segment.to))),
-                    }
-                });
-            self.report.skeletons.push(SkeletonReport { joints: joints.collect() });
-            let joints: Vec<_> = rig.skeleton.joints.iter().map(crate::skeleton::Joint::position).collect();
-            self.report.warnings.extend(fit::misfit(&study.geometry.mesh.positions, &joints));
-        }
-        for (index, instance) in job.instances.iter().enumerate() {
-            meshes.entry(instance.node).and_modify(|mesh| {
-                mesh.skeleton = Some(self.rigs.len() - 1);
-                describe(mesh, &study.geometry, &study.welded, &study.findings, index);
-            });
-        }
+    if layout.rigs.is_empty() {
+        let geometry = Geometry::read(asset, layout.unattached.clone())?;
+        let welded = Welded::new(&geometry.mesh);
+        let findings =
+            Findings::new(&geometry.mesh, &welded, &Shell::new(&welded.points, &welded.triangles).defects, 0);
+        reporter.note_topology(&geometry, &welded, &findings);
     }
-
-    fn finish(mut self, asset: &Asset, plan: Plan) -> Report {
-        self.report.meshes = plan.meshes.into_values().collect();
-        let uris = asset.extension_uris().into_iter();
-        self.report.warnings.extend(
-            uris.map(|uri| format!("an extension refers to '{uri}', which is not copied; keep it beside the output")),
-        );
-        self.report
-    }
+    Ok(reporter.finish(asset))
 }

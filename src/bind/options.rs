@@ -25,6 +25,14 @@ pub struct BindOptions {
     pub exclude_joints: Vec<String>,
     /// These joints deform, whatever role they seem to have.
     pub deform_joints: Vec<String>,
+    /// The islands of these meshes each move as one piece.
+    pub rigid_meshes: Vec<RigidMesh>,
+    /// No island of these meshes is made rigid or treated as hair.
+    pub soft_meshes: Vec<String>,
+    /// Each of these meshes is bound as if the others were not there.
+    pub separate_meshes: Vec<String>,
+    /// How narrow the blend between joints is, from 0 (soft) to 1 (tight). The default is 0.5.
+    pub falloff: f64,
     /// Another asset, whose skeleton and animations are copied in and bound to.
     pub skeleton: Option<Arc<Asset>>,
     /// Binds only the meshes that have no weights.
@@ -44,11 +52,30 @@ impl Default for BindOptions {
             joints: Vec::new(),
             exclude_joints: Vec::new(),
             deform_joints: Vec::new(),
+            rigid_meshes: Vec::new(),
+            soft_meshes: Vec::new(),
+            separate_meshes: Vec::new(),
+            falloff: 0.5,
             skeleton: None,
             keep_weights: false,
             weight_format: None,
             progress: None,
         }
+    }
+}
+
+/// Meshes to keep rigid.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct RigidMesh {
+    pub(super) pattern: String,
+    pub(super) joint: Option<String>,
+}
+
+impl RigidMesh {
+    /// The meshes that `pattern` matches go wholly on `joint`, or each of their islands on the joint
+    /// that would have moved it most.
+    pub fn new(pattern: &str, joint: Option<&str>) -> Self {
+        Self { pattern: pattern.to_owned(), joint: joint.map(str::to_owned) }
     }
 }
 

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::{BindOptions, MeshReport, MeshStatus};
 use crate::asset::{Asset, Instance, Layout};
 use crate::error::{Checked, Fault};
+use crate::methods::heat::PartRule;
 use crate::patterns::Named;
 use crate::skeleton::JointRules;
 
@@ -14,8 +15,27 @@ pub const MOST_INFLUENCES: usize = 8;
 pub struct Job {
     pub rig: usize,
     pub instances: Vec<Instance>,
-    /// For each instance, whether it keeps its weights and only guides the others.
-    pub kept: Vec<bool>,
+    /// One for each instance.
+    pub treatments: Vec<Treatment>,
+}
+
+impl Job {
+    pub fn new(rig: usize) -> Self {
+        Self { rig, instances: Vec::new(), treatments: Vec::new() }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Treatment {
+    Bind(PartRule),
+    /// It keeps its weights, and only guides the others.
+    Keep,
+}
+
+impl Default for Treatment {
+    fn default() -> Self {
+        Self::Bind(PartRule::Automatic)
+    }
 }
 
 pub struct Plan {
@@ -35,10 +55,23 @@ impl Plan {
                 format!("give a number from 1 to {MOST_INFLUENCES}"),
             ));
         }
+        if !(0.0..=1.0).contains(&options.falloff) {
+            return Err(Fault::new(
+                "",
+                format!("--falloff is {}", options.falloff),
+                "give a number from 0 (soft) to 1 (tight)",
+            ));
+        }
         let instances: Vec<&Instance> = layout.instances().collect();
         let named = Named::new("mesh", instances.iter().map(|instance| instance.names()));
         let excluded = named.select("--exclude-mesh", &options.exclude_meshes)?;
         let chosen = choose_meshes(&named, &instances, &options.meshes)?;
+        let separate = named.select("--separate-mesh", &options.separate_meshes)?;
+        let soft = named.select("--soft-mesh", &options.soft_meshes)?;
+        let mut rigid = vec![None; instances.len()];
+        for order in &options.rigid_meshes {
+            named.matching("--rigid-mesh", &order.pattern)?.into_iter().for_each(|i| rigid[i] = Some(order));
+        }
         let rig_of = layout
             .rigs
             .iter()
@@ -61,14 +94,27 @@ impl Plan {
             };
             if let Some(rig) = rig.filter(|_| status != MeshStatus::Skipped) {
                 // Meshes of other scenes, or of none, are never seen together with these.
-                let alone = instance.scene.is_none().then_some(instance.node);
-                let job = jobs.entry((rig, alone, instance.scene)).or_insert_with(|| Job {
-                    rig,
-                    instances: Vec::new(),
-                    kept: Vec::new(),
-                });
+                let alone = (separate[i] || instance.scene.is_none()).then_some(instance.node);
+                let job = jobs.entry((rig, alone, instance.scene)).or_insert_with(|| Job::new(rig));
                 job.instances.push((*instance).clone());
-                job.kept.push(status == MeshStatus::Kept);
+                job.treatments.push(match rigid[i] {
+                    _ if status == MeshStatus::Kept => Treatment::Keep,
+                    Some(_) if soft[i] => {
+                        return Err(Fault::new(
+                            "",
+                            format!("--rigid-mesh and --soft-mesh both name '{}'", instance.name),
+                            "make one of the patterns narrower",
+                        ));
+                    }
+                    Some(order) => {
+                        let joint = order
+                            .joint
+                            .as_ref()
+                            .map(|name| layout.rigs[rig].skeleton.named().exactly_one("--rigid-mesh", name));
+                        Treatment::Bind(PartRule::Rigid(joint.transpose()?))
+                    }
+                    None => Treatment::Bind(if soft[i] { PartRule::Soft } else { PartRule::Automatic }),
+                });
             }
             meshes.insert(instance.node, blank_report(instance, status, reason));
         }
@@ -118,5 +164,6 @@ fn blank_report(instance: &Instance, status: MeshStatus, reason: Option<String>)
         triangles: 0,
         topology: None,
         off_surface_vertices: 0,
+        parts: Vec::new(),
     }
 }

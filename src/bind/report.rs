@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use crate::mesh::Topology;
+use crate::methods::heat::PartKind;
 use crate::skeleton::Role;
 
 /// A step of a bind.
@@ -61,6 +62,26 @@ pub struct MeshReport {
     pub topology: Option<Topology>,
     /// Vertices in no triangle, which take the weights of the nearest surface.
     pub off_surface_vertices: usize,
+    /// Its islands, in the order of their first vertices.
+    pub parts: Vec<PartReport>,
+}
+
+/// One island of a mesh, and how it gets its weights.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct PartReport {
+    /// Its number within the mesh, from 0.
+    pub island: usize,
+    /// Its number of vertices in this mesh.
+    pub vertices: usize,
+    /// The middle of its box, in the world.
+    pub centre: [f32; 3],
+    /// What it is taken for.
+    pub kind: PartKind,
+    /// The joint of a rigid piece, where that is known before the solve.
+    pub joint: Option<String>,
+    /// Why it is taken for that.
+    pub reason: String,
 }
 
 /// What a bind does with a mesh.

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::Result;
-use autorig::{BindOptions, WeightFormat};
+use autorig::{BindOptions, RigidMesh, WeightFormat};
 use clap::{Args, ValueEnum};
 
 use super::io::ReadFlags;
@@ -39,6 +39,18 @@ pub struct BindFlags {
     /// Let these joints deform, whatever role they seem to have
     #[arg(long, value_name = "GLOB")]
     pub deform_joint: Vec<String>,
+    /// Keep each island of these meshes rigid, or the whole of them on JOINT
+    #[arg(long, value_name = "GLOB[=JOINT]")]
+    pub rigid_mesh: Vec<String>,
+    /// Let these meshes bend, however small or hard their pieces look
+    #[arg(long, value_name = "GLOB")]
+    pub soft_mesh: Vec<String>,
+    /// Bind each of these meshes on its own: levels of detail, other outfits, collision shapes
+    #[arg(long, value_name = "GLOB")]
+    pub separate_mesh: Vec<String>,
+    /// How narrow the blend between joints is: soft, medium, tight, or from 0 (softest) to 1 [default: medium]
+    #[arg(long, value_name = "AMOUNT", value_parser = parse_falloff)]
+    pub falloff: Option<f64>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -70,6 +82,26 @@ impl BindFlags {
         options.joints.clone_from(&self.joint);
         options.exclude_joints.clone_from(&self.exclude_joint);
         options.deform_joints.clone_from(&self.deform_joint);
+        let rigid = |text: &String| {
+            text.split_once('=').map_or(RigidMesh::new(text, None), |(mesh, joint)| RigidMesh::new(mesh, Some(joint)))
+        };
+        options.rigid_meshes = self.rigid_mesh.iter().map(rigid).collect();
+        options.soft_meshes.clone_from(&self.soft_mesh);
+        options.separate_meshes.clone_from(&self.separate_mesh);
+        options.falloff = self.falloff.unwrap_or(options.falloff);
         Ok(options)
+    }
+}
+
+pub fn parse_falloff(text: &str) -> Result<f64, String> {
+    match text {
+        "soft" => Ok(0.25),
+        "medium" => Ok(0.5),
+        "tight" => Ok(0.75),
+        _ => text
+            .parse()
+            .ok()
+            .filter(|amount| (0.0..=1.0).contains(amount))
+            .ok_or("give soft, medium, tight or a number from 0 to 1".to_owned()),
     }
 }

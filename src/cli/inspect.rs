@@ -1,5 +1,6 @@
 //! `autorig inspect`.
 
+use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -15,6 +16,7 @@ use super::output::{self, BOLD, DIM, Format, Plain, counted};
 
 /// Deeper joints are not indented further, or a long chain would print quadratically much.
 const DEEPEST_INDENT: usize = 40;
+const LISTED_ISLANDS: usize = 8;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -82,6 +84,20 @@ fn describe_mesh(text: &mut String, mesh: &MeshReport) -> Result<()> {
             topology_counts([topology].into_iter()),
         ];
         writeln!(text, "    {}", sizes.join(", ").trim_end_matches(", "))?;
+    }
+    // Islands that are treated alike share a line.
+    let mut groups: BTreeMap<_, Vec<String>> = BTreeMap::new();
+    for part in &mesh.parts {
+        groups.entry((part.kind, &part.reason, &part.joint)).or_default().push(part.island.to_string());
+    }
+    for ((kind, reason, joint), mut islands) in groups {
+        let noun = if islands.len() == 1 { "island" } else { "islands" };
+        if islands.len() > LISTED_ISLANDS {
+            let rest = islands.split_off(LISTED_ISLANDS);
+            islands.push(format!("and {} more", rest.len()));
+        }
+        let joint = joint.as_ref().map(|joint| format!(" on {}", Plain(joint))).unwrap_or_default();
+        writeln!(text, "    {noun} {}: {}{joint}  {DIM}{reason}{DIM:#}", islands.join(", "), output::word(&kind))?;
     }
     Ok(())
 }

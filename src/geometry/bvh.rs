@@ -220,3 +220,34 @@ fn split(keys: &[u64]) -> usize {
     let bit = 1 << (32 + differing.ilog2());
     keys.partition_point(|key| key & bit == 0)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::geometry::Triangle;
+
+    #[test]
+    fn queries_agree_with_trying_everything() {
+        for (seed, count) in [0, 1, 3, 5, 40, 700].into_iter().enumerate() {
+            let mut rng = fastrand::Rng::with_seed(seed as u64);
+            let mut point = || Vec3::from_fn(|_, _| rng.f64());
+            let mut triangles: Vec<Triangle> = (0..count)
+                .map(|_| (point(), point(), point()))
+                .map(|(a, b, c)| Triangle([a, a.lerp(&b, 0.2), a.lerp(&c, 0.2)]))
+                .collect();
+            triangles.extend(triangles.first().map(|first| Triangle(first.0.map(|corner| corner * 1e6))));
+            let tree = Bvh::new(triangles.iter().map(|triangle| Aabb::around(&triangle.0)));
+            for _ in 0..100 {
+                let ray = Ray { origin: point(), direction: point() - point() };
+                let distance =
+                    |item: usize| (triangles[item].at(triangles[item].closest_to(&ray.origin)) - ray.origin).norm();
+                assert_eq!(
+                    tree.nearest(&ray.origin, f64::INFINITY, distance).map(|found| found.1),
+                    (0..triangles.len()).map(distance).reduce(f64::min)
+                );
+                let blocks = |item: usize| triangles[item].crossing(&ray).is_some_and(|(t, _)| (0.0..1.0).contains(&t));
+                assert_eq!(tree.any_along(&ray, 1.0, blocks), (0..triangles.len()).any(blocks));
+            }
+        }
+    }
+}

@@ -162,3 +162,50 @@ fn backward(supernode: &Supernode, own: &mut [Row], below: &[Row]) {
         own[k] = sum;
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use nalgebra::DMatrix;
+
+    use crate::linalg::{Analysis, add_to_diagonal, graph_laplacian};
+    use crate::sets::Groups;
+
+    #[test]
+    fn it_agrees_with_a_dense_solve_with_and_without_a_cutoff() {
+        for seed in 0..12 {
+            let mut rng = fastrand::Rng::with_seed(seed);
+            let (size, columns) = (rng.u32(1..260), rng.usize(1..30));
+            let near = |a: u32| {
+                [a + 1, a + 13, a + 14].into_iter().filter(move |&b| b < size && b % 90 != 0).map(move |b| (a, b))
+            };
+            let edges: Vec<(u32, u32, f64)> = (0..size).flat_map(near).map(|(a, b)| (a, b, 0.1 + rng.f64())).collect();
+            let pulls: Vec<f64> = (0..size).map(|_| 0.01 + rng.f64()).collect();
+            let mut matrix = graph_laplacian(size as usize, edges.iter().copied());
+            add_to_diagonal(&mut matrix, pulls.iter().copied());
+            let entries: Vec<(u32, (u32, f64))> =
+                (0..size).map(|row| (row * columns as u32 / size, (row, pulls[row as usize]))).collect();
+
+            let mut dense = DMatrix::zeros(size as usize, size as usize);
+            for (&value, (row, column)) in matrix.iter() {
+                (dense[(row as usize, column as usize)], dense[(column as usize, row as usize)]) = (value, value);
+            }
+            let mut expected = DMatrix::zeros(size as usize, columns);
+            entries.iter().for_each(|&(column, (row, value))| expected[(row as usize, column as usize)] = value);
+            assert!(dense.lu().solve_mut(&mut expected));
+
+            let factor = Analysis::new(&matrix).unwrap().factor(&matrix).unwrap();
+            for cutoff in [0.0, 0.02] {
+                let solved = factor.solve(&Groups::collect(columns, entries.iter().copied()), cutoff);
+                for (row, column) in (0..size as usize).flat_map(|row| (0..columns).map(move |column| (row, column))) {
+                    let found = solved
+                        .get(row)
+                        .iter()
+                        .find(|entry| entry.0 as usize == column)
+                        .map_or(0.0, |entry| f64::from(entry.1));
+                    let wanted = Some(expected[(row, column)]).filter(|&value| value > cutoff).unwrap_or(0.0);
+                    assert!((found - wanted).abs() < 1e-7, "seed {seed}, cutoff {cutoff}: {found}, not {wanted}");
+                }
+            }
+        }
+    }
+}

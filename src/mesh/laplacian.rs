@@ -35,9 +35,7 @@ impl Laplacian {
             mates: mates.to_vec(),
         };
         (0..triangles.len()).for_each(|triangle| mesh.measure(triangle));
-        if crate::tune("idt", 1.0) > 0.0 {
-            mesh.flip_to_delaunay();
-        }
+        mesh.flip_to_delaunay();
 
         let mut laplacian = Self { edges: Vec::with_capacity(mesh.starts.len() / 2), areas: vec![0.0; points.len()] };
         for (h, &mate) in mesh.mates.iter().enumerate() {
@@ -127,5 +125,76 @@ impl Intrinsic {
         self.measure(ab / 3);
         self.measure(ba / 3);
         [bc, ca, ad, db]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::generator::shape::Shape;
+    use crate::generator::v;
+    use crate::mesh::{Shell, triangle_at};
+
+    /// A flat unit square whose inner points are shaken until many triangles are slivers.
+    fn shaken_square() -> Shape {
+        let shake = |u: f64, w: f64| {
+            if u % 1.0 == 0.0 || w % 1.0 == 0.0 { 0.0 } else { 0.02 * (977.0 * u + 431.0 * w * w).sin() }
+        };
+        Shape::sheet(12, 12, |u, w| v(u + shake(u, w), w + shake(w, u), 0.0))
+    }
+
+    fn of(shape: &Shape) -> Laplacian {
+        let shell = Shell::new(&shape.positions, &shape.triangles);
+        Laplacian::new(&shape.positions, &shell.triangles, &shell.mates)
+    }
+
+    fn apply(laplacian: &Laplacian, values: &[f64]) -> Vec<f64> {
+        let matrix = crate::linalg::graph_laplacian(values.len(), laplacian.edges.iter().copied());
+        let mut result = vec![0.0; values.len()];
+        for (&entry, (row, column)) in matrix.iter() {
+            result[row as usize] += entry * values[column as usize];
+            result[column as usize] += if row == column { 0.0 } else { entry * values[row as usize] };
+        }
+        result
+    }
+
+    #[test]
+    fn rows_sum_to_zero_weights_are_positive_and_areas_add_up() {
+        let sheared = Shape::sheet(8, 8, |u, w| v(u + 5.0 * w, w, 0.3 * u * u));
+        for shape in [
+            shaken_square(),
+            sheared,
+            Shape::ball(v(0.0, 0.0, 0.0), 1.0, 9),
+            Shape::capsule(v(0.0, 0.0, 0.0), v(0.0, 1.0, 0.0), 0.01),
+        ] {
+            let laplacian = of(&shape);
+            assert!(apply(&laplacian, &vec![1.0; shape.positions.len()]).iter().all(|sum| sum.abs() < 1e-9));
+            assert!(laplacian.edges.iter().all(|edge| edge.2 > 0.0));
+            let area: f64 = shape
+                .triangles
+                .iter()
+                .map(|&corners| triangle_at(&shape.positions, corners).area_normal().norm() / 2.0)
+                .sum();
+            assert!((laplacian.areas.iter().sum::<f64>() / area - 1.0).abs() < 1e-4);
+        }
+    }
+
+    /// Clamping negative weights instead of flipping their edges would fail this.
+    #[test]
+    fn linear_functions_are_harmonic_on_a_plane() {
+        let shape = shaken_square();
+        let result = apply(&of(&shape), &shape.positions.iter().map(|p| 2.0 * p.x - 3.0 * p.y).collect::<Vec<_>>());
+        for (p, value) in shape.positions.iter().zip(result).filter(|(p, _)| p.xy().min() > 0.1 && p.xy().max() < 0.9) {
+            assert!(value.abs() < 1e-5, "{value} at {p:?}");
+        }
+    }
+
+    #[test]
+    fn height_on_a_unit_sphere_has_the_eigenvalue_two() {
+        let shape = Shape::ball(v(0.0, 0.0, 0.0), 1.0, 64);
+        let (laplacian, heights): (_, Vec<f64>) = (of(&shape), shape.positions.iter().map(|p| p.x).collect());
+        let energy: f64 = apply(&laplacian, &heights).iter().zip(&heights).map(|(a, b)| a * b).sum();
+        let mass: f64 = laplacian.areas.iter().zip(&heights).map(|(area, height)| area * height * height).sum();
+        assert!((energy / mass - 2.0).abs() < 0.01, "{}", energy / mass);
     }
 }

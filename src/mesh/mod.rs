@@ -2,6 +2,7 @@
 //! The user's vertices are never changed: all repairs are made on a copy.
 
 mod coarsen;
+mod grid;
 mod index;
 mod laplacian;
 mod shell;

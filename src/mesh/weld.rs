@@ -2,16 +2,16 @@
 
 use rayon::prelude::*;
 
+use super::grid::Grid;
 use super::{Mesh, NONE, triangle_at};
 use crate::geometry::{Aabb, Vec3};
 use crate::sets::DisjointSets;
+use crate::weights::Weights;
 
 /// Vertices closer than this share of the diagonal are one.
 const TOLERANCE: f64 = 1e-5;
 /// A triangle lower than this share of the diagonal has no area.
 const FLAT: f64 = 2e-7;
-/// Grid cells are this many tolerances wide, so that most lookups stay in one cell.
-const CELL: f64 = 16.0;
 /// An island with less than this share of the largest one's area does not count toward the size.
 const SPECK: f64 = 0.01;
 
@@ -54,12 +54,14 @@ pub struct Welded {
     /// `NONE` for a point that is in no triangle.
     pub island_of: Vec<u32>,
     pub island_count: usize,
+    grid: Grid,
 }
 
 impl Welded {
     pub fn new(mesh: &Mesh) -> Self {
         let rough = Frame::around(&bounds_without_outliers(&mesh.positions));
-        let (point_of, vertex_of, mut points) = weld(&mesh.positions, rough);
+        let mut grid = Grid::new(mesh.positions.len(), TOLERANCE);
+        let (point_of, vertex_of, mut points) = weld(&mesh.positions, rough, &mut grid);
         let (mut triangles, areas): (Vec<[u32; 3]>, Vec<f32>) = (mesh.triangles.par_iter().with_min_len(4096))
             .map(|corners| {
                 let corners = corners.map(|corner| point_of[corner as usize]);
@@ -87,7 +89,45 @@ impl Welded {
             .with_min_len(8192)
             .zip(&vertex_of)
             .for_each(|(point, &vertex)| *point = frame.to_unit(&mesh.positions[vertex as usize]));
-        Self { frame, point_of, vertex_of, points, triangles, degenerate, island_of, island_count }
+        grid.reframe(inner.centre, inner.size);
+        Self { frame, point_of, vertex_of, points, triangles, degenerate, island_of, island_count, grid }
+    }
+
+    /// The point at a position of the unit frame, within the welding tolerance.
+    pub fn point_at(&self, position: &Vec3) -> Option<u32> {
+        self.grid.find(&self.points, position)
+    }
+
+    /// For each point, the first row of its vertices that is not empty.
+    pub fn first_rows(&self, weights: &Weights) -> Weights {
+        let mut source = vec![NONE; self.points.len()];
+        for vertex in (0..weights.len()).rev().filter(|&vertex| !weights.row(vertex).is_empty()) {
+            source[self.point_of[vertex] as usize] = vertex as u32;
+        }
+        Weights::build(source.len(), |point, row| {
+            if source[point] != NONE {
+                row.extend(weights.row(source[point] as usize));
+            }
+        })
+    }
+
+    /// Numbers the islands of some vertices as they appear. Returns each vertex's number, or `NONE`, and
+    /// each number's island.
+    pub fn number_islands(&self, vertices: std::ops::Range<usize>) -> (Vec<u32>, Vec<u32>) {
+        let mut number_of = std::collections::HashMap::from([(NONE, NONE)]);
+        let (mut islands, mut last) = (Vec::new(), (NONE, NONE));
+        let number = |&point: &u32| {
+            let island = self.island_of[point as usize];
+            if island != last.0 {
+                let next = || {
+                    islands.push(island);
+                    islands.len() as u32 - 1
+                };
+                last = (island, *number_of.entry(island).or_insert_with(next));
+            }
+            last.1
+        };
+        (self.point_of[vertices].iter().map(number).collect(), islands)
     }
 
     /// Where a kept triangle stands among the mesh's.
@@ -143,47 +183,19 @@ fn bounds_without_outliers(positions: &[Vec3]) -> Aabb {
     Aabb::around(positions.iter().filter(|position| reach.contains(position)))
 }
 
-/// Returns each vertex's point, each point's first vertex, and the points in `frame`.
-fn weld(positions: &[Vec3], frame: Frame) -> (Vec<u32>, Vec<u32>, Vec<Vec3>) {
-    // The offset keeps planes of symmetry off the cell walls, and makes truncation round down.
-    let cell = |x: f64| (x / (CELL * TOLERANCE) + 1_000_000_000.37) as i64;
-    let bits = (2 * positions.len()).next_power_of_two().ilog2().max(1);
-    let bucket = |x: i64, y: i64, z: i64| {
-        let mixed = [x, y, z]
-            .iter()
-            .fold(0u64, |hash, &c| (hash.rotate_left(29) ^ c as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15));
-        (mixed >> (64 - bits)) as usize
-    };
-    let mut heads = vec![NONE; 1 << bits];
-    let mut next: Vec<u32> = Vec::with_capacity(positions.len());
+/// Fills `grid` and returns each vertex's point, each point's first vertex, and the points in `frame`.
+fn weld(positions: &[Vec3], frame: Frame, grid: &mut Grid) -> (Vec<u32>, Vec<u32>, Vec<Vec3>) {
     let mut points: Vec<Vec3> = Vec::with_capacity(positions.len());
     let mut vertex_of = Vec::with_capacity(positions.len());
-    let mut point_for = |(vertex, position): (usize, &Vec3)| {
+    let point_for = |(position, vertex): (&Vec3, u32)| {
         let point = frame.to_unit(position);
-        let [xs, ys, zs] = [point.x, point.y, point.z].map(|x| (cell(x - TOLERANCE), cell(x + TOLERANCE)));
-        // The earliest match, so that equal positions always get the same point.
-        let mut found = NONE;
-        for x in xs.0..=xs.1 {
-            for y in ys.0..=ys.1 {
-                for z in zs.0..=zs.1 {
-                    let mut other = heads[bucket(x, y, z)];
-                    while other != NONE {
-                        if (points[other as usize] - point).norm_squared() <= TOLERANCE * TOLERANCE {
-                            found = found.min(other);
-                        }
-                        other = next[other as usize];
-                    }
-                }
-            }
-        }
-        if found == NONE {
-            found = points.len() as u32;
-            next.push(std::mem::replace(&mut heads[bucket(cell(point.x), cell(point.y), cell(point.z))], found));
+        grid.find(&points, &point).unwrap_or_else(|| {
+            grid.push(&point);
             points.push(point);
-            vertex_of.push(vertex as u32);
-        }
-        found
+            vertex_of.push(vertex);
+            points.len() as u32 - 1
+        })
     };
-    let point_of = positions.iter().enumerate().map(&mut point_for).collect();
+    let point_of = positions.iter().zip(0..).map(point_for).collect();
     (point_of, vertex_of, points)
 }

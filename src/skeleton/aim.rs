@@ -3,8 +3,6 @@
 use super::Skeleton;
 use crate::geometry::{Vec3, direction, linear_part};
 
-/// Joints closer than this, in diagonals, stand on the same spot.
-pub const SAME_SPOT: f64 = 5e-4;
 /// The cosine within which a child counts as on a local axis when rigs are voted on.
 const VOTE: f64 = 0.97;
 /// The cosine within which a child continues its parent's bone.
@@ -18,9 +16,15 @@ pub struct Aim {
     pub next: Option<usize>,
 }
 
+/// The distance within which joints stand on the same spot: tiny beside the mesh and the typical bone.
+pub fn same_spot(skeleton: &Skeleton, heads: &[Vec3]) -> f64 {
+    let lengths = (0..skeleton.len()).filter_map(|joint| Some((heads[joint] - heads[skeleton.parent(joint)?]).norm()));
+    (0.1 * super::flesh::median(lengths.filter(|&length| length > 1e-6).collect())).clamp(1e-6, 5e-4)
+}
+
 /// `heads` are the joints' positions in the unit frame.
-pub fn aims(skeleton: &Skeleton, heads: &[Vec3]) -> Vec<Aim> {
-    let axis = bone_axis(skeleton, heads);
+pub fn aims(skeleton: &Skeleton, heads: &[Vec3], same_spot: f64) -> Vec<Aim> {
+    let axis = bone_axis(skeleton, heads, same_spot);
     let mut aims: Vec<Aim> = Vec::with_capacity(skeleton.len());
     // Mirrored limbs often run along the negative axis, so each joint starts from its parent's sign.
     let mut signs: Vec<f64> = Vec::with_capacity(skeleton.len());
@@ -29,12 +33,12 @@ pub fn aims(skeleton: &Skeleton, heads: &[Vec3]) -> Vec<Aim> {
             .children(joint)
             .iter()
             .copied()
-            .filter(|&child| (heads[child] - heads[joint]).norm() > SAME_SPOT)
+            .filter(|&child| (heads[child] - heads[joint]).norm() > same_spot)
             .collect();
         let toward = |child: usize| direction(heads[child] - heads[joint]);
         let parent = skeleton.parent(joint);
         let incoming = parent.map(|parent| {
-            if (heads[joint] - heads[parent]).norm() > SAME_SPOT {
+            if (heads[joint] - heads[parent]).norm() > same_spot {
                 direction(heads[joint] - heads[parent])
             } else {
                 aims[parent].way
@@ -53,16 +57,10 @@ pub fn aims(skeleton: &Skeleton, heads: &[Vec3]) -> Vec<Aim> {
         let aim = if let Some((axis, usual)) = axis {
             let own = local_axis(skeleton, joint, axis);
             let forward = best_along(own * sign, CONTINUES);
-            let backward =
-                best_along(-own * sign, VOTE).filter(|_| forward.is_none() && (apart.len() == 1 || sign != usual));
+            let backward = best_along(-own * sign, VOTE)
+                .filter(|_| forward.is_none() && parent.is_some() && (apart.len() == 1 || sign != usual));
             sign *= if backward.is_some() { -1.0 } else { 1.0 };
-            let only_child = apart.first().copied().filter(|&child| {
-                apart.len() == 1
-                    && !skeleton.children(child).is_empty()
-                    && toward(child).dot(&own).abs() < 0.3
-                    && crate::tune("only", 0.0) > 0.0
-            });
-            match forward.or(backward).or(only_child) {
+            match forward.or(backward) {
                 Some(child) => Aim { way: toward(child), next: Some(child) },
                 None => Aim { way: own * sign, next: None },
             }
@@ -83,11 +81,11 @@ fn local_axis(skeleton: &Skeleton, joint: usize, axis: usize) -> Vec3 {
 
 /// The local axis, and its usual sign, that most joints with one child point at that child. Rigs whose
 /// joints are all aligned with the world, as in VRM, have none.
-fn bone_axis(skeleton: &Skeleton, heads: &[Vec3]) -> Option<(usize, f64)> {
+fn bone_axis(skeleton: &Skeleton, heads: &[Vec3], same_spot: f64) -> Option<(usize, f64)> {
     let (mut votes, mut signs, mut voters) = ([0usize; 3], [0.0f64; 3], 0);
     for joint in 0..skeleton.len() {
         let &[child] = skeleton.children(joint) else { continue };
-        let Some(toward) = (heads[child] - heads[joint]).try_normalize(SAME_SPOT) else { continue };
+        let Some(toward) = (heads[child] - heads[joint]).try_normalize(same_spot) else { continue };
         voters += 1;
         for axis in 0..3 {
             let cosine = local_axis(skeleton, joint, axis).dot(&toward);

@@ -2,12 +2,17 @@
 
 use rayon::prelude::*;
 
-use super::aim::SAME_SPOT;
 use super::roles::{Role, Survey, Verdict};
 use super::{Flesh, Skeleton};
 use crate::geometry::{Bvh, Segment, Vec3};
 use crate::mesh::{Frame, Surface};
-use crate::tune;
+
+/// A last bone runs this share of the way to the surface.
+const LEAF_SHARE: f64 = 0.9;
+/// The cosine within which a child counts as ahead of its parent.
+const AHEAD: f64 = 0.5;
+/// This many children ahead of a joint make it a hand.
+const FINGERS: usize = 4;
 
 /// The user's say on each joint. An empty list says nothing.
 #[derive(Debug, Clone, Default)]
@@ -29,8 +34,6 @@ pub struct Bone {
     pub flesh: Flesh,
     /// The islands that it moves alone and whole.
     pub eyeball: Vec<usize>,
-    /// From the joint to the nearest surface, or zero if it is inside the mesh.
-    pub outside_by: f64,
 }
 
 pub struct Bones {
@@ -81,7 +84,6 @@ impl Bones {
             segments,
             flesh: survey.along[joint].clone(),
             eyeball: verdict.eyeball,
-            outside_by: if survey.at_head[joint].is_inside() { 0.0 } else { survey.gaps[joint] },
         };
         Self {
             bones: verdicts.into_iter().zip(segments).enumerate().map(bone).collect(),
@@ -173,41 +175,37 @@ impl Shaper<'_> {
             .copied()
             .filter(is_limb)
             .map(|child| survey.heads[child])
-            .filter(|child| (child - head).norm() > SAME_SPOT)
+            .filter(|child| (child - head).norm() > survey.same_spot)
             .collect();
-        let branches =
-            |share: f64| limbs.iter().filter(move |_| share > 0.0).map(move |limb| to(head + (limb - head) * share));
 
         if let Some(next) = aim.next.filter(is_limb) {
-            return [to(survey.heads[next])].into_iter().chain(branches(tune("branch", 0.0))).collect();
+            // The flesh beyond an end marker belongs to the bone that it ends.
+            let beyond = if self.verdicts[next].role == Role::End { survey.reaches[next] * LEAF_SHARE } else { 0.0 };
+            let extension = (beyond > survey.same_spot)
+                .then(|| Segment::new(survey.heads[next], survey.heads[next] + survey.aims[next].way * beyond));
+            return [to(survey.heads[next])].into_iter().chain(extension).collect();
         }
         let ahead: Vec<f64> = limbs
             .iter()
             .map(|limb| limb - head)
-            .filter(|offset| offset.dot(&aim.way) > tune("ahead", 0.5) * offset.norm())
+            .filter(|offset| offset.dot(&aim.way) > AHEAD * offset.norm())
             .map(|offset| offset.dot(&aim.way))
             .collect();
-        let main = match self.tips[joint].filter(|tip| limbs.is_empty() && (tip - head).dot(&aim.way) > SAME_SPOT) {
-            Some(tip) => to(tip),
-            None if !ahead.is_empty() => to(head + aim.way * ahead.iter().sum::<f64>() / ahead.len() as f64),
-            None => self.up_to_next_joint(joint, to(head + aim.way * self.leaf_length(joint))),
-        };
-        [main].into_iter().chain(branches(tune("branch2", 0.0))).collect()
+        let main =
+            match self.tips[joint].filter(|tip| limbs.is_empty() && (tip - head).dot(&aim.way) > survey.same_spot) {
+                Some(tip) => to(tip),
+                None if !ahead.is_empty() => to(head + aim.way * ahead.iter().sum::<f64>() / ahead.len() as f64),
+                None => self.up_to_next_joint(joint, to(head + aim.way * self.leaf_length(joint))),
+            };
+        // A pelvis or a chest reaches out to each limb. Branches to all the fingers would crowd out their own bones.
+        let branches = limbs.iter().filter(|_| ahead.len() < FINGERS).map(|&limb| to(limb));
+        [main].into_iter().chain(branches).collect()
     }
 
     fn leaf_length(&self, joint: usize) -> f64 {
         let survey = self.survey;
-        let reach = match survey.aims[joint].next {
-            Some(_) => super::flesh::reach(
-                survey.surface,
-                &survey.heads[joint],
-                &survey.aims[joint].way,
-                survey.scales[joint],
-                survey.at_head[joint].is_inside(),
-            ),
-            None => survey.reaches[joint],
-        };
-        if reach > 0.0 { reach * tune("leaf", 0.9) } else { survey.scales[joint] * tune("leaf0", 0.5) }
+        let reach = survey.reach(joint);
+        if reach > 0.0 { reach * LEAF_SHARE } else { survey.scales[joint] * 0.5 }
     }
 
     /// A shin whose foot hangs elsewhere in the hierarchy still ends at that foot.

@@ -7,6 +7,8 @@ use crate::mesh::Island;
 /// No eyeball's box is larger than this, in diagonals; a name allows for cartoon eyes.
 const LARGEST: f64 = 0.06;
 const LARGEST_NAMED: f64 = 0.2;
+/// How far in front of its joint a flat eye may stand.
+const DISC_OFFSET: f64 = 0.02;
 
 /// The islands that `joint` should move alone and whole; none if it is no eye.
 pub fn eyeball(survey: &Survey, joint: usize) -> Vec<usize> {
@@ -23,13 +25,22 @@ pub fn eyeball(survey: &Survey, joint: usize) -> Vec<usize> {
     let offset = |island: &Island| (island.bounds.centre() - head).norm();
     let is_ball_around = |island: &Island| {
         let size = island.bounds.size();
-        island.bounds.diagonal() < LARGEST && size.min() > 0.45 * size.max() && offset(island) < 0.3 * size.max()
+        let is_ball =
+            island.bounds.diagonal() < LARGEST && size.min() > 0.45 * size.max() && offset(island) < 0.3 * size.max();
+        // A knuckle is a ball too, but a finger goes on from it, and it is not sunk in a much larger head.
+        let leads_on = |other: usize| {
+            survey.at_head[other].is_inside() && !island.bounds.grown(0.5 * size.max()).contains(&survey.heads[other])
+        };
+        is_ball && (named || size.max() < survey.along[parent].radius && !survey.skeleton.subtree(joint).any(leads_on))
     };
     // Stylized eyes are discs that stand in front of their joint.
     let is_disc_near = |island: &Island| {
+        let mut sides: [f64; 3] = island.bounds.size().into();
+        sides.sort_by(f64::total_cmp);
+        let is_round = sides[1] > 0.5 * sides[2] && island.bounds.diagonal() < LARGEST_NAMED;
         named
-            && island.bounds.diagonal() < LARGEST_NAMED
-            && offset(island) < 0.025f64.max(0.4 * island.bounds.diagonal())
+            && is_round
+            && offset(island) < DISC_OFFSET.max(0.3 * sides[2])
             && !island.bounds.contains(&survey.heads[parent])
     };
     let nearest = |fits: &dyn Fn(&Island) -> bool| {

@@ -28,6 +28,8 @@ pub struct Wrap {
     /// The most that it covers of one ring.
     pub best_ring: f64,
     pub radius: f64,
+    /// Whether the bone is in a cavity of the island, not in its solid.
+    pub is_hollow: bool,
 }
 
 impl Flesh {
@@ -61,44 +63,76 @@ impl Flesh {
     }
 
     fn from_rings(surface: &Surface, rings: &[Vec<Ray>]) -> Self {
-        let mut nearest = Vec::new();
-        let mut exits: Vec<(usize, usize, f64)> = Vec::new();
-        for (ring, ray) in rings.iter().enumerate().flat_map(|(ring, rays)| rays.iter().map(move |ray| (ring, ray))) {
-            let mut hits = surface.hits(ray, FAR);
-            hits.sort_by_key(|hit| hit.island);
-            hits.dedup_by_key(|hit| hit.island);
-            hits.retain(|hit| !hit.enters);
-            nearest.extend(hits.iter().map(|hit| hit.distance).reduce(f64::min));
-            exits.extend(hits.iter().map(|hit| (hit.island, ring, hit.distance)));
+        let mut walls: Vec<Wall> = Vec::new();
+        for (ring, rays) in rings.iter().enumerate() {
+            let mut found = Vec::new();
+            for (ray, hits) in rays.iter().map(|ray| surface.hits(ray, FAR)).enumerate() {
+                let start = found.len();
+                for hit in hits {
+                    if found[start..].iter().all(|wall: &Wall| wall.hit.island != hit.island) {
+                        found.push(Wall { ring, ray, hit });
+                    }
+                }
+            }
+            // Meeting an island from the front counts only when it is all around, as a thick hood is.
+            found.sort_by_key(|wall| wall.hit.island);
+            for island in found.chunk_by(|a, b| a.hit.island == b.hit.island) {
+                walls.extend(island.iter().filter(|wall| !wall.hit.enters || 4 * island.len() >= 3 * rays.len()));
+            }
         }
         let rays = rings.iter().map(Vec::len).sum::<usize>() as f64;
-        exits.sort_by_key(|exit| exit.0);
-        let wrap = |exits: &[(usize, usize, f64)]| Wrap {
-            island: exits[0].0,
-            cover: exits.len() as f64 / rays,
-            best_ring: exits.chunk_by(|a, b| a.1 == b.1).map(<[_]>::len).max().unwrap_or(0) as f64
+        walls.sort_by_key(|wall| wall.hit.island);
+        let wrap = |walls: &[Wall]| Wrap {
+            island: walls[0].hit.island,
+            cover: walls.len() as f64 / rays,
+            best_ring: walls.chunk_by(|a, b| a.ring == b.ring).map(<[_]>::len).max().unwrap_or(0) as f64
                 / rings[0].len() as f64,
-            radius: median(exits.iter().map(|exit| exit.2).collect()),
+            radius: median(walls.iter().map(|wall| wall.hit.distance).collect()),
+            is_hollow: 2 * walls.iter().filter(|wall| wall.hit.enters).count() > walls.len(),
         };
-        let mut wraps: Vec<Wrap> = exits.chunk_by(|a, b| a.0 == b.0).map(wrap).collect();
+        let mut wraps: Vec<Wrap> = walls.chunk_by(|a, b| a.hit.island == b.hit.island).map(wrap).collect();
         wraps.sort_by(|a, b| b.cover.total_cmp(&a.cover));
-        Self { cover: nearest.len() as f64 / rays, radius: median(nearest), wraps }
+
+        walls.sort_by(|a, b| (a.ring, a.ray).cmp(&(b.ring, b.ray)).then(a.hit.distance.total_cmp(&b.hit.distance)));
+        walls.dedup_by_key(|wall| (wall.ring, wall.ray));
+        Self {
+            cover: walls.len() as f64 / rays,
+            radius: median(walls.iter().map(|wall| wall.hit.distance).collect()),
+            wraps,
+        }
     }
 }
 
-fn median(mut values: Vec<f64>) -> f64 {
+/// Where a ray first meets an island.
+#[derive(Clone, Copy)]
+struct Wall {
+    ring: usize,
+    ray: usize,
+    hit: Hit,
+}
+
+pub(super) fn median(mut values: Vec<f64>) -> f64 {
     values.sort_unstable_by(f64::total_cmp);
     values.get(values.len() / 2).copied().unwrap_or(0.0)
 }
 
 /// How far the body goes on from `origin` in the unit direction `way`. `scale` is the length of a
 /// nearby bone.
-pub fn reach(surface: &Surface, origin: &Vec3, way: &Vec3, scale: f64, is_inside: bool) -> f64 {
-    let through = reach_through_volume(surface, &Ray { origin: *origin, direction: *way }, 0.25 * scale);
-    if is_inside && through > 0.0 { through } else { through.max(reach_along_sheet(surface, origin, way, scale)) }
+pub fn reach(surface: &Surface, origin: &Vec3, way: &Vec3, scale: f64, around: &Flesh) -> f64 {
+    let through = reach_through_volume(
+        surface,
+        &Ray { origin: *origin, direction: *way },
+        if around.is_inside() { FAR } else { 0.25 * scale },
+    );
+    if around.is_inside() && through > 0.0 {
+        return through;
+    }
+    // A ray leaves an open tube without meeting it, but its wall runs alongside.
+    let wall = if around.cover > 0.3 { 1.5 * around.radius } else { 0.0 };
+    through.max(reach_along_sheet(surface, origin, way, scale, wall.max(0.4 * scale)))
 }
 
-/// To the far side of the islands that the ray starts in, and of those that follow within `gap`.
+/// To the far side of the first island within `gap`, and of those that overlap it.
 fn reach_through_volume(surface: &Surface, ray: &Ray, gap: f64) -> f64 {
     let mut hits = surface.hits(ray, FAR);
     hits.sort_by_key(|hit| hit.island);
@@ -109,20 +143,21 @@ fn reach_through_volume(surface: &Surface, ray: &Ray, gap: f64) -> f64 {
         spans.extend(exits.map(|(i, hit)| (before(i), hit.distance)));
     }
     spans.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let starts_inside = spans.first().is_some_and(|span| span.0 == 0.0);
-    spans.into_iter().fold(0.0, |end, (enter, exit)| {
-        if enter <= end + if starts_inside { 0.0 } else { gap } + 1e-3 { exit.max(end) } else { end }
-    })
+    let start = spans.first().map_or(0.0, |span| span.0).min(gap);
+    spans
+        .into_iter()
+        .fold(0.0, |end: f64, (enter, exit)| if enter <= end.max(start) + 1e-3 { exit.max(end) } else { end })
 }
 
-/// For a bone beside a wing or a feather: walks on while the nearest surface keeps abreast.
-fn reach_along_sheet(surface: &Surface, origin: &Vec3, way: &Vec3, scale: f64) -> f64 {
+/// For a bone beside a wing or a feather: walks on while that surface keeps abreast.
+fn reach_along_sheet(surface: &Surface, origin: &Vec3, way: &Vec3, scale: f64, width: f64) -> f64 {
     const STEPS_PER_SCALE: f64 = 6.0;
     let step = scale / STEPS_PER_SCALE;
+    let Some(start) = surface.closest(&(origin + way * step), width, |_| true) else { return 0.0 };
     let mut reached: f64 = 0.0;
     for k in 1..=(3.0 * STEPS_PER_SCALE) as usize {
         let travelled = step * k as f64;
-        let Some(beside) = surface.closest(&(origin + way * travelled), 0.4 * scale, |_| true) else { break };
+        let Some(beside) = surface.closest_on(start.island, &(origin + way * travelled), width) else { break };
         let abreast = (surface.position_of(&beside) - origin).dot(way);
         reached = reached.max(abreast.min(travelled));
         if abreast < travelled - step {

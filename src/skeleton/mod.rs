@@ -4,11 +4,13 @@ mod aim;
 mod bones;
 mod eyes;
 mod flesh;
+mod mirror;
 pub mod names;
 mod roles;
 
-pub use bones::{Bone, Bones, JointRules};
+pub use bones::{Bones, JointRules};
 pub use flesh::Flesh;
+pub use mirror::Mirror;
 pub use roles::Role;
 
 use crate::geometry::{Mat4, Vec3, origin_of};

@@ -3,14 +3,15 @@
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::aim::{Aim, SAME_SPOT, aims};
+use super::aim::{Aim, aims, same_spot};
 use super::flesh::{Flesh, reach};
 use super::names::{self, Hint};
 use super::{Skeleton, eyes};
 use crate::geometry::{Bvh, Segment, Vec3, direction};
 use crate::mesh::Surface;
-use crate::tune;
 
+/// A leaf is an end marker if the mesh goes on for less than this many of its limb's radii.
+const END_REACH: f64 = 0.6;
 /// A joint farther than this from every surface, in diagonals, is not meant to move one.
 const FAR_OUTSIDE: f64 = 0.05;
 
@@ -65,6 +66,7 @@ pub struct Survey<'a> {
     pub skeleton: &'a Skeleton,
     pub surface: &'a Surface,
     pub heads: Vec<Vec3>,
+    pub same_spot: f64,
     pub aims: Vec<Aim>,
     pub hints: Vec<Hint>,
     pub at_head: Vec<Flesh>,
@@ -80,12 +82,13 @@ pub struct Survey<'a> {
 
 impl<'a> Survey<'a> {
     pub fn new(skeleton: &'a Skeleton, surface: &'a Surface, heads: Vec<Vec3>) -> Self {
-        let aims = aims(skeleton, &heads);
+        let same_spot = same_spot(skeleton, &heads);
+        let aims = aims(skeleton, &heads, same_spot);
         let mut scales: Vec<f64> = Vec::new();
         for joint in 0..skeleton.len() {
             let above = skeleton.parent(joint).map(|parent| {
                 Some((heads[joint] - heads[parent]).norm())
-                    .filter(|&length| length > SAME_SPOT)
+                    .filter(|&length| length > same_spot)
                     .unwrap_or(scales[parent])
             });
             scales.push(above.unwrap_or(0.1).min(0.3));
@@ -93,8 +96,7 @@ impl<'a> Survey<'a> {
         let measure = |joint: usize| {
             let (head, Aim { way, next }) = (heads[joint], aims[joint]);
             let at_head = Flesh::around_point(surface, &head);
-            let reach =
-                if next.is_some() { 0.0 } else { reach(surface, &head, &way, scales[joint], at_head.is_inside()) };
+            let reach = if next.is_some() { 0.0 } else { reach(surface, &head, &way, scales[joint], &at_head) };
             let along =
                 Flesh::around_bone(surface, &Segment::new(head, next.map_or(head + way * reach, |child| heads[child])));
             let gap = surface.closest(&head, f64::INFINITY, |_| true).map_or(f64::INFINITY, |place| place.distance);
@@ -106,7 +108,29 @@ impl<'a> Survey<'a> {
             Some(_) => Hint::None,
             None => names::hint(&joint.name),
         });
-        Self { skeleton, surface, hints: hints.collect(), heads, aims, at_head, along, scales, reaches, gaps }
+        Self {
+            skeleton,
+            surface,
+            hints: hints.collect(),
+            heads,
+            same_spot,
+            aims,
+            at_head,
+            along,
+            scales,
+            reaches,
+            gaps,
+        }
+    }
+
+    /// How far the body goes on along the joint's aim, past any child.
+    pub fn reach(&self, joint: usize) -> f64 {
+        match self.aims[joint].next {
+            Some(_) => {
+                reach(self.surface, &self.heads[joint], &self.aims[joint].way, self.scales[joint], &self.at_head[joint])
+            }
+            None => self.reaches[joint],
+        }
     }
 
     /// Whether the joint or its bone is within the body.
@@ -123,6 +147,7 @@ impl<'a> Survey<'a> {
         judge.unmarked_joints();
         judge.roots();
         judge.detached_controls();
+        judge.eyes();
         judge.tips_and_leaves();
         let default = |joint: usize| match () {
             () if self.skeleton.joints[joint].humanoid.is_some() => "the VRM humanoid map lists it",
@@ -178,23 +203,33 @@ impl Judge<'_> {
             };
             let trunk = Segment::new(survey.heads[joint], survey.heads[main]);
             let below = || skeleton.subtree(joint).skip(1).take(500);
-            // Legs come back down beside a root that a long robe encloses.
-            let lowest = below()
-                .filter(|&other| skeleton.parent(other) != Some(joint))
-                .map(|other| trunk.fraction_of(&survey.heads[other]))
-                .fold(f64::INFINITY, f64::min);
-            let under_legs = trunk.length() > 0.12 && (-0.2..0.3).contains(&lowest) && below().count() > 6;
-            let nearest_below = below().map(|other| survey.gaps[other]).fold(f64::INFINITY, f64::min);
-            let outside = !survey.at_head[joint].is_inside() && !Flesh::around_bone(survey.surface, &trunk).is_inside();
+            // Legs come back down beside a root, even one that a long robe encloses.
+            let height = |other: usize| trunk.fraction_of(&survey.heads[other]);
+            let comes_down = |other: usize| {
+                height(other) < 0.35 && skeleton.ancestors(other).take(6).any(|above| height(above) > 0.8)
+            };
+            let under_legs =
+                below().any(comes_down) && below().all(|other| height(other) > -0.2) && below().count() > 6;
             let is_named = survey.hints[joint] == Hint::Root;
+            let nearest_below = below().map(|other| survey.gaps[other]).fold(f64::INFINITY, f64::min);
+            let outside = !survey.at_head[joint].is_inside()
+                && Flesh::around_point(survey.surface, &trunk.at(0.5)).cover < 0.5
+                && Flesh::around_bone(survey.surface, &Segment::new(trunk.from, trunk.at(0.6))).cover < 0.5;
+
             let is_top = skeleton.subtree(joint).len() * 3 > skeleton.len();
 
             if skeleton.joints[main].humanoid.as_deref() == Some("hips") {
                 self.rule(joint, Role::Root, "it stands above the hips of the VRM humanoid map");
-            } else if trunk.length() <= SAME_SPOT && (is_named || skeleton.children(joint).len() == 1) {
+            } else if trunk.length() <= survey.same_spot && (is_named || skeleton.children(joint).len() == 1) {
                 self.rule(joint, Role::Root, "it carries the skeleton and stands on the same spot as its child");
             } else if is_top && under_legs {
                 self.rule(joint, Role::Root, "it carries the skeleton from the floor");
+            } else if is_top
+                && skeleton.children(joint).len() == 1
+                && skeleton.children(main).len() > 1
+                && (is_named || survey.aims[joint].next.is_none())
+            {
+                self.rule(joint, Role::Root, "it only carries the joint at which the skeleton branches");
             } else if is_top && outside && (survey.gaps[joint] > 0.01 + 2.0 * nearest_below || survey.is_buried(main)) {
                 self.rule(joint, Role::Root, "it carries the skeleton from outside the mesh");
             }
@@ -223,12 +258,14 @@ impl Judge<'_> {
                 .map_or((main, f64::INFINITY), |(item, distance)| (main + item, distance))
         };
         let repeats_joint = |joint: usize| {
-            nearest(&survey.heads[joint], &|other| (survey.heads[other] - survey.heads[joint]).norm()).1 <= SAME_SPOT
+            nearest(&survey.heads[joint], &|other| (survey.heads[other] - survey.heads[joint]).norm()).1
+                <= survey.same_spot
         };
         let in_flesh_of_main = |joint: usize| {
             let (other, distance) =
                 nearest(&survey.heads[joint], &|other| survey.bone(other).distance_to(&survey.heads[joint]));
-            distance < 1.5 * survey.along[other].radius
+            let next = survey.aims[other].next.unwrap_or(other);
+            distance < 1.5 * survey.along[other].radius.max(survey.along[next].radius)
         };
 
         for top in tops.into_iter().filter(|&top| top != main) {
@@ -260,6 +297,25 @@ impl Judge<'_> {
         }
     }
 
+    fn eyes(&mut self) {
+        let (survey, skeleton) = (self.survey, self.survey.skeleton);
+        for joint in 0..skeleton.len() {
+            let below = skeleton.subtree(joint);
+            let is_stub = below.len() <= 5 && below.clone().all(|other| skeleton.children(other).len() <= 1);
+            if self.verdicts[joint].is_some() || !is_stub || !matches!(survey.hints[joint], Hint::Eye | Hint::None) {
+                continue;
+            }
+            let eyeball = eyes::eyeball(survey, joint);
+            if !eyeball.is_empty() {
+                self.verdicts[joint] = Some(Verdict {
+                    eyeball,
+                    ..Verdict::new(Role::Eye, "it sits at a small separate piece, which it alone moves")
+                });
+                below.skip(1).for_each(|other| self.rule(other, Role::End, "it marks where an eye looks"));
+            }
+        }
+    }
+
     /// Works inward from the leaves, so that a joint with only helpers below it is judged as a leaf.
     fn tips_and_leaves(&mut self) {
         let (survey, skeleton) = (self.survey, self.survey.skeleton);
@@ -277,7 +333,10 @@ impl Judge<'_> {
                         || skeleton.joints[joint].humanoid.is_none()
                         || survey.hints[joint] == Hint::Eye
                 });
-            } else if children.iter().all(|&child| (survey.heads[child] - survey.heads[joint]).norm() <= SAME_SPOT) {
+            } else if children
+                .iter()
+                .all(|&child| (survey.heads[child] - survey.heads[joint]).norm() <= survey.same_spot)
+            {
                 self.rule(joint, Role::Control, "it has no length: its child stands on the same spot");
             } else if children.iter().all(|&child| {
                 self.is_helper(child)
@@ -294,18 +353,13 @@ impl Judge<'_> {
         let hint = survey.hints[joint];
         let is_last = skeleton.children(joint).is_empty();
         let in_line = survey.aims[parent].next == Some(joint);
-        let reach = match survey.aims[joint].next {
-            Some(_) => reach(
-                survey.surface,
-                &survey.heads[joint],
-                &survey.aims[joint].way,
-                survey.scales[joint],
-                survey.at_head[joint].is_inside(),
-            ),
-            None => survey.reaches[joint],
-        };
-        let girth = survey.along[parent].radius;
-        let parent_buried = survey.along[parent].is_inside();
+        let reach = survey.reach(joint);
+        // Exporters stack one marker on another, so the flesh may end several joints up.
+        let in_line_above =
+            |&above: &usize| skeleton.parent(above).filter(|&next| survey.aims[next].next == Some(above));
+        let fleshy =
+            std::iter::successors(Some(parent), in_line_above).take(6).find(|&above| survey.along[above].is_inside());
+        let (parent_buried, girth) = (fleshy.is_some(), survey.along[fleshy.unwrap_or(parent)].radius);
         let owns_island = survey.along[joint].wraps.first().is_some_and(|own| {
             own.cover > 0.6
                 && survey.along[parent].wraps.iter().all(|wrap| wrap.island != own.island || wrap.best_ring < 0.6)
@@ -315,13 +369,7 @@ impl Judge<'_> {
         if hint == Hint::End && (is_last || reach < girth.max(0.5 * survey.scales[joint])) {
             return verdict(Role::End, "it ends a chain and is named as an end marker");
         }
-        let eyeball = if matches!(hint, Hint::Eye | Hint::None) { eyes::eyeball(survey, joint) } else { Vec::new() };
-        if !eyeball.is_empty() {
-            return Some(Verdict {
-                eyeball,
-                ..Verdict::new(Role::Eye, "it sits at a small separate piece, which it alone moves")
-            });
-        }
+
         match hint {
             Hint::Eye if !in_line && parent_buried => {
                 verdict(Role::Control, "it is named as an eye, and no separate eyeball is there")
@@ -332,18 +380,18 @@ impl Judge<'_> {
             Hint::Socket if !owns_island => {
                 verdict(Role::Socket, "it is named as a socket and has no piece of the mesh to itself")
             }
-            Hint::Tip if reach < tune("tip", 0.75) * survey.scales[joint] => {
+            Hint::Tip if reach < (0.75 * survey.scales[joint]).min(girth.max(0.003)) => {
                 verdict(Role::End, "it is named as a tip, and little of the mesh lies beyond it")
             }
             _ if self.twist(joint).is_some() => self.twist(joint),
             _ if skeleton.joints[joint].holds_prop && !in_line && !owns_island && reach < 2.0 * girth => {
                 verdict(Role::Socket, "it holds a prop and lies off the line of its parent's bone")
             }
-            _ if in_line && parent_buried && reach < tune("end", 0.6) * girth && reach < 0.5 * survey.scales[joint] => {
+            _ if in_line && parent_buried && reach < END_REACH * girth && reach < 0.5 * survey.scales[joint] => {
                 verdict(Role::End, "it ends a chain, and next to nothing of the mesh lies beyond it")
             }
             _ if !survey.is_buried(joint)
-                && survey.is_buried(parent)
+                && (parent_buried || survey.is_buried(parent))
                 && survey.gaps[joint] > FAR_OUTSIDE
                 && reach == 0.0 =>
             {

@@ -1,0 +1,342 @@
+//! Sorts islands into bodies, garments, hair and rigid pieces, and ties each follower to what it lies on.
+
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::homes::Home;
+use super::sources::Source;
+use crate::geometry::{Vec3, ramp};
+use crate::mesh::{NONE, Surface, SurfacePoint};
+use crate::skeleton::{Bones, Skeleton, names};
+
+/// Added to a link's length, so that its pull stays finite. All lengths are in diagonals.
+const CLOSEST: f64 = 0.002;
+/// A garment wholly follows a surface this near, and not at all from `LOOSE` on.
+const SNUG: f64 = 0.006;
+const LOOSE: f64 = 0.02;
+/// The same, for the cosine between their normals.
+const PARALLEL: f64 = 0.9;
+const ACROSS: f64 = 0.6;
+/// Links this much longer than the shortest of a piece pull with only `HANGING` of their strength.
+const CONTACT: f64 = 0.02;
+const HANGING: f64 = 0.1;
+/// An island is a garment if links hold this share of its area.
+const HELD: f64 = 0.25;
+/// Pieces without a bone are rigid below these sizes. Open ones are more often cloth.
+const SMALL_CLOSED: f64 = 0.08;
+const SMALL_OPEN: f64 = 0.04;
+/// A closed piece is rigid if one bone heats this share of it.
+const ONE_BONE: f64 = 0.8;
+/// A piece without a bone can carry those that are this many times smaller.
+const LARGER: f64 = 4.0;
+/// How many layers may follow one another: a button on a pocket on a coat on a shirt on a body.
+const MOST_LAYERS: usize = 6;
+
+/// How a connected piece of a mesh gets its weights.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum PartKind {
+    /// From the bones inside or beside it.
+    Body,
+    /// From the surface under it, and smoothly where it hangs free.
+    Garment,
+    /// From the head, whatever else it lies on.
+    Hair,
+    /// The same for all its vertices.
+    Rigid,
+}
+
+/// The user's say on an island.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+pub enum PartRule {
+    #[default]
+    Automatic,
+    Soft,
+    Rigid(Option<usize>),
+    /// It has weights that stay.
+    Painted,
+}
+
+impl PartRule {
+    /// The rule for an island that two meshes with these rules share.
+    pub fn shared_with(self, other: Self) -> Self {
+        match (self, other) {
+            _ if self == other => self,
+            (Self::Soft, _) | (_, Self::Soft) => Self::Soft,
+            _ => Self::Automatic,
+        }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Part {
+    pub kind: PartKind,
+    pub reason: &'static str,
+    /// The one joint of a rigid piece, if it is known before the solve.
+    pub joint: Option<usize>,
+    /// It is solved after all that it follows.
+    pub layer: usize,
+    /// Whether a rigid piece may share its weight between joints, as the surface under it does.
+    pub may_blend: bool,
+}
+
+impl Part {
+    pub const TOO_SMALL: Self = Self {
+        kind: PartKind::Garment,
+        reason: "it is too small to solve on, so it follows the nearest surface",
+        joint: None,
+        layer: 0,
+        may_blend: false,
+    };
+}
+
+/// A point's tie to the surface that it follows.
+#[derive(Debug, Clone, Copy)]
+pub struct Link {
+    pub place: SurfacePoint,
+    /// Like a source's heat.
+    pub pull: f64,
+    /// The share of the point's own bone heat that the link replaces.
+    pub hold: f64,
+}
+
+pub struct Parts {
+    pub parts: Vec<Part>,
+    pub links: Vec<Option<Link>>,
+    /// The head joint and all below it.
+    pub head: std::ops::Range<usize>,
+}
+
+pub struct Sorter<'a> {
+    pub surface: &'a Surface,
+    pub skeleton: &'a Skeleton,
+    pub bones: &'a Bones,
+    pub homes: &'a [Home],
+    pub sources: &'a [Source],
+    pub rules: &'a [PartRule],
+}
+
+impl Sorter<'_> {
+    pub fn sort(&self) -> Parts {
+        let count = self.surface.islands.len();
+        let mut fixed: Vec<Option<(usize, &'static str)>> = vec![None; count];
+        for (joint, bone) in self.bones.bones.iter().enumerate() {
+            bone.eyeball.iter().for_each(|&island| fixed[island] = Some((joint, "it is the eyeball of an eye joint")));
+        }
+        let is_eyeball: Vec<bool> = fixed.iter().map(Option::is_some).collect();
+        let mut order: Vec<usize> = (0..count).collect();
+        let standing = |island: usize| {
+            let home = &self.homes[island];
+            let radius: f64 =
+                home.residents().map(|tie| tie.radius).sum::<f64>() / home.residents().count().max(1) as f64;
+            (
+                self.rules[island] == PartRule::Painted,
+                !home.ties.is_empty(),
+                if home.ties.is_empty() { self.surface.islands[island].area } else { home.length / (1.0 + radius) }
+                    .to_bits(),
+            )
+        };
+        order.sort_by_cached_key(|&island| std::cmp::Reverse(standing(island)));
+        let mut rank = vec![0; count];
+        order.iter().enumerate().for_each(|(at, &island)| rank[island] = at);
+
+        let may_lead = |leader: usize, follower: usize| {
+            let is_host = !self.homes[leader].ties.is_empty() || self.rules[leader] == PartRule::Painted;
+            rank[leader] < rank[follower]
+                && !is_eyeball[leader]
+                && (is_host || self.surface.islands[leader].area > LARGER * self.surface.islands[follower].area)
+        };
+        let link = |point: usize| {
+            let island = Some(self.surface.island_of[point]).filter(|&island| island != NONE)? as usize;
+            let follows = rank[island] > 0 && self.rules[island] != PartRule::Painted && !is_eyeball[island];
+            follows.then(|| self.link(point, island, &|leader| may_lead(leader, island)))?
+        };
+        let mut links: Vec<Option<Link>> =
+            (0..self.surface.points.len()).into_par_iter().with_min_len(128).map(link).collect();
+
+        let head = self.find_head().map_or(0..0, |head| self.skeleton.subtree(head));
+        let mut parts = vec![Part { kind: PartKind::Body, reason: "", joint: None, layer: 0, may_blend: false }; count];
+        for island in order {
+            let points = &self.surface.islands[island].points;
+            let mut part = self.classify(island, fixed[island], &links, &head, &parts);
+            let independent = part.joint.is_some() || part.kind == PartKind::Body;
+            for &point in points {
+                let link = &mut links[point as usize];
+                let off_head =
+                    |link: &Link| part.kind == PartKind::Hair && !self.is_on_head(&link.place, &head, &parts);
+                link.take_if(|link| independent || parts[link.place.island].layer + 1 >= MOST_LAYERS || off_head(link));
+                part.layer = part.layer.max(link.map_or(0, |link| parts[link.place.island].layer + 1));
+            }
+            self.favour_contact(island, &mut links);
+            parts[island] = part;
+        }
+        Parts { parts, links, head }
+    }
+
+    fn link(&self, point: usize, island: usize, may_lead: &dyn Fn(usize) -> bool) -> Option<Link> {
+        let (position, normal) = (self.surface.points[point], self.surface.normals[point]);
+        let home = &self.homes[island];
+        let strength = |distance: f64| 1.0 / (distance + CLOSEST).powi(2);
+        if home.ties.is_empty() {
+            let place = self.surface.closest(&position, f64::INFINITY, may_lead)?;
+            return Some(Link { place, pull: strength(place.distance), hold: 1.0 });
+        }
+        let place = self.surface.closest(&position, LOOSE, may_lead)?;
+        // A sleeve lies along the arm in it, but across the ribs or the hand beside it.
+        let alignment = self.surface.normal_at(&place).dot(&normal);
+        let under = self.joint_at(&place);
+        let lining = self.sources[point].is_visible && self.sources[point].joints().contains(&(under as u32));
+        let alignment = if lining { alignment.abs() } else { alignment };
+        let fits =
+            home.tie(under).is_some_and(|tie| tie.handicap == 1.0) && !self.has_own_bone(point, island, place.island);
+        let hold = ramp(alignment, ACROSS, PARALLEL) * ramp(place.distance, LOOSE, SNUG);
+        (fits && hold > 0.0).then(|| Link { place, pull: hold * strength(place.distance), hold })
+    }
+
+    /// Whether the point is heated by a bone that the leader does not hold, such as a skirt's own.
+    fn has_own_bone(&self, point: usize, island: usize, leader: usize) -> bool {
+        let is_own = |&joint: &u32| {
+            self.homes[island].tie(joint as usize).is_some_and(|tie| tie.cover > 0.0)
+                && self.homes[leader].tie(joint as usize).is_none_or(|tie| tie.cover == 0.0)
+        };
+        self.sources[point].is_visible && self.sources[point].joints().iter().all(is_own)
+    }
+
+    /// The joint that heats the place's nearest corner.
+    fn joint_at(&self, place: &SurfacePoint) -> usize {
+        let corner =
+            self.surface.corners_of(place).into_iter().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |corner| corner.0);
+        self.sources[corner as usize].joints().first().map_or(0, |&joint| joint as usize)
+    }
+
+    fn is_on_head(&self, place: &SurfacePoint, head: &std::ops::Range<usize>, parts: &[Part]) -> bool {
+        let part = &parts[place.island];
+        part.kind == PartKind::Hair || head.contains(&part.joint.unwrap_or_else(|| self.joint_at(place)))
+    }
+
+    /// A piece with no bone of its own goes with where it touches, more than with what it only nears.
+    fn favour_contact(&self, island: usize, links: &mut [Option<Link>]) {
+        let points = &self.surface.islands[island].points;
+        if self.homes[island].ties.is_empty() {
+            let contact = points
+                .iter()
+                .filter_map(|&point| Some(links[point as usize]?.place.distance))
+                .fold(f64::INFINITY, f64::min);
+            for &point in points {
+                if let Some(link) = &mut links[point as usize] {
+                    link.pull *= HANGING + (1.0 - HANGING) * ramp(link.place.distance - contact, CONTACT, 0.0);
+                }
+            }
+        }
+    }
+
+    fn classify(
+        &self,
+        island: usize,
+        fixed: Option<(usize, &'static str)>,
+        links: &[Option<Link>],
+        head: &std::ops::Range<usize>,
+        parts: &[Part],
+    ) -> Part {
+        let (piece, home) = (&self.surface.islands[island], &self.homes[island]);
+        let part = |kind, reason| Part { kind, reason, joint: None, layer: 0, may_blend: false };
+        let on_joint = |joint, reason| Part { joint: Some(joint), ..part(PartKind::Rigid, reason) };
+        let share = |of: &dyn Fn(usize) -> f64| {
+            piece
+                .points
+                .iter()
+                .map(|&point| self.surface.laplacian.areas[point as usize] * of(point as usize))
+                .sum::<f64>()
+                / piece.area
+        };
+        let held = share(&|point| links[point].map_or(0.0, |link| link.hold));
+        let rule = self.rules[island];
+        match (rule, fixed) {
+            (PartRule::Painted, _) => return part(PartKind::Body, "it has weights that stay"),
+            (PartRule::Rigid(Some(joint)), _) => return on_joint(joint, "--rigid-mesh names it"),
+            (PartRule::Rigid(None), None) => return part(PartKind::Rigid, "--rigid-mesh names it"),
+            (PartRule::Soft, _) => {
+                return part(if held > 0.0 { PartKind::Garment } else { PartKind::Body }, "--soft-mesh names it");
+            }
+            (_, Some((joint, reason))) => return on_joint(joint, reason),
+            _ => {}
+        }
+
+        if home.ties.is_empty() && held > 0.0 {
+            let on_head = |point: usize| links[point].is_some_and(|link| self.is_on_head(&link.place, head, parts));
+            let lies_on_head = share(&|point| f64::from(on_head(point))) > 0.7;
+            let is_small = piece.bounds.diagonal() < if home.is_closed { SMALL_CLOSED } else { SMALL_OPEN };
+            let trails_from_head =
+                !lies_on_head && !head.is_empty() && self.hangs_from_head(island, head.start, &on_head);
+            return match () {
+                () if trails_from_head || (lies_on_head && !is_small) => {
+                    part(PartKind::Hair, "it has no bone, and grows from the head")
+                }
+                () if is_small => Part {
+                    may_blend: true,
+                    ..part(PartKind::Rigid, "it is small and has no bone, so it rides on the surface under it")
+                },
+                () => part(PartKind::Garment, "it has no bone, so it follows the surface under it"),
+            };
+        }
+        let mut residents: Vec<_> = home.residents().filter(|tie| tie.handicap == 1.0).collect();
+        residents.sort_by(|a, b| b.cover.total_cmp(&a.cover));
+        let only_head = residents.iter().any(|tie| head.contains(&(tie.joint as usize)))
+            && residents.iter().all(|tie| head.contains(&(tie.joint as usize)) || tie.cover < 0.7);
+        let leads_head = piece
+            .points
+            .iter()
+            .any(|&point| links[point as usize].is_some_and(|link| self.is_on_head(&link.place, head, parts)));
+        if only_head && leads_head && residents.iter().all(|tie| !tie.beside) {
+            return part(PartKind::Hair, "it covers the head and nothing else");
+        }
+        if let Some(main) = residents.first().filter(|_| home.is_closed && held < 0.5) {
+            let heated_by_main = share(&|point| f64::from(self.sources[point].joints().contains(&main.joint)));
+            if heated_by_main > ONE_BONE && residents.iter().skip(1).all(|other| other.cover < 0.7) {
+                return on_joint(main.joint as usize, "it is a closed piece around one bone");
+            }
+        }
+        match () {
+            () if held > HELD => part(PartKind::Garment, "it lies along a piece that holds more of the skeleton"),
+            () if home.ties.is_empty() => {
+                part(PartKind::Body, "there is nothing for it to follow but the nearest bones")
+            }
+            () => part(PartKind::Body, "it has bones inside or beside it"),
+        }
+    }
+
+    /// Whether the island's top lies on the skull of an upright character.
+    fn hangs_from_head(&self, island: usize, head: usize, on_head: &dyn Fn(usize) -> bool) -> bool {
+        let bone = &self.bones.bones[head];
+        let trunk = self.skeleton.ancestors(head).filter(|&joint| self.bones.bones[joint].role.deforms()).last();
+        let upright = trunk.is_some_and(|trunk| (bone.head - self.bones.bones[trunk].head).angle(&Vec3::y()) < 0.7);
+        let height = |point: &&u32| self.surface.points[**point as usize].y;
+        let top = self.surface.islands[island].points.iter().max_by(|a, b| height(a).total_cmp(&height(b)));
+        upright
+            && top.is_some_and(|top| on_head(*top as usize) && height(&top) > bone.head.y + 0.25 * bone.flesh.radius)
+    }
+
+    /// The joint that a humanoid map or a name calls the head; else the highest bone with real girth.
+    fn find_head(&self) -> Option<usize> {
+        let radiating = || (0..self.skeleton.len()).filter(|&joint| !self.bones.bones[joint].segments.is_empty());
+        let mapped = radiating().find(|&joint| self.skeleton.joints[joint].humanoid.as_deref() == Some("head"));
+        let named = || {
+            radiating().find(|&joint| names::words(&self.skeleton.joints[joint].name).iter().any(|word| word == "head"))
+        };
+        let highest = || {
+            let top =
+                |joint: usize| self.bones.bones[joint].segments[0].at(0.5).y + self.bones.bones[joint].flesh.radius;
+            let is_branch = |&joint: &usize| {
+                self.bones.bones[joint].flesh.is_inside()
+                    && self.bones.bones[joint].flesh.radius > 0.015
+                    && 2 * self.skeleton.subtree(joint).len() < self.skeleton.len()
+            };
+            radiating()
+                .filter(is_branch)
+                .filter(|_| self.skeleton.len() >= 6)
+                .max_by(|&a, &b| top(a).total_cmp(&top(b)))
+        };
+        mapped.or_else(named).or_else(highest)
+    }
+}

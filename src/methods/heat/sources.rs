@@ -1,0 +1,133 @@
+//! The bone that heats each point, and how strongly.
+
+use rayon::prelude::*;
+
+use super::homes::Home;
+use crate::geometry::{Ray, Vec3};
+use crate::mesh::{NONE, Surface};
+use crate::skeleton::Bones;
+
+/// No point counts as closer to a bone than this, in diagonals.
+const NEAREST: f64 = 1e-4;
+/// Bones whose distances are within this ratio share a point, as at the joint between two.
+const TIE: f64 = 1.0005;
+/// A bone in front of a surface must be this much closer than one behind it to take the point.
+const IN_FRONT: f64 = 1.5;
+/// What is left of the heat of a bone that the point cannot see. It keeps every island solvable.
+const HIDDEN: f64 = 1e-4;
+
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Source {
+    joints: [u32; 4],
+    count: u8,
+    /// One over the squared, facing-adjusted distance.
+    pub heat: f64,
+    pub is_visible: bool,
+}
+
+impl Source {
+    /// The joints that share the point equally.
+    pub fn joints(&self) -> &[u32] {
+        &self.joints[..self.count.into()]
+    }
+
+    fn add(&mut self, joint: u32) {
+        if !self.joints().contains(&joint) && usize::from(self.count) < self.joints.len() {
+            self.joints[usize::from(self.count)] = joint;
+            self.count += 1;
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Candidate {
+    joint: u32,
+    foot: Vec3,
+    /// The distance, stretched unless the bone lies straight behind the surface, as it does in a body.
+    behind: f64,
+    /// The same for a bone in front of the surface, as seen from a lining or from one side of a fin.
+    in_front: f64,
+    handicap: f64,
+}
+
+pub fn sources(surface: &Surface, bones: &Bones, homes: &[Home]) -> Vec<Source> {
+    let source = |candidates: &mut Vec<Candidate>, point: usize| match surface.island_of[point] {
+        NONE => Source::default(),
+        island => {
+            Probe { surface, bones, point, island: island as usize, home: &homes[island as usize] }.source(candidates)
+        }
+    };
+    (0..surface.points.len()).into_par_iter().with_min_len(128).map_init(Vec::new, source).collect()
+}
+
+struct Probe<'a> {
+    surface: &'a Surface,
+    bones: &'a Bones,
+    point: usize,
+    island: usize,
+    home: &'a Home,
+}
+
+impl Probe<'_> {
+    fn source(&self, candidates: &mut Vec<Candidate>) -> Source {
+        let best = self.gather(candidates);
+        let in_front = |candidate: &Candidate| candidate.in_front * candidate.handicap * IN_FRONT;
+        let behind = |candidate: &Candidate| candidate.behind * candidate.handicap;
+        let mut source = Source::default();
+
+        let front = candidates
+            .iter()
+            .filter(|candidate| in_front(candidate) < best)
+            .min_by(|a, b| in_front(a).total_cmp(&in_front(b)));
+        if let Some(front) = front.filter(|front| self.sees(front, true)) {
+            candidates
+                .iter()
+                .filter(|other| in_front(other) <= in_front(front) * TIE)
+                .for_each(|other| source.add(other.joint));
+            return Source { heat: front.in_front.powi(-2), is_visible: true, ..source };
+        }
+        candidates.retain(|candidate| behind(candidate) <= best * TIE);
+        let mut seen: Option<&Candidate> = None;
+        for candidate in candidates.iter().take(source.joints.len()) {
+            if seen.is_some_and(|seen| (seen.foot - candidate.foot).amax() < 1e-9) || self.sees(candidate, false) {
+                seen.get_or_insert(candidate);
+                source.add(candidate.joint);
+            }
+        }
+        if let Some(seen) = seen {
+            return Source { heat: seen.behind.powi(-2), is_visible: true, ..source };
+        }
+        source.add(candidates.first().map_or(self.bones.segments[0].0 as u32, |first| first.joint));
+        Source { heat: HIDDEN / (best * best).min(1e8), ..source }
+    }
+
+    /// Lists the bones that could be the nearest, and returns the least distance to one behind.
+    fn gather(&self, candidates: &mut Vec<Candidate>) -> f64 {
+        let (position, normal) = (self.surface.points[self.point], self.surface.normals[self.point]);
+        let mut best = f64::INFINITY;
+        candidates.clear();
+        self.bones.tree.within(&position, best, |item| {
+            let (joint, segment) = self.bones.segments[item];
+            let handicap =
+                if self.home.ties.is_empty() { Some(1.0) } else { self.home.tie(joint).map(|tie| tie.handicap) };
+            if let Some(handicap) = handicap {
+                let foot = segment.closest_to(&position);
+                let distance = (position - foot).norm().max(NEAREST);
+                let cosine = normal.dot(&(position - foot)) / distance;
+                let [behind, in_front] = [cosine, -cosine].map(|cosine| distance / (0.5 * (1.001 + cosine)));
+                best = best.min(behind * handicap);
+                candidates.push(Candidate { joint: joint as u32, foot, behind, in_front, handicap });
+            }
+            best * TIE
+        });
+        best
+    }
+
+    /// Only the point's own island can hide a bone. One behind the surface is hidden only by faces turned
+    /// toward the point, so a bone just outside a thin fin is still seen from the fin's far side.
+    fn sees(&self, candidate: &Candidate, any_face_hides: bool) -> bool {
+        let origin = self.surface.points[self.point];
+        let ray = Ray { origin, direction: candidate.foot - origin };
+        !self.surface.any_hit_on(self.island, &ray, 1.0, |hit| (hit.enters || any_face_hides) && hit.distance > 1e-4)
+    }
+}

@@ -1,0 +1,17 @@
+//! Tests that use autorig from outside, as a program and as a library. One binary, so that it links once.
+
+#[path = "../../fixtures/generator/mod.rs"]
+mod generator;
+mod support;
+
+mod bad_input;
+mod command_line;
+mod encodings;
+mod gaps;
+mod heat;
+mod outputs;
+mod parts;
+mod properties;
+mod roles;
+mod scenes;
+mod topology;

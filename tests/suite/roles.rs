@@ -1,0 +1,180 @@
+//! Which joints deform, with their names and without.
+
+use std::collections::BTreeMap;
+
+use autorig::Role;
+use serde_json::json;
+
+use crate::generator::mannequin::{self, ARM_HEIGHT};
+use crate::generator::model::Model;
+use crate::generator::shape::Shape;
+use crate::generator::v;
+use crate::support::*;
+
+/// The roles by name. With `numbered`, the file has numbers for names.
+fn roles(model: &Model, numbered: bool) -> BTreeMap<String, Role> {
+    let mut given = model.clone();
+    for &(node, _) in model.joints.iter().filter(|_| numbered) {
+        given.json["nodes"][node]["name"] = node.to_string().into();
+    }
+    let name = |node: usize| model.json["nodes"][node]["name"].as_str().unwrap().to_owned();
+    inspect(&given).skeletons[0].joints.iter().map(|joint| (name(joint.node), joint.role)).collect()
+}
+
+fn control_rig() -> Model {
+    let mut model = mannequin::skeleton();
+    let up = v(0.0, 0.1, 0.0);
+    for (name, parent, head) in [
+        ("hand_ik.L", "root", v(0.69, ARM_HEIGHT, 0.0)),
+        ("foot_ik.L", "", v(0.115, 0.085, -0.02)),
+        ("knee_pole.L", "root", v(0.105, 0.5, 0.5)),
+        ("elbow_pole.L", "chest", v(0.45, ARM_HEIGHT, -0.4)),
+        ("weapon_socket.R", "hand.R", v(-0.75, ARM_HEIGHT - 0.008, 0.0)),
+    ] {
+        model.joint(name, parent, head, head - up);
+    }
+    model.chain(
+        &["toe_end.L", "toe_end_end.L"],
+        "toe.L",
+        &[v(0.13, 0.024, 0.175), v(0.132, 0.02, 0.26), v(0.134, 0.016, 0.3)],
+    );
+    model.joint("forearm_twist.L", "forearm.L", v(0.57, ARM_HEIGHT, -0.01), v(0.69, ARM_HEIGHT, 0.0));
+    model.skin();
+    model.mesh("Body", &BODY);
+    let (sword, socket) =
+        (model.primitive(&Shape::capsule(v(0.0, 0.0, 0.0), v(0.0, 0.8, 0.0), 0.02)), model.find("weapon_socket.R"));
+    model.mesh_of("Sword", vec![sword], Some(socket));
+    model
+}
+
+#[test]
+fn helpers_are_told_from_bones_with_and_without_names() {
+    let model = control_rig();
+    let expected = BTreeMap::from([
+        ("root", Role::Root),
+        ("head_end", Role::End),
+        ("toe_end.L", Role::End),
+        ("toe_end_end.L", Role::End),
+        ("hand_ik.L", Role::Control),
+        ("foot_ik.L", Role::Control),
+        ("knee_pole.L", Role::Control),
+        ("elbow_pole.L", Role::Control),
+        ("weapon_socket.R", Role::Socket),
+        ("forearm_twist.L", Role::Twist),
+    ]);
+    for numbered in [false, true] {
+        for (name, role) in roles(&model, numbered).into_iter().filter(|(name, _)| !name.starts_with("eye")) {
+            assert_eq!(
+                role,
+                expected.get(name.as_str()).copied().unwrap_or(Role::Deform),
+                "{name}, numbered: {numbered}"
+            );
+        }
+    }
+    let vertices = bind(&model).vertices("Body");
+    for (name, role) in expected {
+        assert_eq!(vertices.iter().any(|vertex| vertex.weights.contains_key(name)), role.deforms(), "{name}");
+    }
+}
+
+#[test]
+fn a_twist_joint_shares_its_limb() {
+    for vertex in bind(&control_rig()).vertices("Body") {
+        match vertex.position.x {
+            0.50..0.53 => assert!(vertex.weight("forearm.L") > 0.8, "{vertex:?}"),
+            0.61..0.65 => assert!(vertex.weight("forearm_twist.L") > 0.8, "{vertex:?}"),
+            _ => {}
+        }
+    }
+}
+
+#[test]
+fn a_foot_that_hangs_from_the_root_under_an_ik_name_still_deforms() {
+    let mut model = Model::default();
+    model.chain(&["hips", "thigh", "shin"], "", &[2.0, 1.6, 1.0, 0.4].map(|y| v(0.0, y, 0.0)));
+    model.chain(&["IK_foot", "toe"], "", &[0.4, 0.15, 0.0].map(|y| v(0.0, y, 0.0)));
+    model.skin();
+    model.mesh("Leg", &Shape::capsule(v(0.0, 0.0, 0.0), v(0.0, 2.0, 0.0), 0.06));
+    for vertex in bind(&model).vertices("Leg").iter().filter(|vertex| (0.24..0.31).contains(&vertex.position.y)) {
+        assert!(vertex.weight("IK_foot") > 0.9, "{vertex:?}");
+    }
+}
+
+#[test]
+fn a_tip_that_reaches_past_the_last_joint_follows_it() {
+    // The tail curls back, so that its tip is closer to the first bone than to the last.
+    let path = |t: f64| v(0.5 * (4.6 * t).cos(), 0.5 * (4.6 * t).sin(), 0.0);
+    let mut model = Model::default();
+    model.chain(&["tail1", "tail2", "tail3", "tail4"], "", &[0.0, 0.12, 0.24, 0.36, 0.48].map(path));
+    let ring = |u: f64, t: f64| {
+        let (angle, radius) = (std::f64::consts::TAU * u.fract(), if t % 1.0 == 0.0 { 0.0 } else { 0.05 });
+        path(t) * (1.0 + 2.0 * radius * angle.cos()) + v(0.0, 0.0, radius * angle.sin())
+    };
+    model.mesh("Tail", &Shape::sheet(12, 80, ring));
+    let vertices = bind(&model).vertices("Tail");
+    assert!(vertices[vertices.len() / 2..].iter().all(|vertex| vertex.weight("tail4") > 0.99), "{:?}", vertices.last());
+}
+
+#[test]
+fn a_bone_named_root_inside_a_limb_deforms() {
+    let mut model = Model::default();
+    model.chain(&["root", "mid", "tip"], "", &[0.0, 0.7, 1.4, 2.0].map(|y| v(0.0, y, 0.0)));
+    model.mesh("Tube", &Shape::tube(v(0.0, 0.0, 0.0), v(0.0, 2.0, 0.0), 0.1, 12, 30));
+    assert!(roles(&model, false).values().all(|&role| role == Role::Deform));
+}
+
+#[test]
+fn a_wrist_just_outside_its_hand_deforms() {
+    let mut model = Model::default();
+    model.joint("wrist", "", v(0.0, -0.01, 0.0), v(0.0, 0.2, 0.0));
+    for (k, x) in [-0.2, -0.07, 0.07, 0.2].into_iter().enumerate() {
+        model.chain(
+            &[format!("palm{k}"), format!("finger{k}")],
+            "wrist",
+            &[v(x * 0.7, 0.15, 0.0), v(x, 0.55, 0.0), v(x, 0.9, 0.0)],
+        );
+    }
+    model.mesh(
+        "Mitten",
+        &Shape::lathe(v(0.0, 0.0, 0.0), v(0.0, 1.0, 0.0), 24, 22, |t| {
+            ((t * 1.1 - 0.05).clamp(0.0, 1.0), if t % 1.0 == 0.0 { 0.0 } else { 0.3 })
+        })
+        .map(|p| v(p.x, p.y, p.z * 0.4)),
+    );
+    assert_eq!(roles(&model, false)["wrist"], Role::Deform);
+}
+
+#[test]
+fn a_vrm_humanoid_map_overrules_the_names() {
+    let mut model = figure(&[]);
+    let node = model.find("toe.L");
+    model.json["nodes"][node]["name"] = "toe_end".into();
+    assert_eq!(roles(&model, false)["toe_end"], Role::End);
+    for extension in [
+        json!({"VRM": {"humanoid": {"humanBones": [{"bone": "leftToes", "node": node}]}}}),
+        json!({"VRMC_vrm": {"humanoid": {"humanBones": {"leftToes": {"node": node}}}}}),
+    ] {
+        model.json["extensions"] = extension;
+        assert_eq!(roles(&model, false)["toe_end"], Role::Deform);
+    }
+}
+
+#[test]
+fn the_joint_options_override_the_roles() {
+    let model = figure(&[]);
+    let used = |glb: &Glb| {
+        glb.vertices("Body")
+            .into_iter()
+            .flat_map(|vertex| vertex.weights.into_keys())
+            .collect::<std::collections::BTreeSet<_>>()
+    };
+    assert_eq!(
+        used(&bind_with(&model, |options| options.joints = strings(&["hips", "thigh.?"]))),
+        ["hips", "thigh.L", "thigh.R"].map(String::from).into()
+    );
+    assert!(used(&bind_with(&model, |options| options.deform_joints = strings(&["eye.L"]))).contains("eye.L"));
+
+    let mitten = bind_with(&model, |options| options.exclude_joints = strings(&["*_?.L"])).vertices("Body");
+    assert!(mitten.iter().filter(|vertex| vertex.position.x > 0.76).all(|vertex| vertex.weight("hand.L") > 0.99));
+    assert!(mitten.iter().any(|vertex| vertex.weight("index_3.R") > 0.9));
+}
