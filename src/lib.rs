@@ -40,15 +40,3 @@ pub use error::Error;
 pub use mesh::Topology;
 pub use methods::heat::PartKind;
 pub use skeleton::Role;
-
-pub(crate) fn tune(name: &str, default: f64) -> f64 {
-    static VALUES: std::sync::LazyLock<Vec<(String, f64)>> = std::sync::LazyLock::new(|| {
-        std::env::var("TUNE")
-            .unwrap_or_default()
-            .split(',')
-            .filter_map(|pair| pair.split_once('='))
-            .map(|(k, v)| (k.to_owned(), v.parse().unwrap()))
-            .collect()
-    });
-    VALUES.iter().find(|entry| entry.0 == name).map_or(default, |entry| entry.1)
-}

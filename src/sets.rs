@@ -10,6 +10,7 @@ impl DisjointSets {
         Self((0..count as u32).collect())
     }
 
+    #[inline]
     pub fn find(&mut self, mut item: u32) -> u32 {
         while self.0[item as usize] != item {
             let grandparent = self.0[self.0[item as usize] as usize];
@@ -19,6 +20,7 @@ impl DisjointSets {
         item
     }
 
+    #[inline]
     pub fn join(&mut self, a: u32, b: u32) {
         let (a, b) = (self.find(a), self.find(b));
         self.0[a.max(b) as usize] = a.min(b);
@@ -70,10 +72,17 @@ impl<T: Copy + Default> Groups<T> {
 }
 
 impl<T> Groups<T> {
+    pub fn with_capacity(groups: usize, items: usize) -> Self {
+        let mut starts = Vec::with_capacity(groups + 1);
+        starts.push(0);
+        Self { starts, items: Vec::with_capacity(items) }
+    }
+
     pub fn len(&self) -> usize {
         self.starts.len() - 1
     }
 
+    #[inline]
     pub fn push(&mut self, group: impl IntoIterator<Item = T>) {
         self.items.extend(group);
         self.starts.push(self.items.len() as u32);
@@ -81,9 +90,8 @@ impl<T> Groups<T> {
 
     /// The groups of all `parts`, one after the other.
     pub fn concat(parts: Vec<Self>) -> Self {
-        let mut all = Self::default();
-        all.starts.reserve(parts.iter().map(Self::len).sum());
-        all.items.reserve(parts.iter().map(|part| part.items.len()).sum());
+        let mut all =
+            Self::with_capacity(parts.iter().map(Self::len).sum(), parts.iter().map(|part| part.items.len()).sum());
         for part in parts {
             let base = all.items.len() as u32;
             all.starts.extend(part.starts[1..].iter().map(|start| base + start));

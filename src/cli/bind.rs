@@ -56,6 +56,8 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     watch.begin("write");
     io::save(&asset, output)?;
     let seconds = watch.seconds();
+    // The process is about to end, and frees a large document faster than we can.
+    std::mem::forget(asset);
     drop(bar);
 
     report.warnings.iter().for_each(|warning| output::warning(input.display(), warning));

@@ -1,5 +1,7 @@
 //! A four-wide bounding volume hierarchy over boxes, split along a Morton curve.
 
+use wide::f32x4;
+
 use super::{Aabb, Ray, Vec3, to_f32, to_f64};
 
 const WIDTH: usize = 4;
@@ -7,14 +9,17 @@ const WIDTH: usize = 4;
 const ITEM: u32 = 1 << 31;
 /// Boxes are stored in f32 and grown by this, so that rounding never hides an item.
 const MARGIN: f32 = 1e-6;
-/// Each level splits at least twice, by a Morton bit or in half, so depth stays far below this.
-const STACK: usize = 192;
+
+/// Each level splits twice, by one of 60 Morton bits or in half, and leaves at most three entries behind.
+type Stack<T> = arrayvec::ArrayVec<T, 192>;
 
 #[derive(Clone, Copy)]
 struct Node {
-    /// `[min, max][axis][slot]`. Unused slots are empty boxes, which nothing meets.
+    /// `[min, max][axis][slot]`.
     bounds: [[[f32; WIDTH]; 3]; 2],
     slots: [u32; WIDTH],
+    /// A bit for each slot that holds something.
+    used: u32,
 }
 
 type Box32 = [[f32; 3]; 2];
@@ -55,7 +60,7 @@ impl Bvh {
             cuts = [0, split(&keys[..middle]), middle, middle + split(&keys[middle..]), keys.len()];
         }
         let index = self.nodes.len();
-        let mut node = Node { bounds: EMPTY.map(|corner| corner.map(|x| [x; WIDTH])), slots: [ITEM; WIDTH] };
+        let mut node = Node { bounds: EMPTY.map(|corner| corner.map(|x| [x; WIDTH])), slots: [ITEM; WIDTH], used: 0 };
         self.nodes.push(node);
         let mut all = EMPTY;
         for slot in 0..WIDTH {
@@ -65,6 +70,7 @@ impl Bvh {
                 &mut [key] => (key as u32 | ITEM, boxes[key as u32 as usize]),
                 part => (self.nodes.len() as u32, self.build(part, boxes, may_sort)),
             };
+            node.used |= 1 << slot;
             for axis in 0..3 {
                 (node.bounds[0][axis][slot], node.bounds[1][axis][slot]) = (bounds[0][axis], bounds[1][axis]);
                 (all[0][axis], all[1][axis]) =
@@ -77,33 +83,25 @@ impl Bvh {
 
     /// Calls `visit` with each item whose box the ray meets for `0 <= t <= reach`, until it returns
     /// true. Returns whether it did.
+    #[inline]
     pub fn any_along(&self, ray: &Ray, reach: f64, mut visit: impl FnMut(usize) -> bool) -> bool {
-        let origin = to_f32(&ray.origin);
+        let origin = to_f32(&ray.origin).map(f32x4::splat);
         let inverse = to_f32(&ray.direction).map(|d| 1.0 / if d.abs() < 1e-30 { 1e-30 } else { d });
         let near_side = inverse.map(|x| usize::from(x < 0.0));
-        let mut stack = [0u32; STACK];
-        let mut depth = 1;
-        while depth > 0 {
-            depth -= 1;
-            let node = &self.nodes[stack[depth] as usize];
-            let (mut enter, mut leave) = ([0.0f32; WIDTH], [reach as f32 * (1.0 + MARGIN); WIDTH]);
+        let mut stack = Stack::new();
+        stack.push(0u32);
+        while let Some(index) = stack.pop() {
+            let node = &self.nodes[index as usize];
+            let (mut enter, mut leave) = (f32x4::ZERO, f32x4::splat(reach as f32 * (1.0 + MARGIN)));
             for axis in 0..3 {
-                let (near, far) = (&node.bounds[near_side[axis]][axis], &node.bounds[1 - near_side[axis]][axis]);
-                for slot in 0..WIDTH {
-                    enter[slot] = greater(enter[slot], (near[slot] - origin[axis]) * inverse[axis]);
-                    leave[slot] = lesser(leave[slot], (far[slot] - origin[axis]) * inverse[axis]);
-                }
+                let crossing = |side: usize| (f32x4::from(node.bounds[side][axis]) - origin[axis]) * inverse[axis];
+                enter = enter.fast_max(crossing(near_side[axis]));
+                leave = leave.fast_min(crossing(1 - near_side[axis]));
             }
-            let mut met = (0..WIDTH).fold(0u32, |mask, slot| {
-                mask | u32::from(enter[slot] <= leave[slot] && node.bounds[0][0][slot] <= node.bounds[1][0][slot])
-                    << slot
-            });
-            while met != 0 {
-                let target = node.slots[met.trailing_zeros() as usize];
-                met &= met - 1;
+            for slot in slots_in(enter.simd_le(leave).to_bitmask() & node.used) {
+                let target = node.slots[slot];
                 if target & ITEM == 0 {
-                    stack[depth] = target;
-                    depth += 1;
+                    stack.push(target);
                 } else if visit((target & !ITEM) as usize) {
                     return true;
                 }
@@ -114,15 +112,14 @@ impl Bvh {
 
     /// Calls `visit` with each item whose box is within `radius` of the point, near ones first.
     /// `visit` returns the radius to go on with, and a negative one ends the search.
+    #[inline]
     pub fn within(&self, point: &Vec3, radius: f64, mut visit: impl FnMut(usize) -> f64) {
-        let point = to_f32(point);
-        let squared = |radius: f64| ((radius * radius.abs()) as f32 * (1.0 + 8.0 * MARGIN)).min(f32::MAX);
+        let point = to_f32(point).map(f32x4::splat);
+        let squared = |radius: f64| (radius * radius.abs()) as f32 * (1.0 + 8.0 * MARGIN);
         let mut limit = squared(radius);
-        let mut stack = [(0u32, 0.0f32); STACK];
-        let mut depth = 1;
-        while depth > 0 {
-            depth -= 1;
-            let (target, distance) = stack[depth];
+        let mut stack = Stack::new();
+        stack.push((0u32, 0.0f32));
+        while let Some((target, distance)) = stack.pop() {
             if distance > limit {
                 continue;
             }
@@ -131,24 +128,20 @@ impl Bvh {
                 continue;
             }
             let node = &self.nodes[target as usize];
-            let mut distances = [0.0f32; WIDTH];
-            for (axis, x) in point.iter().enumerate() {
-                for (slot, distance) in distances.iter_mut().enumerate() {
-                    let gap = greater(greater(0.0, node.bounds[0][axis][slot] - x), x - node.bounds[1][axis][slot]);
-                    *distance += gap * gap;
+            let gap = |axis: usize| {
+                (f32x4::from(node.bounds[0][axis]) - point[axis])
+                    .fast_max(point[axis] - f32x4::from(node.bounds[1][axis]))
+                    .fast_max(f32x4::ZERO)
+            };
+            let distances = gap(0) * gap(0) + gap(1) * gap(1) + gap(2) * gap(2);
+            let first = stack.len();
+            for slot in slots_in(distances.simd_le(f32x4::splat(limit)).to_bitmask() & node.used) {
+                stack.push((node.slots[slot], distances.as_array()[slot]));
+                // Only the nearest needs to be on top.
+                let top = stack.len() - 1;
+                if top > first && stack[top - 1].1 < stack[top].1 {
+                    stack.swap(top - 1, top);
                 }
-            }
-            let first = depth;
-            for slot in (0..WIDTH)
-                .filter(|&slot| distances[slot] <= limit && node.bounds[0][0][slot] <= node.bounds[1][0][slot])
-            {
-                let mut at = depth;
-                while at > first && stack[at - 1].1 < distances[slot] {
-                    stack[at] = stack[at - 1];
-                    at -= 1;
-                }
-                stack[at] = (node.slots[slot], distances[slot]);
-                depth += 1;
             }
         }
     }
@@ -171,6 +164,14 @@ impl Bvh {
         });
         best
     }
+}
+
+fn slots_in(mut mask: u32) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let slot = (mask != 0).then(|| mask.trailing_zeros() as usize % WIDTH)?;
+        mask &= mask - 1;
+        Some(slot)
+    })
 }
 
 // Unlike `f32::min` and `f32::max`, these compile to one SIMD instruction.

@@ -13,6 +13,7 @@ impl Segment {
         Self { from, to }
     }
 
+    #[inline]
     pub fn vector(&self) -> Vec3 {
         self.to - self.from
     }
@@ -21,16 +22,19 @@ impl Segment {
         self.vector().norm()
     }
 
+    #[inline]
     pub fn at(&self, fraction: f64) -> Vec3 {
         self.from + self.vector() * fraction
     }
 
     /// How far along the segment's line a point lies: 0 at `from` and 1 at `to`.
+    #[inline]
     pub fn fraction_of(&self, point: &Vec3) -> f64 {
         let along = self.vector();
         (point - self.from).dot(&along) / along.norm_squared().max(f64::MIN_POSITIVE)
     }
 
+    #[inline]
     pub fn closest_to(&self, point: &Vec3) -> Vec3 {
         self.at(self.fraction_of(point).clamp(0.0, 1.0))
     }
@@ -56,6 +60,7 @@ pub struct Triangle(pub [Vec3; 3]);
 
 impl Triangle {
     /// The normal, as long as twice the area.
+    #[inline]
     pub fn area_normal(&self) -> Vec3 {
         (self.0[1] - self.0[0]).cross(&(self.0[2] - self.0[0]))
     }
@@ -64,16 +69,19 @@ impl Triangle {
         self.area_normal().norm() / 2.0
     }
 
+    #[inline]
     pub fn centre(&self) -> Vec3 {
         (self.0[0] + self.0[1] + self.0[2]) / 3.0
     }
 
+    #[inline]
     pub fn at(&self, barycentric: [f64; 3]) -> Vec3 {
         self.0[0] * barycentric[0] + self.0[1] * barycentric[1] + self.0[2] * barycentric[2]
     }
 
     /// Where the ray's line crosses the triangle, and whether it meets the front
     /// (Möller and Trumbore 1997). Edges count as inside, so no ray slips between neighbours.
+    #[inline]
     pub fn crossing(&self, ray: &Ray) -> Option<(f64, bool)> {
         const MARGIN: f64 = 1e-9;
         let (ab, ac) = (self.0[1] - self.0[0], self.0[2] - self.0[0]);
@@ -90,6 +98,7 @@ impl Triangle {
     }
 
     /// The barycentric coordinates of the triangle's point that is closest to `point`.
+    #[inline]
     pub fn closest_to(&self, point: &Vec3) -> [f64; 3] {
         let (ab, ac, ap) = (self.0[1] - self.0[0], self.0[2] - self.0[0], point - self.0[0]);
         let (bb, bc, cc, pb, pc) = (ab.dot(&ab), ab.dot(&ac), ac.dot(&ac), ap.dot(&ab), ap.dot(&ac));

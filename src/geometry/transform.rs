@@ -30,6 +30,7 @@ impl Transform {
     }
 }
 
+#[inline]
 pub fn apply(matrix: &Mat4, point: &Vec3) -> Vec3 {
     Vec3::from_fn(|row, _| {
         matrix[(row, 0)] * point.x + matrix[(row, 1)] * point.y + matrix[(row, 2)] * point.z + matrix[(row, 3)]

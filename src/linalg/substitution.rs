@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::cholesky::{Cholesky, Supernode};
 use crate::sets::Groups;
 
-/// Right-hand sides in a block: one row is two AVX2 registers of f64 twice over.
+/// Right-hand sides in a block. A row of them fills one cache line.
 const LANES: usize = 8;
 
 #[derive(Clone, Copy)]
@@ -65,7 +65,9 @@ impl Cholesky {
             block.drain(cutoff, |row, lane, value| {
                 found.push((original_row[row], (columns[lane] as u32, value as f32)))
             });
-            workspaces.lock().into_iter().next().map(|mut spare| spare.push(block));
+            if let Ok(mut spare) = workspaces.lock() {
+                spare.push(block);
+            }
             found
         };
         let blocks: Vec<Vec<(u32, (u32, f32))>> = columns.par_chunks(LANES).map(solve_block).collect();

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::weld::area_unless_flat;
 use super::{NONE, Surface, Welded};
-use crate::geometry::Vec3;
+use crate::geometry::{Triangle, Vec3, to_f32};
 use crate::sets::Groups;
 
 /// Surfaces with fewer points are solved as they are.
@@ -31,15 +31,14 @@ pub struct Proxy {
 
 impl Proxy {
     pub fn is_worthwhile(welded: &Welded) -> bool {
-        welded.points.len() >= crate::tune("dense", DENSE as f64) as usize
+        welded.points.len() >= DENSE
     }
 
     pub fn new(welded: &Welded) -> Self {
         let corners = welded.triangles.iter().flat_map(|&[a, b, c]| [(a, b), (b, c), (c, a)]);
         let neighbours = Groups::collect(welded.points.len(), corners);
         // Seeds end up more than `hops` edges apart, and a cell holds about 1.3 times that squared.
-        let hops = ((welded.points.len() as f64 / (1.3 * crate::tune("target", TARGET))).sqrt() - 1.0).round().max(1.0)
-            as usize;
+        let hops = ((welded.points.len() as f64 / (1.3 * TARGET)).sqrt() - 1.0).round().max(1.0) as usize;
         let mut proxy = grow_cells(welded, &neighbours, hops);
         proxy.connect(welded);
         // Whatever is thinner than a cell has collapsed, and keeps its own points instead.
@@ -95,7 +94,12 @@ impl Proxy {
             .iter()
             .zip(0u32..)
             .flat_map(|(corners, triangle)| corners.map(|corner| (corner, triangle)));
-        Locator { proxy: self, surface, fans: Groups::collect(self.seeds.len(), corners) }
+        let charts = (0..surface.triangles.len())
+            .into_par_iter()
+            .with_min_len(2048)
+            .map(|index| Chart::new(&surface.triangle(index)))
+            .collect();
+        Locator { proxy: self, surface, fans: Groups::collect(self.seeds.len(), corners), charts }
     }
 
     pub fn cell_of(&self, point: usize) -> u32 {
@@ -138,11 +142,33 @@ fn grow_cells(welded: &Welded, neighbours: &Groups<u32>, hops: usize) -> Proxy {
     proxy
 }
 
+/// Gives a position's last two barycentric coordinates in a triangle, and its height above it relative
+/// to the triangle's size, with one dot product each.
+struct Chart([[f32; 4]; 3]);
+
+impl Chart {
+    fn new(triangle: &Triangle) -> Self {
+        let (normal, [a, b, c]) = (triangle.area_normal(), triangle.0);
+        let squared = normal.norm_squared();
+        let rows = [
+            (c - a).cross(&normal) / squared,
+            normal.cross(&(b - a)) / squared,
+            normal / (squared.sqrt() * squared.sqrt().sqrt()),
+        ];
+        Self(rows.map(|row| [row.x, row.y, row.z, -row.dot(&a)].map(|x| x as f32)))
+    }
+
+    fn coordinates(&self, [x, y, z]: [f32; 3]) -> [f32; 3] {
+        self.0.map(|row| row[0] * x + row[1] * y + row[2] * z + row[3])
+    }
+}
+
 pub struct Locator<'a> {
     proxy: &'a Proxy,
     surface: &'a Surface,
     /// The triangles around each proxy point.
     fans: Groups<u32>,
+    charts: Vec<Chart>,
 }
 
 impl Locator<'_> {
@@ -155,21 +181,17 @@ impl Locator<'_> {
                 self.surface.closest_on(self.surface.island_of[cell as usize] as usize, position, f64::INFINITY)?;
             return Some(self.surface.corners_of(&place));
         }
-        let mut best = (f64::INFINITY, None);
+        let (rounded, mut best) = (to_f32(position), (f32::INFINITY, *fan.first()?));
         for &index in fan {
-            let triangle = self.surface.triangle(index as usize);
-            let barycentric = triangle.closest_to(position);
-            let distance = (triangle.at(barycentric) - position).norm_squared();
-            if distance < best.0 {
-                best = (
-                    distance,
-                    Some(std::array::from_fn(|k| (self.surface.triangles[index as usize][k], barycentric[k]))),
-                );
-                if barycentric.iter().all(|&share| share > 0.0) {
-                    break;
-                }
-            }
+            let [v, w, height] = self.charts[index as usize].coordinates(rounded);
+            let miss = (-v).max(-w).max(v + w - 1.0).max(0.0) + 0.25 * height.abs();
+            best = if miss < best.0 { (miss, index) } else { best };
         }
-        best.1
+        let [v, w, _] = self.charts[best.1 as usize].coordinates(rounded).map(f64::from);
+        let mut barycentric = [1.0 - v - w, v, w];
+        if barycentric.iter().any(|&share| share < 0.0) {
+            barycentric = self.surface.triangle(best.1 as usize).closest_to(position);
+        }
+        Some(std::array::from_fn(|k| (self.surface.triangles[best.1 as usize][k], barycentric[k])))
     }
 }

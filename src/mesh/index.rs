@@ -36,7 +36,6 @@ impl Index {
 #[derive(Debug, Clone, Copy)]
 pub struct Hit {
     pub island: usize,
-    pub triangle: usize,
     /// In lengths of the ray's direction.
     pub distance: f64,
     /// Whether the ray goes in through the front, not out through the back.
@@ -60,7 +59,7 @@ impl Surface {
             let triangle = self.index.triangles_of.get(island)[item] as usize;
             let crossing =
                 self.triangle(triangle).crossing(ray).filter(|&(distance, _)| distance > 0.0 && distance < reach);
-            accepted = crossing.is_some_and(|(distance, enters)| accept(Hit { island, triangle, distance, enters }));
+            accepted = crossing.is_some_and(|(distance, enters)| accept(Hit { island, distance, enters }));
             budget -= 1;
             accepted || budget == 0
         });

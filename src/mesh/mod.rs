@@ -50,6 +50,7 @@ impl Mesh {
     }
 }
 
+#[inline]
 pub(crate) fn triangle_at(positions: &[Vec3], [a, b, c]: [u32; 3]) -> Triangle {
     Triangle([positions[a as usize], positions[b as usize], positions[c as usize]])
 }

@@ -54,6 +54,7 @@ impl Surface {
         Self { points, triangles, normals, laplacian, on_border, island_of, islands, index }
     }
 
+    #[inline]
     pub fn triangle(&self, index: usize) -> Triangle {
         triangle_at(&self.points, self.triangles[index])
     }
@@ -66,10 +67,10 @@ pub(crate) fn vertex_normals(points: &[Vec3], triangles: &[[u32; 3]]) -> Vec<Vec
         let triangle = triangle_at(points, corners);
         let (normal, [a, b, c]) = (triangle.area_normal(), triangle.0);
         let doubled_area = normal.norm().max(f64::MIN_POSITIVE);
-        let angle =
-            |u: Vec3, v: Vec3| f64::from(std::f32::consts::FRAC_PI_2 - ((u.dot(&v) / doubled_area) as f32).atan());
-        let (first, second) = (angle(b - a, c - a), angle(c - b, a - b));
-        for (corner, angle) in corners.into_iter().zip([first, second, std::f64::consts::PI - first - second]) {
+        let cotangents = [(b - a).dot(&(c - a)), (c - b).dot(&(a - b)), (a - c).dot(&(b - c)), 0.0]
+            .map(|dot| (dot / doubled_area) as f32);
+        let angles = (wide::f32x4::FRAC_PI_2 - wide::f32x4::from(cotangents).atan()).to_array();
+        for (corner, angle) in corners.into_iter().zip(angles.map(f64::from)) {
             normals[corner as usize] += normal * (angle / doubled_area);
         }
     }

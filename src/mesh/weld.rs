@@ -142,6 +142,7 @@ impl Welded {
 }
 
 /// Zero for a triangle too flat to have a normal.
+#[inline]
 pub(super) fn area_unless_flat(points: &[Vec3], corners: [u32; 3]) -> f64 {
     let triangle = triangle_at(points, corners);
     let [a, b, c] = triangle.0;

@@ -4,8 +4,9 @@
 use crate::geometry::{Ray, Segment, Vec3, direction};
 use crate::mesh::{Hit, Surface};
 
-/// Rays go this far, in diagonals.
+/// How far rays go along a bone and across it, in diagonals.
 const FAR: f64 = 2.0;
+const WIDEST: f64 = 0.6;
 const RING: usize = 8;
 /// Where along a bone its rings are cast.
 const STATIONS: [f64; 3] = [0.15, 0.5, 0.85];
@@ -66,7 +67,7 @@ impl Flesh {
         let mut walls: Vec<Wall> = Vec::new();
         for (ring, rays) in rings.iter().enumerate() {
             let mut found = Vec::new();
-            for (ray, hits) in rays.iter().map(|ray| surface.hits(ray, FAR)).enumerate() {
+            for (ray, hits) in rays.iter().map(|ray| surface.hits(ray, WIDEST)).enumerate() {
                 let start = found.len();
                 for hit in hits {
                     if found[start..].iter().all(|wall: &Wall| wall.hit.island != hit.island) {

@@ -76,7 +76,7 @@ pub struct Survey<'a> {
     pub scales: Vec<f64>,
     /// How far the body goes on along the aim, for joints that no child continues.
     pub reaches: Vec<f64>,
-    /// From the joint to the nearest surface.
+    /// From the joint to the nearest surface; zero for one that is wholly enclosed.
     pub gaps: Vec<f64>,
 }
 
@@ -95,11 +95,20 @@ impl<'a> Survey<'a> {
         }
         let measure = |joint: usize| {
             let (head, Aim { way, next }) = (heads[joint], aims[joint]);
-            let at_head = Flesh::around_point(surface, &head);
+            let to_child = next.map(|child| Flesh::around_bone(surface, &Segment::new(head, heads[child])));
+            // A bone that is enclosed all along needs no second look at its head.
+            let at_head = to_child
+                .clone()
+                .filter(|flesh| flesh.cover == 1.0)
+                .unwrap_or_else(|| Flesh::around_point(surface, &head));
             let reach = if next.is_some() { 0.0 } else { reach(surface, &head, &way, scales[joint], &at_head) };
             let along =
-                Flesh::around_bone(surface, &Segment::new(head, next.map_or(head + way * reach, |child| heads[child])));
-            let gap = surface.closest(&head, f64::INFINITY, |_| true).map_or(f64::INFINITY, |place| place.distance);
+                to_child.unwrap_or_else(|| Flesh::around_bone(surface, &Segment::new(head, head + way * reach)));
+            let gap = if at_head.cover == 1.0 {
+                0.0
+            } else {
+                surface.closest(&head, f64::INFINITY, |_| true).map_or(f64::INFINITY, |place| place.distance)
+            };
             ((at_head, along), (reach, gap))
         };
         let ((at_head, along), (reaches, gaps)) = (0..skeleton.len()).into_par_iter().map(measure).unzip();

@@ -30,10 +30,11 @@ impl Weights {
     pub fn build(count: usize, fill: impl Fn(usize, &mut Vec<Influence>) + Sync) -> Self {
         const CHUNK: usize = 512;
         let chunk = |chunk: usize| {
-            let (mut rows, mut row) = (Groups::default(), Vec::new());
+            let (mut rows, mut row) = (Groups::with_capacity(CHUNK, 4 * CHUNK), Vec::new());
             for vertex in chunk * CHUNK..count.min((chunk + 1) * CHUNK) {
                 fill(vertex, &mut row);
-                rows.push(row.drain(..));
+                rows.push(row.iter().copied());
+                row.clear();
             }
             rows
         };

@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::homes::Home;
 use super::sources::Source;
 use crate::geometry::{Vec3, ramp};
-use crate::mesh::{NONE, Surface, SurfacePoint};
+use crate::mesh::{Surface, SurfacePoint};
 use crate::skeleton::{Bones, Skeleton, names};
 
 /// Added to a link's length, so that its pull stays finite. All lengths are in diagonals.
@@ -31,6 +31,7 @@ const ONE_BONE: f64 = 0.8;
 const LARGER: f64 = 4.0;
 /// How many layers may follow one another: a button on a pocket on a coat on a shirt on a body.
 const MOST_LAYERS: usize = 6;
+const SAMPLES: usize = 20;
 
 /// How a connected piece of a mesh gets its weights.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -120,6 +121,7 @@ pub struct Sorter<'a> {
 impl Sorter<'_> {
     pub fn sort(&self) -> Parts {
         let count = self.surface.islands.len();
+        let head = self.find_head().map_or(0..0, |head| self.skeleton.subtree(head));
         let mut fixed: Vec<Option<(usize, &'static str)>> = vec![None; count];
         for (joint, bone) in self.bones.bones.iter().enumerate() {
             bone.eyeball.iter().for_each(|&island| fixed[island] = Some((joint, "it is the eyeball of an eye joint")));
@@ -147,15 +149,37 @@ impl Sorter<'_> {
                 && !is_eyeball[leader]
                 && (is_host || self.surface.islands[leader].area > LARGER * self.surface.islands[follower].area)
         };
+        let follows =
+            |island: usize| rank[island] > 0 && self.rules[island] != PartRule::Painted && !is_eyeball[island];
+        // A sample shows which islands lie along another, and spares the rest a search from every point.
+        let is_worth_linking = |island: usize| {
+            let points = &self.surface.islands[island].points;
+            let (mut held, mut area) = (0.0, 0.0);
+            if follows(island)
+                && (self.homes[island].ties.is_empty()
+                    || self.rules[island] == PartRule::Soft
+                    || self.holds_only_head(island, &head))
+            {
+                return true;
+            }
+            for &point in points.iter().step_by(points.len() / SAMPLES + 1).filter(|_| follows(island)) {
+                let link = self.link(point as usize, island, &|leader| may_lead(leader, island));
+                held += self.surface.laplacian.areas[point as usize] * link.map_or(0.0, |link| link.hold);
+                area += self.surface.laplacian.areas[point as usize];
+            }
+            held > 0.5 * HELD * area
+        };
+        let is_linked: Vec<bool> = (0..count).into_par_iter().map(is_worth_linking).collect();
         let link = |point: usize| {
-            let island = Some(self.surface.island_of[point]).filter(|&island| island != NONE)? as usize;
-            let follows = rank[island] > 0 && self.rules[island] != PartRule::Painted && !is_eyeball[island];
-            follows.then(|| self.link(point, island, &|leader| may_lead(leader, island)))?
+            let island = self.surface.island_of[point] as usize;
+            is_linked
+                .get(island)
+                .is_some_and(|&linked| linked)
+                .then(|| self.link(point, island, &|leader| may_lead(leader, island)))?
         };
         let mut links: Vec<Option<Link>> =
             (0..self.surface.points.len()).into_par_iter().with_min_len(128).map(link).collect();
 
-        let head = self.find_head().map_or(0..0, |head| self.skeleton.subtree(head));
         let mut parts = vec![Part { kind: PartKind::Body, reason: "", joint: None, layer: 0, may_blend: false }; count];
         for island in order {
             let points = &self.surface.islands[island].points;
@@ -282,13 +306,11 @@ impl Sorter<'_> {
         }
         let mut residents: Vec<_> = home.residents().filter(|tie| tie.handicap == 1.0).collect();
         residents.sort_by(|a, b| b.cover.total_cmp(&a.cover));
-        let only_head = residents.iter().any(|tie| head.contains(&(tie.joint as usize)))
-            && residents.iter().all(|tie| head.contains(&(tie.joint as usize)) || tie.cover < 0.7);
         let leads_head = piece
             .points
             .iter()
             .any(|&point| links[point as usize].is_some_and(|link| self.is_on_head(&link.place, head, parts)));
-        if only_head && leads_head && residents.iter().all(|tie| !tie.beside) {
+        if self.holds_only_head(island, head) && leads_head {
             return part(PartKind::Hair, "it covers the head and nothing else");
         }
         if let Some(main) = residents.first().filter(|_| home.is_closed && held < 0.5) {
@@ -304,6 +326,14 @@ impl Sorter<'_> {
             }
             () => part(PartKind::Body, "it has bones inside or beside it"),
         }
+    }
+
+    /// Whether the island surrounds bones of the head, and at most a part of any other.
+    fn holds_only_head(&self, island: usize, head: &std::ops::Range<usize>) -> bool {
+        let mut residents = self.homes[island].residents().filter(|tie| tie.handicap == 1.0);
+        let is_head = |joint: u32| head.contains(&(joint as usize));
+        residents.clone().any(|tie| is_head(tie.joint))
+            && residents.all(|tie| !tie.beside && (is_head(tie.joint) || tie.cover < 0.7))
     }
 
     /// Whether the island's top lies on the skull of an upright character.

@@ -13,6 +13,8 @@ const NEAREST: f64 = 1e-4;
 const TIE: f64 = 1.0005;
 /// A bone in front of a surface must be this much closer than one behind it to take the point.
 const IN_FRONT: f64 = 1.5;
+/// Within this many of a limb's radii, nothing is taken to hide its bone.
+const SKIN: f64 = 2.5;
 /// What is left of the heat of a bone that the point cannot see. It keeps every island solvable.
 const HIDDEN: f64 = 1e-4;
 
@@ -89,7 +91,10 @@ impl Probe<'_> {
         candidates.retain(|candidate| behind(candidate) <= best * TIE);
         let mut seen: Option<&Candidate> = None;
         for candidate in candidates.iter().take(source.joints.len()) {
-            if seen.is_some_and(|seen| (seen.foot - candidate.foot).amax() < 1e-9) || self.sees(candidate, false) {
+            if seen.is_some_and(|seen| (seen.foot - candidate.foot).amax() < 1e-9)
+                || self.is_own_skin(candidate)
+                || self.sees(candidate, false)
+            {
                 seen.get_or_insert(candidate);
                 source.add(candidate.joint);
             }
@@ -121,6 +126,11 @@ impl Probe<'_> {
             best * TIE
         });
         best
+    }
+
+    /// A point that faces away from a bone at about the limb's radius is that limb's skin, and needs no ray.
+    fn is_own_skin(&self, candidate: &Candidate) -> bool {
+        self.home.tie(candidate.joint as usize).is_some_and(|tie| candidate.behind < SKIN * tie.radius)
     }
 
     /// Only the point's own island can hide a bone. One behind the surface is hidden only by faces turned
