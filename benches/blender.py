@@ -15,6 +15,9 @@ def main(source: str, target: str) -> None:
     bpy.ops.import_scene.gltf(filepath=source, loglevel=50)
     meshes = [item for item in bpy.data.objects if item.vertex_groups]
     armature = meshes[0].find_armature()
+        # Blender's solver gives up on dense meshes of life size, and not on larger ones.
+    armature.scale *= 20
+    bpy.context.view_layer.update()
     for item in bpy.data.objects:
         item.select_set(item == armature or item in meshes)
     for mesh in meshes:
@@ -22,7 +25,7 @@ def main(source: str, target: str) -> None:
     bpy.context.view_layer.objects.active = armature
 
     start = time.perf_counter()
-    bpy.ops.object.parent_set(type="ARMATURE_AUTO")
+    bpy.ops.object.parent_set(type="ARMATURE_AUTO", keep_transform=True)
     seconds = time.perf_counter() - start
 
     bpy.ops.export_scene.gltf(filepath=target)

@@ -2,9 +2,11 @@
 
 use std::collections::HashMap;
 
+use nalgebra::Matrix3;
+
 use super::{Asset, Instance, Scene, json};
 use crate::error::{Checked, Fault};
-use crate::geometry::{Mat4, Vec3, apply, invert, origin_of};
+use crate::geometry::{Mat4, Vec3, apply, direction, invert, is_similarity, linear_part, origin_of};
 
 /// How many vertices judge which pose fits a mesh.
 const SAMPLES: usize = 500;
@@ -59,10 +61,12 @@ impl BindPose {
         used.dedup();
         let rig = Joints { asset, scene, nodes, parents };
         if !used.is_empty() {
-            return rig.pose_of_skins(used, true);
+            let pose = rig.pose_of_skins(used, true)?;
+// A new mesh stands where the root is now. Without one, a posed root would only tilt the character.
+let has_new_mesh = instances.iter().any(|instance| instance.skin.is_none() && instance.stays.is_none());
+return Ok(if has_new_mesh || !pose.differs_from(&rig.node_pose()) { pose } else { pose.squared_up() });
         }
-        let mut best =
-            Self { joints: nodes.iter().map(|&node| scene.nodes[node].world).collect(), skin_to_world: HashMap::new() };
+        let mut best = rig.node_pose();
         let with_matrices: Vec<usize> =
             skins.iter().copied().filter(|&skin| !asset.json["skins"][skin]["inverseBindMatrices"].is_null()).collect();
         let mut others: Vec<Self> = [true, false]
@@ -81,7 +85,19 @@ impl BindPose {
         Ok(best)
     }
 
-    fn differs_from(&self, other: &Self) -> bool {
+    /// Turned the least that lays the first skin's axes along the world's.
+fn squared_up(mut self) -> Self {
+    let Some((_, first)) = self.skin_to_world.iter().min_by_key(|entry| *entry.0) else { return self };
+    let axes = linear_part(first).column_iter().map(|axis| direction(axis.into_owned())).collect::<Vec<_>>();
+    let squared: Vec<Vec3> = axes.iter().map(|axis| Vec3::ith(axis.iamax(), axis[axis.iamax()].signum())).collect();
+    let turn = (Matrix3::from_columns(&squared) * Matrix3::from_columns(&axes).transpose()).to_homogeneous();
+    if is_similarity(&turn) {
+        self.joints.iter_mut().chain(self.skin_to_world.values_mut()).for_each(|matrix| *matrix = turn * *matrix);
+    }
+    self
+}
+
+fn differs_from(&self, other: &Self) -> bool {
         let reach = other
             .joints
             .iter()
@@ -108,6 +124,10 @@ struct Joints<'a> {
 }
 
 impl Joints<'_> {
+fn node_pose(&self) -> BindPose {
+    BindPose { joints: self.nodes.iter().map(|&node| self.scene.nodes[node].world).collect(), skin_to_world: HashMap::new() }
+}
+
     /// Places the first skin in the world through its top joint, and each other one through a joint
     /// that it shares with those before it.
     fn pose_of_skins(&self, skins: Vec<usize>, through_root: bool) -> Checked<BindPose> {

@@ -10,6 +10,10 @@ use crate::weights::Weights;
 
 /// Vertices closer than this share of the diagonal are one.
 const TOLERANCE: f64 = 1e-5;
+/// In a dense mesh they must be within this share of an edge, or pieces that pass through each other
+/// would be joined by chance; but never closer than 32-bit floats can tell.
+const EDGE_SHARE: f64 = 3e-3;
+const FINEST: f64 = 5e-7;
 /// A triangle lower than this share of the diagonal has no area.
 const FLAT: f64 = 2e-7;
 /// An island with less than this share of the largest one's area does not count toward the size.
@@ -60,7 +64,7 @@ pub struct Welded {
 impl Welded {
     pub fn new(mesh: &Mesh) -> Self {
         let rough = Frame::around(&bounds_without_outliers(&mesh.positions));
-        let mut grid = Grid::new(mesh.positions.len(), TOLERANCE);
+        let mut grid = Grid::new(mesh.positions.len(), (EDGE_SHARE * typical_edge(mesh) / rough.size).clamp(FINEST, TOLERANCE));
         let (point_of, vertex_of, mut points) = weld(&mesh.positions, rough, &mut grid);
         let (mut triangles, areas): (Vec<[u32; 3]>, Vec<f32>) = (mesh.triangles.par_iter().with_min_len(4096))
             .map(|corners| {
@@ -168,6 +172,14 @@ pub(super) fn find_islands(point_count: usize, triangles: &[[u32; 3]]) -> (Vec<u
     }
     labels.iter_mut().for_each(|label| *label = sizes[*label as usize]);
     (labels, islands as usize)
+}
+
+/// The median length of a sample of the edges.
+fn typical_edge(mesh: &Mesh) -> f64 {
+    let sample = mesh.triangles.iter().step_by(mesh.triangles.len() / 256 + 1);
+    let mut lengths: Vec<f64> = sample.map(|&[a, b, _]| (mesh.positions[a as usize] - mesh.positions[b as usize]).norm()).collect();
+    lengths.sort_unstable_by(f64::total_cmp);
+    lengths.get(lengths.len() / 2).copied().unwrap_or(f64::INFINITY)
 }
 
 /// One vertex a kilometre away must not set the tolerance for the rest.
