@@ -16,6 +16,10 @@
 
 mod asset;
 mod bind;
+mod character;
+mod check;
+mod compare;
+mod edit;
 mod error;
 mod files;
 #[cfg(test)]
@@ -26,17 +30,31 @@ mod linalg;
 mod mesh;
 mod methods;
 mod patterns;
+mod pose;
+mod posing;
+mod preview;
 mod sets;
 mod skeleton;
 mod text;
+mod transfer;
 mod weights;
 
 pub use asset::{Asset, ReadOptions, WeightFormat};
 pub use bind::{
-    BindOptions, JointReport, MeshReport, MeshStatus, PartReport, Progress, Report, RigidMesh, SkeletonReport, Stage,
-    bind, inspect,
+    BindOptions, JointReport, MeshReport, MeshStatus, Method, PartReport, Progress, Report, RigidMesh, SkeletonReport,
+    Stage, bind, inspect,
+};
+pub use check::{CheckOptions, Finding, Rule, Severity, Target, check, check_unreadable};
+pub use compare::{Comparison, JointDifference, compare};
+pub use edit::{
+    Edit, EditReport, Operation, Selection, Side, TableFormat, edit_weights, export_weights, import_weights,
 };
 pub use error::Error;
+pub use files::write_file;
 pub use mesh::Topology;
 pub use methods::heat::PartKind;
+pub use pose::Skinning;
+pub use posing::{PoseOptions, pose};
+pub use preview::{PreviewOptions, View, preview, preview_model};
 pub use skeleton::Role;
+pub use transfer::{TransferOptions, TransferReport, transfer};

@@ -1,123 +1,170 @@
-//! Applies a mirrored or non-uniform transform to a mesh's vertices, in new accessors.
+//! Moves a mesh's vertices, with their normals, tangents and morph targets, into new accessors.
 
 use std::collections::HashMap;
 
 use nalgebra::Matrix3;
+use serde_json::Value;
 
 use super::buffers::VERTEX_TARGET;
 use super::codecs::draco;
+use super::deform::morph_offsets;
 use super::primitive::{Primitive, TRIANGLES, is_skin_attribute};
 use super::{Asset, json};
 use crate::error::Checked;
 use crate::geometry::{Mat4, Vec3, apply, is_mirrored, linear_part, normal_matrix, to_f32, to_f64};
 
+const MOVED: [&str; 3] = ["POSITION", "NORMAL", "TANGENT"];
+
+pub struct Motion<'a> {
+    /// The transform of a primitive's vertex.
+    pub matrix: &'a dyn Fn(usize, usize) -> Mat4,
+    /// Whether the winding is reversed.
+    pub flips: bool,
+    /// Morph weights to apply first. The mesh then loses its targets and its skin attributes.
+    pub frozen_morphs: Option<&'a [f64]>,
+}
+
+/// Applies a mirrored or non-uniform transform.
 pub fn transform_mesh(asset: &mut Asset, mesh: usize, matrix: &Mat4) -> Checked<()> {
     let source = asset.clone();
-    let mut baker = Baker { asset, matrix, made: HashMap::new() };
-    for index in 0..source.primitive_count(mesh) {
-        let baked = baker.primitive(&source.primitive(mesh, index)?)?;
-        baker.asset.json["meshes"][mesh]["primitives"][index] = baked;
+    move_mesh(
+        asset,
+        &source,
+        mesh,
+        mesh,
+        &Motion { matrix: &|_, _| *matrix, flips: is_mirrored(matrix), frozen_morphs: None },
+    )
+}
+
+/// Writes the moved mesh `from` of `source` over the mesh `to` of `asset`.
+pub fn move_mesh(asset: &mut Asset, source: &Asset, from: usize, to: usize, motion: &Motion) -> Checked<()> {
+    // Primitives that shared their vertices go on sharing them.
+    let mut done: HashMap<String, Value> = HashMap::new();
+    for index in 0..source.primitive_count(from) {
+        let primitive = source.primitive(from, index)?;
+        let Some(count) = primitive.attribute("POSITION")?.map(|positions| positions.len()).filter(|&count| count > 0)
+        else {
+            continue;
+        };
+        let mut baker = Baker { asset, primitive: &primitive, index, count, motion, baked: primitive.json.clone() };
+        let key = format!(
+            "{}{}{:?}",
+            primitive.json["attributes"],
+            primitive.json["targets"],
+            primitive.is_compressed().then_some(index)
+        );
+        match done.get(&key) {
+            Some(twin) => baker.copy_vertices(twin),
+            None => baker.move_vertices()?,
+        }
+        baker.rewind()?;
+        let baked = baker.baked;
+        done.insert(key, baked.clone());
+        asset.json["meshes"][to]["primitives"][index] = baked;
     }
     Ok(())
 }
 
 struct Baker<'a> {
     asset: &'a mut Asset,
-    matrix: &'a Mat4,
-    /// New accessors by the attribute's name and old accessor, so that primitives go on sharing them.
-    made: HashMap<(&'static str, usize), usize>,
+    primitive: &'a Primitive<'a>,
+    index: usize,
+    count: usize,
+    motion: &'a Motion<'a>,
+    baked: Value,
 }
 
 impl Baker<'_> {
-    fn primitive(&mut self, primitive: &Primitive) -> Checked<serde_json::Value> {
-        let mut baked = primitive.json.clone();
-        let Some(positions) = primitive.attribute("POSITION")? else { return Ok(baked) };
-        let count = positions.len();
-        if primitive.is_compressed() {
-            self.made.clear();
-            self.decompress(primitive, &mut baked)?;
-        }
-        let (linear, mirrored) = (linear_part(self.matrix), is_mirrored(self.matrix));
-
-        let placed: Vec<[f32; 3]> =
-            positions.vectors()?.into_iter().map(|p| to_f32(&apply(self.matrix, &to_f64(p)))).collect();
-        baked["attributes"]["POSITION"] = self.store("POSITION", primitive.accessor_of("POSITION"), &placed).into();
-        self.morph_targets(primitive, &mut baked, "POSITION", &linear, &vec![1.0; count])?;
-
-        if let Some(normals) = primitive.vertex_attribute("NORMAL", count)? {
-            let turn = normal_matrix(self.matrix);
-            let (normals, scales): (Vec<_>, Vec<_>) =
-                normals.unchecked_vectors()?.into_iter().map(|n| unit(turn * to_f64(n))).unzip();
-            baked["attributes"]["NORMAL"] = self.store("NORMAL", primitive.accessor_of("NORMAL"), &normals).into();
-            self.morph_targets(primitive, &mut baked, "NORMAL", &turn, &scales)?;
-        }
-        if let Some(tangents) = primitive.vertex_attribute("TANGENT", count)? {
-            let turned = |[x, y, z, side]: [f32; 4]| {
-                let ([x, y, z], scale) = unit(linear * to_f64([x, y, z]));
-                ([x, y, z, if (side < 0.0) == mirrored { 1.0 } else { -1.0 }], scale)
-            };
-            let (tangents, scales): (Vec<_>, Vec<_>) = tangents.unchecked_vectors()?.into_iter().map(turned).unzip();
-            baked["attributes"]["TANGENT"] = self.store("TANGENT", primitive.accessor_of("TANGENT"), &tangents).into();
-            self.morph_targets(primitive, &mut baked, "TANGENT", &linear, &scales)?;
-        }
-
-        let triangles = if mirrored || primitive.is_compressed() { primitive.triangles(count)? } else { Vec::new() };
-        if !triangles.is_empty() {
-            let corners: Vec<u32> =
-                triangles.into_iter().flat_map(|[a, b, c]| if mirrored { [a, c, b] } else { [a, b, c] }).collect();
-            baked["indices"] = self.asset.push_indices(&corners).into();
-            if let Some(mode) = baked.get_mut("mode") {
-                *mode = TRIANGLES.into();
+    fn copy_vertices(&mut self, twin: &Value) {
+        for key in ["attributes", "targets"] {
+            match twin.get(key) {
+                Some(value) => self.baked[key] = value.clone(),
+                None => drop(json::remove(&mut self.baked, key)),
             }
         }
-        Ok(baked)
+    }
+
+    fn move_vertices(&mut self) -> Checked<()> {
+        self.decompress()?;
+        for name in MOVED {
+            self.move_attribute(name)?;
+        }
+        if self.motion.frozen_morphs.is_some() {
+            json::remove(&mut self.baked, "targets");
+            self.baked["attributes"]
+                .as_object_mut()
+                .into_iter()
+                .for_each(|attributes| attributes.retain(|name, _| !is_skin_attribute(name)));
+        }
+        Ok(())
     }
 
     /// Draco keeps faces and attributes in one stream, so changing one means storing all of them plainly.
-    fn decompress(&mut self, primitive: &Primitive, baked: &mut serde_json::Value) -> Checked<()> {
-        let is_kept = |name: &&str| !is_skin_attribute(name) && !["POSITION", "NORMAL", "TANGENT"].contains(name);
-        for name in primitive.attribute_names().filter(is_kept) {
-            if let Some(elements) = primitive.attribute(name)? {
+    fn decompress(&mut self) -> Checked<()> {
+        let is_kept = |name: &&str| self.primitive.is_compressed() && !is_skin_attribute(name) && !MOVED.contains(name);
+        for name in self.primitive.attribute_names().filter(is_kept) {
+            if let Some(elements) = self.primitive.attribute(name)? {
                 let bytes = elements.raw().flatten().copied().collect();
-                baked["attributes"][name] = self.asset.push_accessor(elements.shape, bytes, Some(VERTEX_TARGET)).into();
+                self.baked["attributes"][name] =
+                    self.asset.push_accessor(elements.shape, bytes, Some(VERTEX_TARGET)).into();
             }
         }
-        json::remove_extension(baked, draco::NAME);
+        json::remove_extension(&mut self.baked, draco::NAME);
         Ok(())
     }
 
-    /// Displacements turn like their attribute, and shrink by what made that a unit vector.
-    fn morph_targets(
-        &mut self,
-        primitive: &Primitive,
-        baked: &mut serde_json::Value,
-        name: &str,
-        turn: &Matrix3<f64>,
-        scales: &[f64],
-    ) -> Checked<()> {
-        for target in 0..primitive.morph_target_count() {
-            if let Some(deltas) = primitive.morph_attribute(target, name, scales.len())? {
-                let turned: Vec<[f32; 3]> = deltas
-                    .into_iter()
-                    .zip(scales)
-                    .map(|(delta, scale)| to_f32(&(turn * to_f64(delta) * *scale)))
-                    .collect();
-                baked["targets"][target][name] = self.asset.push_bounded_floats(&turned, Some(VERTEX_TARGET)).into();
+    fn move_attribute(&mut self, name: &str) -> Checked<()> {
+        let Some(elements) = self.primitive.vertex_attribute(name, self.count)? else { return Ok(()) };
+        let old: Vec<[f32; 4]> = if name == "TANGENT" {
+            elements.unchecked_vectors()?
+        } else {
+            elements.unchecked_vectors()?.into_iter().map(|[x, y, z]| [x, y, z, 1.0]).collect()
+        };
+        let offsets = morph_offsets(self.primitive, name, self.motion.frozen_morphs.unwrap_or_default(), self.count)?;
+        // Each new value, and the map that its morph displacements go through.
+        let moved = old.iter().zip(offsets).enumerate().map(|(vertex, (&[x, y, z, side], offset))| {
+            let (matrix, value) = ((self.motion.matrix)(self.index, vertex), to_f64([x, y, z]) + offset);
+            let turn = if name == "NORMAL" { normal_matrix(&matrix) } else { linear_part(&matrix) };
+            let (value, turn) = if name == "POSITION" { (apply(&matrix, &value), turn) } else { unit(turn, &value) };
+            let [x, y, z] = to_f32(&value);
+            ([x, y, z, if (side < 0.0) == is_mirrored(&matrix) { 1.0 } else { -1.0 }], turn)
+        });
+        let (values, turns): (Vec<[f32; 4]>, Vec<Matrix3<f64>>) = moved.unzip();
+        let narrow: Vec<[f32; 3]> = values.iter().map(|&[x, y, z, _]| [x, y, z]).collect();
+        self.baked["attributes"][name] = match name {
+            "POSITION" => self.asset.push_bounded_floats(&narrow, Some(VERTEX_TARGET)),
+            "NORMAL" => self.asset.push_floats(&narrow, Some(VERTEX_TARGET)),
+            _ => self.asset.push_floats(&values, Some(VERTEX_TARGET)),
+        }
+        .into();
+
+        for target in (0..self.primitive.morph_target_count()).filter(|_| self.motion.frozen_morphs.is_none()) {
+            if let Some(deltas) = self.primitive.morph_attribute(target, name, self.count)? {
+                let turned: Vec<[f32; 3]> =
+                    deltas.into_iter().zip(&turns).map(|(delta, turn)| to_f32(&(turn * to_f64(delta)))).collect();
+                self.baked["targets"][target][name] =
+                    self.asset.push_bounded_floats(&turned, Some(VERTEX_TARGET)).into();
             }
         }
         Ok(())
     }
 
-    fn store<const N: usize>(&mut self, name: &'static str, old: Option<usize>, values: &[[f32; N]]) -> usize {
-        *self.made.entry((name, old.unwrap_or_default())).or_insert_with(|| match name {
-            "POSITION" => self.asset.push_bounded_floats(values, Some(VERTEX_TARGET)),
-            _ => self.asset.push_floats(values, Some(VERTEX_TARGET)),
-        })
+    fn rewind(&mut self) -> Checked<()> {
+        let flips = self.motion.flips;
+        let triangles =
+            if flips || self.primitive.is_compressed() { self.primitive.triangles(self.count)? } else { Vec::new() };
+        if !triangles.is_empty() {
+            let corners: Vec<u32> =
+                triangles.into_iter().flat_map(|[a, b, c]| if flips { [a, c, b] } else { [a, b, c] }).collect();
+            self.baked["indices"] = self.asset.push_indices(&corners).into();
+            self.baked.get_mut("mode").into_iter().for_each(|mode| *mode = TRIANGLES.into());
+        }
+        Ok(())
     }
 }
 
-/// The direction, and the factor that made it a unit vector.
-fn unit(vector: Vec3) -> ([f32; 3], f64) {
-    let length = vector.norm();
-    if length.is_normal() { (to_f32(&(vector / length)), 1.0 / length) } else { ([0.0, 1.0, 0.0], 0.0) }
+/// The turned direction as a unit vector, and the map scaled to give just that.
+fn unit(turn: Matrix3<f64>, value: &Vec3) -> (Vec3, Matrix3<f64>) {
+    let length = (turn * value).norm();
+    if length.is_normal() { (turn * value / length, turn / length) } else { (Vec3::y(), Matrix3::zeros()) }
 }

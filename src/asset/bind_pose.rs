@@ -62,9 +62,9 @@ impl BindPose {
         let rig = Joints { asset, scene, nodes, parents };
         if !used.is_empty() {
             let pose = rig.pose_of_skins(used, true)?;
-// A new mesh stands where the root is now. Without one, a posed root would only tilt the character.
-let has_new_mesh = instances.iter().any(|instance| instance.skin.is_none() && instance.stays.is_none());
-return Ok(if has_new_mesh || !pose.differs_from(&rig.node_pose()) { pose } else { pose.squared_up() });
+            // A new mesh stands where the root is now. Without one, a posed root would only tilt the character.
+            let has_new_mesh = instances.iter().any(|instance| instance.skin.is_none() && instance.stays.is_none());
+            return Ok(if has_new_mesh || !pose.differs_from(&rig.node_pose()) { pose } else { pose.squared_up() });
         }
         let mut best = rig.node_pose();
         let with_matrices: Vec<usize> =
@@ -86,18 +86,18 @@ return Ok(if has_new_mesh || !pose.differs_from(&rig.node_pose()) { pose } else 
     }
 
     /// Turned the least that lays the first skin's axes along the world's.
-fn squared_up(mut self) -> Self {
-    let Some((_, first)) = self.skin_to_world.iter().min_by_key(|entry| *entry.0) else { return self };
-    let axes = linear_part(first).column_iter().map(|axis| direction(axis.into_owned())).collect::<Vec<_>>();
-    let squared: Vec<Vec3> = axes.iter().map(|axis| Vec3::ith(axis.iamax(), axis[axis.iamax()].signum())).collect();
-    let turn = (Matrix3::from_columns(&squared) * Matrix3::from_columns(&axes).transpose()).to_homogeneous();
-    if is_similarity(&turn) {
-        self.joints.iter_mut().chain(self.skin_to_world.values_mut()).for_each(|matrix| *matrix = turn * *matrix);
+    fn squared_up(mut self) -> Self {
+        let Some((_, first)) = self.skin_to_world.iter().min_by_key(|entry| *entry.0) else { return self };
+        let axes = linear_part(first).column_iter().map(|axis| direction(axis.into_owned())).collect::<Vec<_>>();
+        let squared: Vec<Vec3> = axes.iter().map(|axis| Vec3::ith(axis.iamax(), axis[axis.iamax()].signum())).collect();
+        let turn = (Matrix3::from_columns(&squared) * Matrix3::from_columns(&axes).transpose()).to_homogeneous();
+        if is_similarity(&turn) {
+            self.joints.iter_mut().chain(self.skin_to_world.values_mut()).for_each(|matrix| *matrix = turn * *matrix);
+        }
+        self
     }
-    self
-}
 
-fn differs_from(&self, other: &Self) -> bool {
+    fn differs_from(&self, other: &Self) -> bool {
         let reach = other
             .joints
             .iter()
@@ -124,9 +124,12 @@ struct Joints<'a> {
 }
 
 impl Joints<'_> {
-fn node_pose(&self) -> BindPose {
-    BindPose { joints: self.nodes.iter().map(|&node| self.scene.nodes[node].world).collect(), skin_to_world: HashMap::new() }
-}
+    fn node_pose(&self) -> BindPose {
+        BindPose {
+            joints: self.nodes.iter().map(|&node| self.scene.nodes[node].world).collect(),
+            skin_to_world: HashMap::new(),
+        }
+    }
 
     /// Places the first skin in the world through its top joint, and each other one through a joint
     /// that it shares with those before it.

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::primitive::{Primitive, is_skin_attribute};
 use super::{Asset, Instance, json, limits};
 use crate::error::{Checked, Fault};
-use crate::geometry::{Vec3, apply, invert, is_mirrored};
+use crate::geometry::{Vec3, apply, is_mirrored};
 use crate::mesh::{Mesh, Submesh};
 
 /// Beyond this, squared distances and areas overflow what glTF can store.
@@ -31,6 +31,11 @@ impl Geometry {
         Ok(geometry)
     }
 
+    /// A submesh's vertices as users number them: through its primitives in order.
+    pub fn numbered_vertices(&self, submesh: usize) -> impl Iterator<Item = usize> {
+        self.primitives[submesh].iter().cloned().flatten()
+    }
+
     /// Each distinct range of a submesh's vertices, with the first primitive that uses it.
     pub(super) fn blocks(&self, submesh: usize) -> impl Iterator<Item = (usize, Range<usize>)> {
         let mut covered = 0;
@@ -42,7 +47,7 @@ impl Geometry {
     }
 
     fn append(&mut self, asset: &Asset, instance: &Instance) -> Checked<()> {
-        if invert(&instance.to_world).is_none() {
+        if instance.is_flattened() {
             let cause = format!("the transform of '{}' is singular: it flattens the mesh", instance.name);
             return Err(Fault::new(
                 format!("nodes[{}]", instance.node),
@@ -106,6 +111,32 @@ impl Geometry {
         self.mesh.looks.resize(end, start as u64);
         hash_looks(primitive, &mut self.mesh.looks[start..]);
         Ok(start..end)
+    }
+}
+
+impl Asset {
+    /// Changes whenever the mesh's vertices move or are renumbered. It is stored in weight exports, so it must
+    /// stay as it is. The leading letter keeps spreadsheets from reading it as a number.
+    pub(crate) fn fingerprint(&self, mesh: usize) -> Checked<String> {
+        let mut hasher = blake3::Hasher::new();
+        for index in 0..self.primitive_count(mesh) {
+            if let Some(positions) = self.primitive(mesh, index)?.attribute("POSITION")? {
+                hasher.update(
+                    &positions
+                        .vectors::<3>()?
+                        .as_flattened()
+                        .iter()
+                        .flat_map(|x| (x + 0.0).to_le_bytes())
+                        .collect::<Vec<_>>(),
+                );
+            }
+        }
+        Ok(format!("v{}", &hasher.finalize().to_hex()[..12]))
+    }
+
+    pub(crate) fn is_quantized(&self, mesh: usize) -> bool {
+        self.first_attribute(mesh, "POSITION")
+            .is_some_and(|component| component != gltf::json::accessor::ComponentType::F32)
     }
 }
 

@@ -2,16 +2,20 @@
 //! patching them, so whatever we do not understand survives.
 
 mod accessor;
+mod animation;
 mod bake;
 mod bind_pose;
 mod buffers;
 mod codecs;
 mod container;
+mod deform;
 mod empties;
+mod freeze;
 mod geometry;
 mod json;
 mod limits;
 mod merge_rig;
+mod paint;
 mod placement;
 mod primitive;
 mod recycle;
@@ -34,6 +38,7 @@ use std::sync::{Arc, Mutex};
 use bytes::Bytes;
 use serde_json::Value;
 
+pub(crate) use animation::{Clip, NodePose};
 pub(crate) use geometry::Geometry;
 pub(crate) use rigs::{Instance, Layout, Rig};
 pub(crate) use scene::Scene;
@@ -134,6 +139,28 @@ impl Asset {
         asset.sources = side_files.into_values().map(|file| file.path).collect();
         asset.sources.sort();
         Ok(asset)
+    }
+
+    /// The real paths of the file and of the side files that were read with it.
+    pub fn source_files(&self) -> &[PathBuf] {
+        &self.sources
+    }
+
+    /// Roughly the most bytes of memory that binding or checking the asset takes.
+    pub fn memory_estimate(&self) -> usize {
+        const BYTES_PER_VERTEX: usize = 400;
+        let meshes = json::list(&self.json, "nodes").iter().filter_map(|node| json::index(&node["mesh"]));
+        let primitives = meshes.flat_map(|mesh| json::list(&self.json["meshes"][mesh], "primitives"));
+        let counts = primitives.filter_map(|primitive| {
+            json::index(&self.json["accessors"][json::index(&primitive["attributes"]["POSITION"])?]["count"])
+        });
+        let stored =
+            self.buffers.iter().flatten().chain(self.image_files.values().map(|file| &file.data)).map(Bytes::len);
+        counts.map(|count| count.saturating_mul(BYTES_PER_VERTEX)).chain(stored).fold(16 << 20, usize::saturating_add)
+    }
+
+    pub(crate) fn default_scene(&self) -> usize {
+        json::index(&self.json["scene"]).unwrap_or(0)
     }
 
     /// Gives a fault this asset's name.

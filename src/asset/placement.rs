@@ -16,12 +16,21 @@ impl Asset {
         if newly_skinned.is_empty() {
             return Ok(());
         }
+        let nodes: Vec<usize> = newly_skinned.iter().map(|entry| entry.0).collect();
+        for (holder, &(_, skin)) in self.lift_to_root(layout, &nodes).into_iter().zip(newly_skinned) {
+            self.json["nodes"][holder]["skin"] = skin.into();
+        }
+        self.give_common_roots(&newly_skinned.iter().map(|entry| entry.1).collect())
+    }
+
+    /// Puts the nodes' meshes at the top of their scenes, untransformed. Returns the node that holds each.
+    pub(super) fn lift_to_root(&mut self, layout: &Layout, nodes: &[usize]) -> Vec<usize> {
         let scene = &layout.scene;
         let joints: BTreeSet<usize> = layout.rigs.iter().flat_map(|rig| rig.nodes.iter().copied()).collect();
         // What takes each lifted node's place among its parent's children.
         let mut successors: HashMap<usize, Option<usize>> = HashMap::new();
         let mut new_roots = Vec::new();
-        for &(index, skin) in newly_skinned {
+        for &index in nodes {
             let node = &scene.nodes[index];
             let holder = if joints.contains(&index) || node.animated || node.has_camera_or_light {
                 self.move_mesh_to_new_node(index)
@@ -29,20 +38,19 @@ impl Asset {
                 successors.insert(index, (!node.children.is_empty()).then_some(0));
                 index
             };
-            self.json["nodes"][holder]["skin"] = skin.into();
             new_roots.push((holder, scene.scenes_of(index)));
         }
-        for &(index, _) in newly_skinned {
+        for &index in nodes {
             if let Some(successor) = successors.get_mut(&index) {
                 let taken = take_keys(&mut self.json["nodes"][index], TRANSFORM_KEYS.into_iter().chain(["children"]));
                 *successor = successor.map(|_| json::push(&mut self.json, "nodes", taken));
             }
         }
         self.replace_links(&successors);
-        for (node, scenes) in new_roots {
+        for &(node, scenes) in &new_roots {
             self.show_in(scenes, node);
         }
-        self.give_common_roots(&newly_skinned.iter().map(|entry| entry.1).collect())
+        new_roots.into_iter().map(|root| root.0).collect()
     }
 
     /// For a node that has another job as well, and so has to stay.

@@ -153,7 +153,7 @@ fn offset_of(accessor: &Value) -> usize {
 }
 
 /// Takes the accessors that `value` refers to out of `free`, and adds its views to `kept_views`.
-fn note_references(value: &Value, free: &mut BTreeSet<usize>, kept_views: &mut BTreeSet<usize>) {
+pub(super) fn note_references(value: &Value, free: &mut BTreeSet<usize>, kept_views: &mut BTreeSet<usize>) {
     for (key, field) in json::entries(value) {
         let accessors: Vec<&Value> = match key.as_str() {
             // Beside a `bufferView`, these are Draco's own ids.

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::bind_pose::BindPose;
 use super::{Asset, Scene, empties, json, limits};
 use crate::error::{Checked, Fault};
-use crate::geometry::{Aabb, Mat4, Vec3, apply, origin_of};
+use crate::geometry::{Aabb, Mat4, Vec3, apply, invert, origin_of};
 use crate::sets::DisjointSets;
 use crate::skeleton::{Joint, Skeleton};
 
@@ -22,11 +22,18 @@ pub struct Instance {
     pub to_world: Mat4,
     /// Why it is left as it is unless the user asks for it.
     pub stays: Option<String>,
+    /// The joint node that it hangs from, if it is a prop.
+    pub holder: Option<usize>,
     /// The first scene that shows it.
     pub scene: Option<usize>,
 }
 
 impl Instance {
+    /// Whether a scale of zero hides it.
+    pub fn is_flattened(&self) -> bool {
+        invert(&self.to_world).is_none()
+    }
+
     pub fn names(&self) -> Vec<&str> {
         [Some(self.name.as_str()), self.mesh_name.as_deref()].into_iter().flatten().collect()
     }
@@ -94,7 +101,7 @@ impl Layout {
 }
 
 impl Asset {
-    pub(super) fn skin_joints(&self, skin: usize) -> Checked<Vec<usize>> {
+    pub(crate) fn skin_joints(&self, skin: usize) -> Checked<Vec<usize>> {
         let place = format!("skins[{skin}]");
         let parsed: gltf::json::Skin = json::typed(&self.json["skins"][skin], &["joints"], &place)?;
         let place = format!("{place}.joints");
@@ -222,6 +229,7 @@ impl Finder<'_> {
                 skin: node.skin,
                 to_world: node.world,
                 stays,
+                holder: holder.filter(|_| node.skin.is_none()),
                 scene,
             };
             rig.map_or(&mut unattached, |rig| &mut assigned[rig]).push(instance);

@@ -8,7 +8,7 @@ use gltf::json::accessor::{ComponentType, Type};
 use rayon::prelude::*;
 
 use super::accessor::Shape;
-use super::{Asset, Geometry, Instance, Rig, json};
+use super::{Asset, Geometry, Instance, json};
 use crate::error::Checked;
 use crate::weights::{Influence, Weights, sort_heaviest_first};
 
@@ -86,11 +86,11 @@ impl Asset {
     /// Reads the weights of the submeshes that are `wanted`; the other vertices get none.
     pub(crate) fn read_weights(
         &self,
-        rig: &Rig,
+        joint_nodes: &[usize],
         geometry: &Geometry,
         wanted: impl Fn(usize) -> bool,
     ) -> Checked<StoredWeights> {
-        let joint_of_node: HashMap<usize, u32> = rig.nodes.iter().copied().zip(0..).collect();
+        let joint_of_node: HashMap<usize, u32> = joint_nodes.iter().copied().zip(0..).collect();
         let mut stored = StoredWeights { weights: Weights::default(), invalid: Vec::new() };
         let mut row: Vec<Influence> = Vec::new();
         for (submesh, instance) in geometry.instances.iter().enumerate() {
@@ -156,7 +156,7 @@ impl Encoding<'_> {
     /// The attributes for some vertices: heaviest first, with joint 0 in the unused slots.
     pub fn encode(&self, weights: &Weights, vertices: Range<usize>) -> Vec<Attribute> {
         const CHUNK: usize = 4096;
-        let sets = vertices.clone().map(|vertex| weights.row(vertex).len()).max().unwrap_or(0).div_ceil(4).max(1);
+        let sets = weights.widest(vertices.clone()).div_ceil(4).max(1);
         let joints = Shape::new(
             if self.wide_joints { ComponentType::U16 } else { ComponentType::U8 },
             Type::Vec4,

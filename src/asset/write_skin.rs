@@ -48,7 +48,9 @@ impl Asset {
         let mut skins = Skins::new(&layout.scene);
         let mut rewrites = Vec::new();
         for update in updates {
-            for &submesh in &update.submeshes {
+            for &submesh in
+                update.submeshes.iter().filter(|&&submesh| !update.geometry.mesh.submeshes[submesh].vertices.is_empty())
+            {
                 rewrites.push(self.plan_rewrite(update, submesh, &mut skins, format)?);
             }
         }

@@ -2,14 +2,15 @@
 
 use super::plan::{Job, Treatment};
 use super::symmetry::Symmetry;
-use super::{BindOptions, Stage};
+use super::{BindOptions, Method, Stage};
 use crate::asset::{Asset, Geometry, Rig};
 use crate::error::{Checked, Fault};
 use crate::mesh::{Findings, NONE, Proxy, Shell, Surface, Welded};
 use crate::methods::diffusion::Stiffness;
+use crate::methods::envelope;
 use crate::methods::heat::{Heat, Part, PartKind, PartRule};
 use crate::skeleton::{Bones, JointRules};
-use crate::weights::{Influence, Weights, limit, normalize, prune};
+use crate::weights::{Influence, Locks, Weights, limit, normalize, prune};
 
 /// Weights below this are dropped, and those below twice this fade.
 const PRUNE_BELOW: f32 = 0.025;
@@ -19,6 +20,8 @@ const CUTOFF: f64 = 0.005;
 /// The constant `c` of bone heat at the middle falloff, and the factor by which the ends differ.
 const TIGHTNESS: f64 = 4.0;
 const TIGHTNESS_RANGE: f64 = 16.0;
+/// The width of an envelope's soft edge at the middle falloff, in radii.
+const ENVELOPE_EDGE: f64 = 0.6;
 
 /// A job's meshes, and what was decided about them.
 pub struct Study {
@@ -52,14 +55,14 @@ impl Task<'_> {
             .job
             .treatments
             .contains(&Treatment::Keep)
-            .then(|| self.asset.read_weights(self.rig, &geometry, is_kept))
+            .then(|| self.asset.read_weights(&self.rig.nodes, &geometry, is_kept))
             .transpose()?;
         self.options.begin(Stage::Weld);
         let welded = Welded::new(&geometry.mesh);
         let pinned = painted.map(|painted| welded.first_rows(&painted.weights));
 
         self.options.begin(Stage::Surface);
-        let findings = |shell: &Shell| Findings::new(&geometry.mesh, &welded, &shell.defects, 0);
+
         let solve_on = |surface: Surface, proxy: Option<&Proxy>| {
             Solver { task: self, geometry: &geometry, welded: &welded, pinned: pinned.as_ref(), surface, proxy }.run()
         };
@@ -68,13 +71,25 @@ impl Task<'_> {
                 let proxy = Proxy::new(&welded);
                 solve_on(Surface::new(proxy.points.clone(), Shell::new(&proxy.points, &proxy.triangles)), Some(&proxy))
             };
-            let (solution, findings) = rayon::join(coarse, || findings(&Shell::new(&welded.points, &welded.triangles)));
+            let (solution, findings) = rayon::join(coarse, || Findings::of(&geometry.mesh, &welded, 0));
             (findings, solution)
         } else {
             let shell = Shell::new(&welded.points, &welded.triangles);
-            (findings(&shell), solve_on(Surface::new(welded.points.clone(), shell), None))
+            (
+                Findings::new(&geometry.mesh, &welded, &shell.defects, 0),
+                solve_on(Surface::new(welded.points.clone(), shell), None),
+            )
         };
-        let Solution { bones, parts, weights, unsolved_vertices } = solution?;
+        let Solution { bones, parts, mut weights, unsolved_vertices } = solution?;
+        if self.solve && self.rules.locked.contains(&true) {
+            let old = self.asset.read_weights(&self.rig.nodes, &geometry, |_| true)?.weights;
+            weights = old.map(|vertex, row| {
+                // Locked joints are never dropped, even if they fill the limit by themselves.
+                let held = row.iter().filter(|influence| self.rules.locked[influence.joint as usize]).count();
+                Locks { locked: &self.rules.locked, capacity: self.options.max_influences.max(held + 1) }
+                    .fill(row, weights.row(vertex).to_vec());
+            });
+        }
         Ok(Study { geometry, welded, findings, bones, parts, weights, unsolved_vertices })
     }
 }
@@ -109,7 +124,10 @@ impl Solver<'_> {
                 let bones = Bones::new(skeleton, surface, self.welded.frame, self.task.rules);
                 (!bones.segments.is_empty()).then(|| (Heat::new(surface, skeleton, &bones, &rules), bones))
             },
-            || solve.then(|| Stiffness::new(surface.points.len(), surface.laplacian.edges.iter().copied())),
+            || {
+                (solve && matches!(options.method, Method::Heat | Method::Rigid))
+                    .then(|| Stiffness::new(surface.points.len(), surface.laplacian.edges.iter().copied()))
+            },
         );
         let (heat, bones) = prepared.ok_or_else(|| {
             let mesh = job.instances.first().map_or("a mesh", |instance| &instance.name);
@@ -120,9 +138,9 @@ impl Solver<'_> {
             )
         })?;
         let parts = self.parts_of_welded_islands(heat.parts());
-        let Some(stiffness) = stiffness else {
+        if !solve {
             return Ok(Solution { bones, parts, weights: Weights::default(), unsolved_vertices: 0 });
-        };
+        }
 
         options.begin(Stage::Solve);
         let pinned = self.pinned.map(|pinned| {
@@ -130,11 +148,29 @@ impl Solver<'_> {
         });
         let tightness = TIGHTNESS * TIGHTNESS_RANGE.powf(2.0 * options.falloff - 1.0);
         let (solved, symmetry) = rayon::join(
-            || heat.solve(stiffness, pinned.as_ref(), tightness, CUTOFF),
-            || Symmetry::find(self.welded, skeleton, &bones).filter(|_| pinned.is_none()),
+            || heat.solve(stiffness?, pinned.as_ref(), tightness, CUTOFF),
+            || {
+                (pinned.is_none() && options.method == Method::Heat)
+                    .then(|| Symmetry::find(self.welded, skeleton, &bones))?
+            },
         );
         options.begin(Stage::Finish);
-        let at_points = self.refine(solved.unwrap_or_else(|| Weights::build(surface.points.len(), |_, _| {})));
+        let at_points = match options.method {
+            Method::Empty => Weights::build(self.welded.points.len(), |_, row| row.push(Influence::whole(0))),
+            Method::Envelope => {
+                let radii: Vec<_> = self
+                    .task
+                    .rules
+                    .radii
+                    .iter()
+                    .map(|radius| radius.map(|radius| radius / self.welded.frame.size))
+                    .collect();
+                envelope::weights(&self.welded.points, &bones, &radii, ENVELOPE_EDGE * (TIGHTNESS / tightness).sqrt())
+            }
+            Method::Heat | Method::Rigid => {
+                self.refine(solved.unwrap_or_else(|| Weights::build(surface.points.len(), |_, _| {})))
+            }
+        };
         let unsolved_vertices =
             self.welded.point_of.iter().filter(|&&point| at_points.row(point as usize).is_empty()).count();
         let weights = self.finish(&at_points, &bones, &parts, symmetry.as_ref());

@@ -8,14 +8,17 @@ mod report;
 mod reporter;
 mod symmetry;
 
-pub use options::{BindOptions, Progress, RigidMesh};
+pub(crate) use fit::misfit;
+pub(crate) use job::Study;
+pub use options::{BindOptions, Method, Progress, RigidMesh};
+pub(crate) use plan::{MOST_INFLUENCES, Plan};
 pub use report::{JointReport, MeshReport, MeshStatus, PartReport, Report, SkeletonReport, Stage};
 
-use crate::asset::{Asset, Geometry, Layout, SkinUpdate};
-use crate::error::{Checked, Error, Fault};
-use crate::mesh::{Findings, Shell, Welded};
+use crate::asset::{Asset, Geometry, Instance, Layout, Rig, SkinUpdate};
+use crate::error::{Checked, Error};
+use crate::mesh::{Findings, Welded};
 use job::Task;
-use plan::{Job, Plan, Treatment};
+use plan::{Job, Treatment};
 use reporter::Reporter;
 
 /// Computes weights for the asset's meshes and patches them in. All else in the asset stays as it is.
@@ -36,6 +39,18 @@ pub fn inspect(asset: &Asset, options: &BindOptions) -> Result<Report, Error> {
     inspect_layout(&asset, &layout, options).map_err(|fault| asset.blame(fault))
 }
 
+/// What a bind would decide about some meshes of a rig and, with `solve`, the weights that it would give.
+pub(crate) fn study(
+    asset: &Asset,
+    rig: &Rig,
+    instances: Vec<Instance>,
+    options: &BindOptions,
+    solve: bool,
+) -> Checked<Study> {
+    let job = Job { rig: 0, treatments: vec![Treatment::default(); instances.len()], instances };
+    Task { asset, rig, job: &job, rules: &Default::default(), options, solve }.run()
+}
+
 fn lay_out(asset: &mut Asset, options: &BindOptions) -> Result<Layout, Error> {
     options.begin(Stage::Load);
     let skin = options.skeleton.as_ref().map(|donor| asset.adopt_skeleton(donor)).transpose()?;
@@ -43,33 +58,7 @@ fn lay_out(asset: &mut Asset, options: &BindOptions) -> Result<Layout, Error> {
 }
 
 fn bind_layout(asset: &mut Asset, layout: &Layout, options: &BindOptions) -> Checked<Report> {
-    if layout.instances().next().is_none() {
-        return Err(Fault::new(
-            "",
-            "it has no mesh to bind",
-            "give the file with the mesh as the input, and a bare rig as --skeleton",
-        ));
-    }
-    if layout.rigs.is_empty() {
-        return Err(Fault::new(
-            "",
-            "it has no skeleton: no skin, and no tree of empty nodes",
-            "export the armature with the mesh, or take one from another file with --skeleton RIG",
-        ));
-    }
-    let plan = Plan::new(asset, layout, options)?;
-    if plan.jobs.is_empty() {
-        let first = plan
-            .meshes
-            .values()
-            .next()
-            .map(|mesh| format!(" ('{}': {})", mesh.name, mesh.reason.as_deref().unwrap_or_default()));
-        return Err(Fault::new(
-            "",
-            format!("no mesh is left to bind{}", first.unwrap_or_default()),
-            "name the meshes to bind with --mesh; `autorig inspect` says why each is left out",
-        ));
-    }
+    let plan = Plan::new(asset, layout, options)?.with_work(layout)?;
     let mut reporter = Reporter::new(plan.meshes);
     let mut solved = Vec::new();
     for job in plan.jobs.iter().filter(|job| job.treatments.iter().any(|treatment| *treatment != Treatment::Keep)) {
@@ -81,8 +70,7 @@ fn bind_layout(asset: &mut Asset, layout: &Layout, options: &BindOptions) -> Che
 
     options.begin(Stage::Patch);
     let updates = solved.iter().map(|(job, geometry, weights)| {
-        let is_bound =
-            |&i: &usize| job.treatments[i] != Treatment::Keep && !geometry.mesh.submeshes[i].vertices.is_empty();
+        let is_bound = |&i: &usize| job.treatments[i] != Treatment::Keep;
         SkinUpdate {
             rig: &layout.rigs[job.rig],
             geometry,
@@ -111,8 +99,7 @@ fn inspect_layout(asset: &Asset, layout: &Layout, options: &BindOptions) -> Chec
     if layout.rigs.is_empty() {
         let geometry = Geometry::read(asset, layout.unattached.clone())?;
         let welded = Welded::new(&geometry.mesh);
-        let findings =
-            Findings::new(&geometry.mesh, &welded, &Shell::new(&welded.points, &welded.triangles).defects, 0);
+        let findings = Findings::of(&geometry.mesh, &welded, 0);
         reporter.note_topology(&geometry, &welded, &findings);
     }
     Ok(reporter.finish(asset))

@@ -13,6 +13,8 @@ use crate::asset::{Asset, WeightFormat};
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct BindOptions {
+    /// How weights are computed.
+    pub method: Method,
     /// The most joints that one vertex follows: 1 to 8.
     pub max_influences: usize,
     /// If not empty, only these meshes are bound.
@@ -33,6 +35,10 @@ pub struct BindOptions {
     pub separate_meshes: Vec<String>,
     /// How narrow the blend between joints is, from 0 (soft) to 1 (tight). The default is 0.5.
     pub falloff: f64,
+    /// These joints keep the weights that they have, and the others share what is left.
+    pub locks: Vec<String>,
+    /// For [`Method::Envelope`]: joint patterns with their radii in the world. The others are estimated.
+    pub envelope_radii: Vec<(String, f64)>,
     /// Another asset, whose skeleton and animations are copied in and bound to.
     pub skeleton: Option<Arc<Asset>>,
     /// Binds only the meshes that have no weights.
@@ -46,6 +52,7 @@ pub struct BindOptions {
 impl Default for BindOptions {
     fn default() -> Self {
         Self {
+            method: Method::Heat,
             max_influences: 4,
             meshes: Vec::new(),
             exclude_meshes: Vec::new(),
@@ -56,12 +63,28 @@ impl Default for BindOptions {
             soft_meshes: Vec::new(),
             separate_meshes: Vec::new(),
             falloff: 0.5,
+            locks: Vec::new(),
+            envelope_radii: Vec::new(),
             skeleton: None,
             keep_weights: false,
             weight_format: None,
             progress: None,
         }
     }
+}
+
+/// A way of computing weights.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Method {
+    /// Bone heat, with garments, hair and hard pieces told apart.
+    Heat,
+    /// A capsule with a soft edge around each bone.
+    Envelope,
+    /// Each island wholly on one joint.
+    Rigid,
+    /// Every vertex on the root joint.
+    Empty,
 }
 
 /// Meshes to keep rigid.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{BindOptions, MeshReport, MeshStatus};
+use super::{BindOptions, MeshReport, MeshStatus, Method};
 use crate::asset::{Asset, Instance, Layout};
 use crate::error::{Checked, Fault};
 use crate::methods::heat::PartRule;
@@ -113,12 +113,42 @@ impl Plan {
                             .map(|name| layout.rigs[rig].skeleton.named().exactly_one("--rigid-mesh", name));
                         Treatment::Bind(PartRule::Rigid(joint.transpose()?))
                     }
-                    None => Treatment::Bind(if soft[i] { PartRule::Soft } else { PartRule::Automatic }),
+                    None if soft[i] => Treatment::Bind(PartRule::Soft),
+                    None if options.method == Method::Rigid => Treatment::Bind(PartRule::Rigid(None)),
+                    None => Treatment::default(),
                 });
             }
             meshes.insert(instance.node, blank_report(instance, status, reason));
         }
         Ok(Self { jobs: jobs.into_values().collect(), rules: joint_rules(layout, options)?, meshes })
+    }
+
+    /// Refuses a plan that has nothing to do.
+    pub fn with_work(self, layout: &Layout) -> Checked<Self> {
+        let Some(first) = self.meshes.values().next() else {
+            return Err(Fault::new(
+                "",
+                "it has no mesh to bind",
+                "give the file with the mesh as the input, and a bare rig as --skeleton",
+            ));
+        };
+        if layout.rigs.is_empty() {
+            return Err(Fault::new(
+                "",
+                "it has no skeleton: no skin, and no tree of empty nodes",
+                "export the armature with the mesh, or take one from another file with --skeleton RIG",
+            ));
+        }
+        if self.jobs.is_empty() {
+            let cause =
+                format!("no mesh is left to bind ('{}': {})", first.name, first.reason.as_deref().unwrap_or_default());
+            return Err(Fault::new(
+                "",
+                cause,
+                "name the meshes to bind with --mesh; `autorig inspect` says why each is left out",
+            ));
+        }
+        Ok(self)
     }
 }
 
@@ -142,12 +172,31 @@ fn joint_rules(layout: &Layout, options: &BindOptions) -> Checked<Vec<JointRules
     let only = named.select("--joint", &options.joints)?;
     let exclude = named.select("--exclude-joint", &options.exclude_joints)?;
     let deform = named.select("--deform-joint", &options.deform_joints)?;
+    let locked = named.select("--lock", &options.locks)?;
+    let mut radii = vec![None; locked.len()];
+    for (pattern, radius) in &options.envelope_radii {
+        if !(radius.is_finite() && *radius > 0.0) {
+            return Err(Fault::new(
+                "",
+                format!("the envelope radius of '{pattern}' is {radius}"),
+                "give a number above zero",
+            ));
+        }
+        named.matching("the envelope radius", pattern)?.into_iter().for_each(|joint| radii[joint] = Some(*radius));
+    }
     let mut start = 0;
     let rules = layout.rigs.iter().map(|rig| {
-        let own = start..start + rig.skeleton.len();
-        start = own.end;
-        let only = if options.joints.is_empty() { Vec::new() } else { only[own.clone()].to_vec() };
-        JointRules { only, exclude: exclude[own.clone()].to_vec(), deform: deform[own].to_vec() }
+        let own = || start..start + rig.skeleton.len();
+        let only = if options.joints.is_empty() { Vec::new() } else { only[own()].to_vec() };
+        let rules = JointRules {
+            only,
+            exclude: exclude[own()].to_vec(),
+            deform: deform[own()].to_vec(),
+            locked: locked[own()].to_vec(),
+            radii: radii[own()].to_vec(),
+        };
+        start += rig.skeleton.len();
+        rules
     });
     Ok(rules.collect())
 }

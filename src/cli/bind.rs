@@ -4,37 +4,56 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::Result;
-use autorig::{MeshReport, MeshStatus, Report};
+use anyhow::{Result, bail};
+use autorig::{Asset, MeshReport, MeshStatus, Report};
 use clap::Args;
 use serde::Serialize;
 
 use super::bind_flags::BindFlags;
+use super::config::ConfigFlags;
 use super::inspect::topology_counts;
 use super::io::{self, ReadFlags};
 use super::output::{self, Format, GREEN, Plain, counted};
 use super::progress::Stopwatch;
+use super::workers::ManyFlags;
 
 #[derive(Args)]
 pub struct Arguments {
-    /// A .glb, .gltf or .vrm file, or - for stdin
-    input: PathBuf,
+    /// A .glb, .gltf or .vrm file, or - for stdin; with --out-dir, any number of files and folders
+    #[arg(required = true, value_name = "PATH")]
+    pub inputs: Vec<PathBuf>,
     /// The file to write: .glb, .gltf or .vrm, or - for a GLB on stdout
-    #[arg(short, long, value_name = "FILE")]
-    output: PathBuf,
+    #[arg(short, long, value_name = "FILE", required_unless_present = "out_dir", conflicts_with_all = ["out_dir", "incremental", "dry_run", "shard"])]
+    output: Option<PathBuf>,
+    /// Also draw a preview sheet beside each output, as NAME.preview.png
+    #[arg(long)]
+    pub preview: bool,
     /// How to print the summary
     #[arg(long, value_enum, default_value_t)]
-    format: Format,
+    pub format: Format,
     /// Print only warnings and errors
     #[arg(short, long, conflicts_with = "verbose")]
-    quiet: bool,
-    /// Also print the time of each stage
+    pub quiet: bool,
+    /// Also print the time of each stage or, with --out-dir, each file
     #[arg(short, long)]
-    verbose: bool,
+    pub verbose: bool,
     #[command(flatten)]
-    read: ReadFlags,
+    pub read: ReadFlags,
     #[command(flatten)]
-    flags: BindFlags,
+    pub config: ConfigFlags,
+    #[command(flatten)]
+    pub flags: BindFlags,
+    #[command(flatten)]
+    pub many: ManyFlags,
+    /// Write all outputs below this folder, in the inputs' folder tree
+    #[arg(long, value_name = "DIR")]
+    out_dir: Option<PathBuf>,
+    /// Skip files whose content, options and autorig version are as in the last such run
+    #[arg(long)]
+    pub incremental: bool,
+    /// List what would be bound, and write nothing
+    #[arg(long)]
+    pub dry_run: bool,
 }
 
 #[derive(Serialize)]
@@ -46,15 +65,36 @@ struct Summary<'a> {
 }
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
-    let Arguments { input, output, .. } = arguments;
+    match (&arguments.out_dir, &arguments.output, &arguments.inputs[..]) {
+        (Some(folder), ..) => super::batch::run(arguments, folder),
+        (None, Some(output), [input]) if !input.is_dir() => bind_one(arguments, input, output),
+        _ => bail!("-o names one file, and the input is several\n  fix: use --out-dir DIR"),
+    }
+}
+
+pub fn sheet_path(output: &Path) -> PathBuf {
+    output.with_extension("preview.png")
+}
+
+pub fn write_outputs(asset: &Asset, output: &Path, with_sheet: bool) -> Result<()> {
+    let sheet = with_sheet.then(|| autorig::preview(asset, &Default::default())).transpose()?;
+    io::save(asset, output)?;
+    sheet.map_or(Ok(()), |sheet| io::write(&sheet, &sheet_path(output)))
+}
+
+fn bind_one(arguments: &Arguments, input: &Path, output: &Path) -> Result<ExitCode> {
     io::check_output(output)?;
+    if arguments.preview && io::is_stream(output) {
+        bail!("--preview writes beside the output, and stdout has no folder\n  fix: name a file with -o");
+    }
     let (watch, bar) = Stopwatch::start(!arguments.quiet);
+    let flags = arguments.config.load()?.bind(input, &arguments.flags);
     let asset = arguments.read.open(input)?;
-    let mut options = arguments.flags.options(&arguments.read)?;
+    let mut options = flags.options(&arguments.read)?;
     options.progress = Some(watch.observer());
-    let (asset, report) = autorig::bind(asset, &options)?;
+    let (asset, report) = flags.bind(asset, &options)?;
     watch.begin("write");
-    io::save(&asset, output)?;
+    write_outputs(&asset, output, arguments.preview)?;
     let seconds = watch.seconds();
     // The process is about to end, and frees a large document faster than we can.
     std::mem::forget(asset);

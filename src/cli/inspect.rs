@@ -11,6 +11,7 @@ use clap::Args;
 use serde::Serialize;
 
 use super::bind_flags::BindFlags;
+use super::config::ConfigFlags;
 use super::io::ReadFlags;
 use super::output::{self, BOLD, DIM, Format, Plain, counted};
 
@@ -28,6 +29,8 @@ pub struct Arguments {
     #[command(flatten)]
     read: ReadFlags,
     #[command(flatten)]
+    config: ConfigFlags,
+    #[command(flatten)]
     flags: BindFlags,
 }
 
@@ -39,7 +42,8 @@ struct Inspection<'a> {
 }
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
-    let report = autorig::inspect(&arguments.read.open(&arguments.input)?, &arguments.flags.options(&arguments.read)?)?;
+    let flags = arguments.config.load()?.bind(&arguments.input, &arguments.flags);
+    let report = autorig::inspect(&arguments.read.open(&arguments.input)?, &flags.options(&arguments.read)?)?;
     report.warnings.iter().for_each(|warning| output::warning(arguments.input.display(), warning));
     output::result(&match arguments.format {
         Format::Json => output::json(&Inspection { input: arguments.input.display().to_string(), report: &report }),

@@ -1,9 +1,9 @@
 //! Inputs and outputs as the command line names them: `-` is a standard stream.
 
-use std::io::IsTerminal;
+use std::io::{IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use autorig::{Asset, ReadOptions};
 use clap::Args;
 
@@ -21,27 +21,56 @@ pub fn is_stream(path: &Path) -> bool {
 }
 
 impl ReadFlags {
-    pub fn options(&self) -> ReadOptions {
+    pub fn read(&self, path: &Path) -> Result<Asset, autorig::Error> {
         let mut options = ReadOptions::default();
         options.allow_root.clone_from(&self.allow_root);
-        options
+        if is_stream(path) {
+            Asset::from_reader("stdin", std::io::stdin().lock(), &options)
+        } else {
+            Asset::open(path, &options)
+        }
     }
 
     pub fn open(&self, path: &Path) -> Result<Asset> {
-        if !is_stream(path) {
-            return Ok(Asset::open(path, &self.options())?);
-        }
-        if std::io::stdin().is_terminal() {
+        if is_stream(path) && std::io::stdin().is_terminal() {
             bail!("stdin: it is a terminal\n  fix: pipe a glTF file in, or name one");
         }
-        Ok(Asset::from_reader("stdin", std::io::stdin().lock(), &self.options())?)
+        Ok(self.read(path)?)
     }
+}
+
+/// In lower case; empty if there is none.
+pub fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// For outputs that leave most of the input out.
+pub fn refuse_overwrite(input: &Path, output: &Path) -> Result<()> {
+    if !is_stream(output)
+        && output.canonicalize().is_ok_and(|output| input.canonicalize().is_ok_and(|input| input == output))
+    {
+        bail!(
+            "{}: the output would replace the character that it is made from\n  fix: name another file",
+            output.display()
+        );
+    }
+    Ok(())
+}
+
+pub fn write(bytes: &[u8], path: &Path) -> Result<()> {
+    if is_stream(path) {
+        return std::io::stdout()
+            .write_all(bytes)
+            .and_then(|()| std::io::stdout().flush())
+            .context("cannot write to stdout");
+    }
+    Ok(autorig::write_file(path, bytes)?)
 }
 
 /// Refuses an output that cannot work before any time is spent on it.
 pub fn check_output(path: &Path) -> Result<()> {
     if is_stream(path) && std::io::stdout().is_terminal() {
-        bail!("stdout: it is a terminal, and a GLB is binary\n  fix: redirect it, or name a file with -o");
+        bail!("stdout: it is a terminal, and the output is binary\n  fix: redirect it, or name a file with -o");
     }
     if path.is_dir() {
         bail!(

@@ -1,25 +1,41 @@
 //! Arguments, printing and exit codes. Each subcommand has a file.
 
+mod batch;
 mod bind;
 mod bind_flags;
+mod check;
+mod check_flags;
+mod check_formats;
+mod compare;
+mod config;
+mod edits;
+mod explain;
+mod inputs;
 mod inspect;
 mod io;
+mod manual;
 mod output;
+mod pose;
+mod preview;
 mod progress;
+mod transfer;
+mod values;
+mod weights;
+mod workers;
 
 use std::num::NonZeroUsize;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
-/// Bad input or usage. 1 is kept for checks that find something.
+const FOUND_SOMETHING: u8 = 1;
 const BAD_INPUT: u8 = 2;
 const MOST_THREADS: usize = 256;
 
 /// Automatic skin weights for glTF characters.
 #[derive(Parser)]
-#[command(name = "autorig", version, propagate_version = true)]
+#[command(name = "autorig", version)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -32,8 +48,26 @@ struct Cli {
 enum Command {
     /// Compute skin weights and write the skinned file
     Bind(bind::Arguments),
-    /// Show the meshes, their topology and the joints' roles, as bind sees them
+    /// Show the meshes, their parts and the joints' roles, as bind sees them
     Inspect(inspect::Arguments),
+    /// Find faults of topology, rigs and weights in files and folders
+    Check(check::Arguments),
+    /// Say what a rule of check finds and why it matters
+    Explain(explain::Arguments),
+    /// Measure how far two skinnings of one mesh are apart
+    Compare(compare::Arguments),
+    /// Draw the weights, test poses or topology
+    Preview(preview::Arguments),
+    /// Write a posed character as a static model
+    Pose(pose::Arguments),
+    /// Correct, export or import existing weights
+    Weights(weights::Arguments),
+    /// Copy weights from a body or a proxy onto other meshes
+    Transfer(transfer::Arguments),
+    /// Print a shell completion script
+    Completions(manual::CompletionArguments),
+    /// Print the man page
+    Man,
 }
 
 pub fn main() -> ExitCode {
@@ -53,5 +87,14 @@ fn run(cli: Cli) -> Result<ExitCode> {
     match cli.command {
         Command::Bind(arguments) => bind::run(&arguments),
         Command::Inspect(arguments) => inspect::run(&arguments),
+        Command::Check(arguments) => check::run(&arguments),
+        Command::Explain(arguments) => explain::run(&arguments),
+        Command::Compare(arguments) => compare::run(&arguments),
+        Command::Preview(arguments) => preview::run(&arguments),
+        Command::Pose(arguments) => pose::run(&arguments),
+        Command::Weights(arguments) => weights::run(&arguments),
+        Command::Transfer(arguments) => transfer::run(&arguments),
+        Command::Completions(arguments) => manual::completions(&arguments, Cli::command()),
+        Command::Man => manual::man(Cli::command()),
     }
 }

@@ -29,8 +29,10 @@ pub struct Plain<T>(pub T);
 
 impl<T: Display> Display for Plain<T> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let is_unsafe =
-            |letter: char| letter.is_control() || matches!(letter, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
+        let is_unsafe = |letter: char| {
+            letter.is_control()
+                || matches!(letter, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}' | '\u{FFFE}' | '\u{FFFF}')
+        };
         let spell =
             |letter: char| if is_unsafe(letter) { letter.escape_default().to_string() } else { letter.to_string() };
         formatter.pad(&self.0.to_string().chars().map(spell).collect::<String>())
@@ -74,7 +76,7 @@ pub fn warning(file: impl Display, text: &str) {
     message(&format!("{YELLOW}warning{YELLOW:#}: {}: {}\n", Plain(file), Plain(text)));
 }
 
-pub fn error(error: &anyhow::Error) {
+pub fn error(error: &impl Display) {
     let text = format!("{error:#}");
     message(&match text.rsplit_once("\n  fix: ") {
         Some((cause, fix)) => format!("{RED}error{RED:#}: {}\n  {BOLD}fix{BOLD:#}: {}\n", Plain(cause), Plain(fix)),

@@ -23,7 +23,13 @@ impl Grid {
         // Planes of symmetry stay off the cell walls, and truncation rounds down.
         let origin = Vec3::repeat(1_000_000_000.37);
         let buckets = (2 * capacity).next_power_of_two().max(2);
-        Self { tolerance, origin, heads: vec![NONE; buckets], earlier: Vec::with_capacity(capacity), seen: vec![0; buckets] }
+        Self {
+            tolerance,
+            origin,
+            heads: vec![NONE; buckets],
+            earlier: Vec::with_capacity(capacity),
+            seen: vec![0; buckets],
+        }
     }
 
     /// Follows the points when each is replaced by `(point - centre) / size`.

@@ -18,7 +18,7 @@ pub use laplacian::Laplacian;
 pub use shell::Shell;
 pub use surface::{Island, Surface};
 pub use topology::{Defect, Findings, Topology};
-pub use weld::{Frame, Welded};
+pub use weld::{Frame, Welded, bounds_without_outliers};
 
 use crate::geometry::{Triangle, Vec3};
 

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Mesh, NONE, Welded, triangle_at};
+use super::{Mesh, NONE, Shell, Welded, triangle_at};
 use crate::geometry::Vec3;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -54,6 +54,10 @@ pub struct Findings {
 }
 
 impl Findings {
+    pub fn of(mesh: &Mesh, welded: &Welded, places: usize) -> Self {
+        Self::new(mesh, welded, &Shell::new(&welded.points, &welded.triangles).defects, places)
+    }
+
     /// `defects` are those of the welded mesh's [`super::Shell`]. Up to `places` are kept of each kind.
     pub fn new(mesh: &Mesh, welded: &Welded, defects: &[(Defect, u32)], places: usize) -> Self {
         let mut findings = Self {

@@ -64,7 +64,8 @@ pub struct Welded {
 impl Welded {
     pub fn new(mesh: &Mesh) -> Self {
         let rough = Frame::around(&bounds_without_outliers(&mesh.positions));
-        let mut grid = Grid::new(mesh.positions.len(), (EDGE_SHARE * typical_edge(mesh) / rough.size).clamp(FINEST, TOLERANCE));
+        let mut grid =
+            Grid::new(mesh.positions.len(), (EDGE_SHARE * typical_edge(mesh) / rough.size).clamp(FINEST, TOLERANCE));
         let (point_of, vertex_of, mut points) = weld(&mesh.positions, rough, &mut grid);
         let (mut triangles, areas): (Vec<[u32; 3]>, Vec<f32>) = (mesh.triangles.par_iter().with_min_len(4096))
             .map(|corners| {
@@ -177,13 +178,14 @@ pub(super) fn find_islands(point_count: usize, triangles: &[[u32; 3]]) -> (Vec<u
 /// The median length of a sample of the edges.
 fn typical_edge(mesh: &Mesh) -> f64 {
     let sample = mesh.triangles.iter().step_by(mesh.triangles.len() / 256 + 1);
-    let mut lengths: Vec<f64> = sample.map(|&[a, b, _]| (mesh.positions[a as usize] - mesh.positions[b as usize]).norm()).collect();
+    let mut lengths: Vec<f64> =
+        sample.map(|&[a, b, _]| (mesh.positions[a as usize] - mesh.positions[b as usize]).norm()).collect();
     lengths.sort_unstable_by(f64::total_cmp);
     lengths.get(lengths.len() / 2).copied().unwrap_or(f64::INFINITY)
 }
 
 /// One vertex a kilometre away must not set the tolerance for the rest.
-fn bounds_without_outliers(positions: &[Vec3]) -> Aabb {
+pub fn bounds_without_outliers(positions: &[Vec3]) -> Aabb {
     let mut core = Aabb::EMPTY;
     for axis in (0..3).filter(|_| !positions.is_empty()) {
         let mut samples: Vec<f64> =

@@ -20,6 +20,10 @@ pub struct JointRules {
     pub only: Vec<bool>,
     pub exclude: Vec<bool>,
     pub deform: Vec<bool>,
+    /// These keep the weights that they have, so they are not solved for.
+    pub locked: Vec<bool>,
+    /// Envelope radii, in the world.
+    pub radii: Vec<Option<f64>>,
 }
 
 /// A joint as the solver sees it, in the unit frame.
@@ -34,6 +38,8 @@ pub struct Bone {
     pub flesh: Flesh,
     /// The islands that it moves alone and whole.
     pub eyeball: Vec<usize>,
+    /// From the joint to the nearest surface, or zero if it is inside the mesh.
+    pub outside_by: f64,
 }
 
 pub struct Bones {
@@ -84,6 +90,7 @@ impl Bones {
             segments,
             flesh: survey.along[joint].clone(),
             eyeball: verdict.eyeball,
+            outside_by: if survey.at_head[joint].is_inside() { 0.0 } else { survey.gaps[joint] },
         };
         Self {
             bones: verdicts.into_iter().zip(segments).enumerate().map(bone).collect(),
@@ -106,7 +113,9 @@ fn overrule(mut verdicts: Vec<Verdict>, rules: &JointRules) -> Vec<Verdict> {
     let says = |list: &[bool], joint: usize| list.get(joint).copied();
     for (joint, verdict) in verdicts.iter_mut().enumerate() {
         let (only, forced) = (says(&rules.only, joint), says(&rules.deform, joint) == Some(true));
-        if says(&rules.exclude, joint) == Some(true) {
+        if says(&rules.locked, joint) == Some(true) {
+            *verdict = Verdict::new(Role::Excluded, "--lock names it, so it keeps the weights that it has");
+        } else if says(&rules.exclude, joint) == Some(true) {
             *verdict = Verdict::new(Role::Excluded, "--exclude-joint names it");
         } else if forced && verdict.role != Role::Twist {
             *verdict = Verdict::new(Role::Deform, "--deform-joint names it");

@@ -72,3 +72,47 @@ pub fn hint(name: &str) -> Hint {
 pub fn is_marked_deforming(name: &str) -> bool {
     words(name).first().is_some_and(|first| first == "def")
 }
+
+/// The name of the right-hand counterpart, if this names something on the left.
+pub fn right_of(name: &str) -> Option<String> {
+    const SIDES: [(&str, &str); 5] = [("L", "R"), ("l", "r"), ("Left", "Right"), ("left", "right"), ("LEFT", "RIGHT")];
+    let swap = |span: std::ops::Range<usize>| {
+        let (_, right) = SIDES.iter().find(|side| side.0 == &name[span.clone()])?;
+        Some(format!("{}{right}{}", &name[..span.start], &name[span.end..]))
+    };
+    word_spans(name).into_iter().find_map(swap)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn hints_come_from_whole_words() {
+        let cases = [
+            ("mixamorig:HeadTop_End", Hint::End),
+            ("Bip01 R Toe0Nub", Hint::End),
+            ("IKBackLeg.L", Hint::Control),
+            ("handslot.l", Hint::Socket),
+            ("LeftEye", Hint::Eye),
+            ("eye_lid.L", Hint::None),
+            ("Tendril", Hint::None),
+            ("spike_3", Hint::None),
+            ("leaf_2", Hint::None),
+        ];
+        cases.iter().for_each(|&(name, expected)| assert_eq!(hint(name), expected, "{name}"));
+    }
+
+    #[test]
+    fn sides_are_swapped_only_as_words() {
+        for (left, right) in [
+            ("thigh.L.001", "thigh.R.001"),
+            ("mixamorig:LeftLeg", "mixamorig:RightLeg"),
+            ("calf_l", "calf_r"),
+            ("L_Hand", "R_Hand"),
+        ] {
+            assert_eq!(right_of(left).as_deref(), Some(right));
+        }
+        assert_eq!(["LowerLeg", "cleft", "tail"].map(right_of), [None, None, None]);
+    }
+}

@@ -1,10 +1,12 @@
 //! Skin weights as a short list for each vertex. A vertices × joints matrix is never held.
 
 mod limit;
+mod locks;
 
 use std::ops::Range;
 
 pub use limit::{limit, normalize, prune};
+pub use locks::{Locks, Outcome};
 use rayon::prelude::*;
 
 use crate::sets::Groups;
@@ -66,6 +68,11 @@ impl Weights {
         self.0.span(vertices)
     }
 
+    /// The most joints that one of these vertices follows.
+    pub fn widest(&self, vertices: Range<usize>) -> usize {
+        vertices.map(|vertex| self.row(vertex).len()).max().unwrap_or(0)
+    }
+
     /// Adds to `row` the given shares of some vertices' rows.
     pub fn blend_into(&self, row: &mut Vec<Influence>, shares: impl IntoIterator<Item = (u32, f64)>) {
         for (vertex, share) in shares {
@@ -93,8 +100,10 @@ pub fn total(row: &[Influence]) -> f64 {
 
 /// The L1 distance between two rows: 0 to 2 if they are normalized.
 pub fn distance(a: &[Influence], b: &[Influence]) -> f64 {
-    let shared: f64 = a.iter().map(|influence| f64::from(influence.weight.min(weight_of(b, influence.joint)))).sum();
-    (total(a) + total(b) - 2.0 * shared).max(0.0)
+    let in_a = a.iter().map(|influence| f64::from(influence.weight - weight_of(b, influence.joint)).abs());
+    let only_in_b =
+        b.iter().filter(|influence| weight_of(a, influence.joint) == 0.0).map(|influence| f64::from(influence.weight));
+    in_a.chain(only_in_b).fold(0.0, |sum, part| sum + part)
 }
 
 pub fn sort_heaviest_first(row: &mut [Influence]) {

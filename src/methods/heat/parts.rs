@@ -279,7 +279,9 @@ impl Sorter<'_> {
         match (rule, fixed) {
             (PartRule::Painted, _) => return part(PartKind::Body, "it has weights that stay"),
             (PartRule::Rigid(Some(joint)), _) => return on_joint(joint, "--rigid-mesh names it"),
-            (PartRule::Rigid(None), None) => return part(PartKind::Rigid, "--rigid-mesh names it"),
+            (PartRule::Rigid(None), None) => {
+                return part(PartKind::Rigid, "--rigid-mesh or --method rigid asks for it");
+            }
             (PartRule::Soft, _) => {
                 return part(if held > 0.0 { PartKind::Garment } else { PartKind::Body }, "--soft-mesh names it");
             }

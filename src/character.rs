@@ -1,0 +1,103 @@
+//! All of a file's skeletons, meshes and weights as one, for the commands that look at a skinning.
+
+use std::collections::HashMap;
+
+use crate::asset::{Asset, Geometry, Instance, Layout};
+use crate::error::{Checked, Fault};
+use crate::geometry::{Aabb, Vec3};
+use crate::mesh::triangle_at;
+use crate::skeleton::{Joint, Skeleton};
+use crate::weights::{Influence, Weights};
+
+pub struct Character {
+    pub layout: Layout,
+    /// The joints of all rigs, one rig after the other.
+    pub skeleton: Skeleton,
+    /// The node of each joint.
+    pub nodes: Vec<usize>,
+    pub geometry: Geometry,
+    /// A prop follows its joint wholly; other unskinned meshes have empty rows.
+    pub weights: Weights,
+}
+
+impl Character {
+    /// Reads the meshes that are `wanted`.
+    pub fn read(asset: &Asset, wanted: impl Fn(&Instance) -> bool) -> Checked<Self> {
+        let layout = Layout::read(asset)?;
+        let (mut joints, mut nodes) = (Vec::new(), Vec::new());
+        for rig in &layout.rigs {
+            let first = nodes.len();
+            joints.extend(
+                rig.skeleton
+                    .joints
+                    .iter()
+                    .map(|joint| Joint { parent: joint.parent.map(|parent| parent + first), ..joint.clone() }),
+            );
+            nodes.extend(&rig.nodes);
+        }
+        let mut instances: Vec<Instance> = layout.instances().filter(|instance| wanted(instance)).cloned().collect();
+        instances.sort_by_key(|instance| instance.node);
+        let geometry = Geometry::read(asset, instances)?;
+        let mut weights = asset.read_weights(&nodes, &geometry, |_| true)?.weights;
+        let holders: Vec<Option<usize>> = geometry
+            .instances
+            .iter()
+            .map(|instance| nodes.iter().position(|&node| instance.holder == Some(node)))
+            .collect();
+        if holders.iter().any(Option::is_some) {
+            weights =
+                weights.map(|vertex, row| row.extend(holders[geometry.mesh.submesh_of(vertex)].map(Influence::whole)));
+        }
+        Ok(Self { layout, skeleton: Skeleton::new(joints), nodes, geometry, weights })
+    }
+
+    /// Reads the meshes that have weights, of which there must be one.
+    pub fn read_skinned(asset: &Asset) -> Checked<Self> {
+        let character = Self::read(asset, |instance| asset.has_weights(instance))?;
+        if character.geometry.mesh.positions.is_empty() {
+            return Err(no_weights());
+        }
+        Ok(character)
+    }
+
+    pub fn positions(&self) -> &[Vec3] {
+        &self.geometry.mesh.positions
+    }
+
+    pub fn diagonal(&self) -> f64 {
+        Aabb::around(self.positions()).diagonal().max(f64::MIN_POSITIVE)
+    }
+
+    /// A third of the area of the triangles around each vertex.
+    pub fn vertex_areas(&self) -> Vec<f64> {
+        let mut areas = vec![0.0; self.positions().len()];
+        for &corners in &self.geometry.mesh.triangles {
+            let area = triangle_at(self.positions(), corners).area();
+            corners.iter().for_each(|&corner| areas[corner as usize] += area / 3.0);
+        }
+        areas
+    }
+
+    pub fn joint_names(&self) -> Vec<String> {
+        unique_names(self.skeleton.joints.iter().map(|joint| joint.name.as_str()))
+    }
+}
+
+pub fn no_weights() -> Fault {
+    Fault::new("", "it has no mesh with weights", "bind it first with `autorig bind`")
+}
+
+/// The names, with `#2`, `#3` and so on after those that repeat.
+pub fn unique_names<'a>(names: impl Iterator<Item = &'a str>) -> Vec<String> {
+    let mut uses: HashMap<String, usize> = HashMap::new();
+    let unique = |name: &str| {
+        let mut name = name.to_owned();
+        while let Some(count) = uses.get_mut(&name) {
+            *count += 1;
+            name = format!("{name}#{count}");
+        }
+        uses.insert(name.clone(), 1);
+        name
+    };
+    names.map(unique).collect()
+}

@@ -1,0 +1,193 @@
+//! `autorig.toml`: bind options, rule levels, and overrides of both by path.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, bail};
+use clap::Args;
+use globset::{GlobBuilder, GlobMatcher};
+use serde::{Deserialize, Deserializer};
+
+use super::bind_flags::BindFlags;
+use super::check_flags::{CheckFlags, Level, RuleName};
+
+const FILE_NAME: &str = "autorig.toml";
+/// The newest format that this program reads. A file without a `version` is format 1.
+const FORMAT_VERSION: i64 = 1;
+
+#[derive(Args, Clone)]
+pub struct ConfigFlags {
+    /// Read this config [default: the nearest autorig.toml in or above the working folder]
+    #[arg(long, value_name = "FILE", display_order = 801)]
+    config: Option<PathBuf>,
+    /// Read no config
+    #[arg(long, conflicts_with = "config", display_order = 802)]
+    no_config: bool,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default, deny_unknown_fields)]
+struct File {
+    #[serde(rename = "version")]
+    _version: i64,
+    bind: BindFlags,
+    check: CheckFlags,
+    rules: BTreeMap<RuleName, Level>,
+    #[serde(rename = "override")]
+    overrides: Vec<Override>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Override {
+    #[serde(deserialize_with = "one_or_many")]
+    paths: Vec<PathPattern>,
+    #[serde(default)]
+    bind: BindFlags,
+    #[serde(default)]
+    check: CheckFlags,
+    #[serde(default)]
+    rules: BTreeMap<RuleName, Level>,
+}
+
+#[derive(Deserialize)]
+#[serde(try_from = "String")]
+struct PathPattern(GlobMatcher);
+
+impl TryFrom<String> for PathPattern {
+    type Error = globset::Error;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        let text = text.replace('\\', "/");
+        let text = text.trim_end_matches('/');
+        // As in .gitignore, a pattern without a slash matches at any depth.
+        let anchored = if text.contains('/') {
+            text.trim_start_matches("./").trim_start_matches('/').to_owned()
+        } else {
+            format!("**/{text}")
+        };
+        Ok(Self(GlobBuilder::new(&anchored).literal_separator(true).build()?.compile_matcher()))
+    }
+}
+
+/// Reads a list, or a single string as a list of one.
+pub fn one_or_many<'de, D: Deserializer<'de>, T: Deserialize<'de>>(deserializer: D) -> Result<Vec<T>, D::Error> {
+    match toml::Value::deserialize(deserializer)? {
+        list @ toml::Value::Array(_) => list.try_into(),
+        one => one.try_into().map(|one| vec![one]),
+    }
+    .map_err(|error: toml::de::Error| serde::de::Error::custom(error.message()))
+}
+
+#[derive(Default)]
+pub struct Config {
+    folder: PathBuf,
+    file: File,
+}
+
+impl ConfigFlags {
+    pub fn load(&self) -> Result<Config> {
+        let nearest = || {
+            std::env::current_dir().ok()?.ancestors().map(|folder| folder.join(FILE_NAME)).find(|path| path.is_file())
+        };
+        match self.config.clone().or_else(nearest).filter(|_| !self.no_config) {
+            Some(path) => Config::read(&path).with_context(|| path.display().to_string()),
+            None => Ok(Config::default()),
+        }
+    }
+}
+
+impl Config {
+    fn read(path: &Path) -> Result<Self> {
+        let bytes = std::fs::read(path)
+            .map_err(|error| anyhow!("cannot read the config: {error}\n  fix: check the path and its permissions"))?;
+        let (text, _, has_errors) = encoding_rs::UTF_8.decode(&bytes);
+        if has_errors {
+            bail!("the config is not UTF-8\n  fix: save it as UTF-8");
+        }
+        let describe = |error: toml::de::Error| describe(&error, &text);
+        // The version comes first: a newer format's keys are not typing mistakes.
+        if let Some(version) = text
+            .parse::<toml::Table>()
+            .map_err(describe)?
+            .get("version")
+            .filter(|version| version.as_integer() != Some(FORMAT_VERSION))
+        {
+            bail!(
+                "its version is {version}, and this autorig reads version {FORMAT_VERSION}\n  fix: upgrade autorig, or write `version = {FORMAT_VERSION}`"
+            );
+        }
+        let mut file: File = toml::from_str(&text).map_err(describe)?;
+        let folder = std::path::absolute(path)?.parent().map(Path::canonicalize).transpose()?.unwrap_or_default();
+        for flags in file.overrides.iter_mut().map(|entry| &mut entry.bind).chain([&mut file.bind]) {
+            flags.skeleton = flags.skeleton.take().map(|rig| folder.join(rig));
+        }
+        Ok(Self { folder, file })
+    }
+
+    /// The overrides for a file, in order. A pattern that matches a folder covers all below it.
+    fn overrides(&self, path: &Path) -> impl Iterator<Item = &Override> {
+        let real_folder = std::path::absolute(path)
+            .ok()
+            .and_then(|path| Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?)));
+        let relative = real_folder
+            .map(|path| path.strip_prefix(&self.folder).map_or(path.clone(), Path::to_owned))
+            .unwrap_or_default();
+        self.file.overrides.iter().filter(move |entry| {
+            entry.paths.iter().any(|pattern| relative.ancestors().any(|part| pattern.0.is_match(part)))
+        })
+    }
+
+    /// The flags over the overrides over the top-level table.
+    pub fn bind(&self, path: &Path, flags: &BindFlags) -> BindFlags {
+        self.overrides(path)
+            .map(|entry| &entry.bind)
+            .chain([flags])
+            .fold(self.file.bind.clone(), |under, over| over.clone().over(under))
+    }
+
+    pub fn check(&self, path: &Path, flags: &CheckFlags) -> (CheckFlags, BTreeMap<RuleName, Level>) {
+        let merged = self
+            .overrides(path)
+            .map(|entry| &entry.check)
+            .chain([flags])
+            .fold(self.file.check.clone(), |under, over| over.clone().over(under));
+        let mut levels: BTreeMap<_, _> = [&self.file.rules]
+            .into_iter()
+            .chain(self.overrides(path).map(|entry| &entry.rules))
+            .flatten()
+            .map(|(&rule, &level)| (rule, level))
+            .collect();
+        // Asking for a rule on the command line turns it on again.
+        levels.retain(|rule, level| *level != Level::Off || !flags.select.contains(rule));
+        (merged, levels)
+    }
+}
+
+/// Says where the error is and, for an unknown key or value, which known one is nearest.
+fn describe(error: &toml::de::Error, text: &str) -> anyhow::Error {
+    let line = error
+        .span()
+        .map(|span| format!("line {}: ", 1 + text.bytes().take(span.start).filter(|&byte| byte == b'\n').count()))
+        .unwrap_or_default();
+    let message = error.message().trim().replace('\n', ", ");
+    let quoted: Vec<&str> = message.split('`').skip(1).step_by(2).collect();
+    match quoted.split_first() {
+        Some((word, known)) if message.starts_with("unknown") && !known.is_empty() => {
+            let noun = if message.starts_with("unknown field") { "key" } else { "name" };
+            anyhow!(
+                "{line}unknown {noun} `{word}`\n  fix: did you mean `{}`? Known here: {}",
+                nearest(word, known),
+                known.join(", ")
+            )
+        }
+        _ => anyhow!(
+            "{line}{message}\n  fix: correct that line; docs/config.md in autorig's repository describes the format"
+        ),
+    }
+}
+
+pub fn nearest<'a>(word: &str, known: &[&'a str]) -> &'a str {
+    let likeness = |other: &str| strsim::jaro_winkler(&word.to_lowercase().replace('_', "-"), other);
+    known.iter().copied().max_by(|a, b| likeness(a).total_cmp(&likeness(b))).unwrap_or_default()
+}

@@ -1,0 +1,30 @@
+//! Parsers for flag values.
+
+pub fn finite(text: &str) -> Result<f64, String> {
+    text.trim()
+        .parse()
+        .ok()
+        .filter(|number: &f64| number.is_finite())
+        .ok_or_else(|| format!("'{text}' is not a number"))
+}
+
+pub fn non_negative(text: &str) -> Result<f64, String> {
+    finite(text).and_then(
+        |number| if number >= 0.0 { Ok(number) } else { Err("give a number that is not negative".to_owned()) },
+    )
+}
+
+pub fn fraction(text: &str) -> Result<f64, String> {
+    finite(text).and_then(|number| {
+        if (0.0..=1.0).contains(&number) { Ok(number) } else { Err("give a number from 0 to 1".to_owned()) }
+    })
+}
+
+/// `N` numbers with commas between them.
+pub fn numbers<const N: usize>(text: &str) -> Result<[f64; N], String> {
+    text.split(',')
+        .map(finite)
+        .collect::<Result<Vec<_>, _>>()?
+        .try_into()
+        .map_err(|_| format!("give {N} numbers with commas between them"))
+}

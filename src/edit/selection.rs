@@ -1,0 +1,70 @@
+//! How strongly an edit applies to each vertex.
+
+use super::{Board, Selection};
+use crate::error::{Checked, Fault};
+use crate::geometry::{Vec3, ramp};
+use crate::patterns::Named;
+
+/// For each board, a strength from 0 to 1 for each vertex. Seam twins get the same.
+pub fn strengths(boards: &[Board], selection: &Selection) -> Checked<Vec<Vec<f64>>> {
+    let named = Named::new(
+        "mesh with weights",
+        boards.iter().flat_map(|board| &board.geometry.instances).map(|instance| instance.names()),
+    );
+    let chosen: Vec<bool> = named
+        .select("--mesh", &selection.meshes)?
+        .into_iter()
+        .map(|chosen| chosen || selection.meshes.is_empty())
+        .collect();
+    let count = chosen.iter().filter(|&&chosen| chosen).count();
+    if count > 1 && (selection.island.is_some() || !selection.vertices.is_empty()) {
+        return Err(Fault::new(
+            "",
+            format!("--vertices and --island count within one mesh, and {count} are selected"),
+            "name one with --mesh",
+        ));
+    }
+    if selection.sphere.is_some_and(|(centre, radius)| !(radius > 0.0 && centre.iter().all(|x| x.is_finite()))) {
+        return Err(Fault::new("", "--sphere has no size", "give X,Y,Z,R with R above zero"));
+    }
+    let mut chosen = chosen.into_iter();
+    let of_board = |board: &Board| {
+        let mut at_points = vec![0.0; board.welded.points.len()];
+        for submesh in (0..board.geometry.instances.len()).filter(|_| chosen.next() == Some(true)) {
+            for vertex in vertices(board, submesh, selection)? {
+                let point = board.welded.point_of[vertex] as usize;
+                let position = board.geometry.mesh.positions[board.welded.vertex_of[point] as usize];
+                let fade = selection
+                    .sphere
+                    .map_or(1.0, |(centre, radius)| ramp((position - Vec3::from(centre)).norm(), radius, radius / 2.0));
+                at_points[point] = fade * fade * (3.0 - 2.0 * fade);
+            }
+        }
+        Ok(board.welded.point_of.iter().map(|&point| at_points[point as usize]).collect())
+    };
+    boards.iter().map(of_board).collect()
+}
+
+/// The submesh's vertices that the numbers and the island pick.
+fn vertices(board: &Board, submesh: usize, selection: &Selection) -> Checked<Vec<usize>> {
+    let (all, name) =
+        (board.geometry.mesh.submeshes[submesh].vertices.clone(), &board.geometry.instances[submesh].name);
+    let too_high = |what: String, count: usize| {
+        Fault::new("", format!("{what} is out of range: '{name}' has {count}"), "count from 0")
+    };
+    let mut picked: Vec<usize> = board.geometry.numbered_vertices(submesh).collect();
+    if !selection.vertices.is_empty() {
+        let range = |range: &std::ops::RangeInclusive<usize>| {
+            picked.get(range.clone()).ok_or_else(|| too_high(format!("vertex {}", range.end()), picked.len()))
+        };
+        picked = selection.vertices.iter().map(range).collect::<Checked<Vec<_>>>()?.concat();
+    }
+    if let Some(island) = selection.island {
+        let (numbers, islands) = board.welded.number_islands(all.clone());
+        if island >= islands.len() {
+            return Err(too_high(format!("island {island}"), islands.len()));
+        }
+        picked.retain(|&vertex| numbers[vertex - all.start] as usize == island);
+    }
+    Ok(picked)
+}

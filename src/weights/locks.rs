@@ -1,0 +1,73 @@
+//! Changing a row while its locked joints keep their exact weights and the row still sums to one.
+
+use super::{Influence, limit, normalize, total, weight_of};
+
+/// Less than this is rounding, not weight.
+const NOTHING: f64 = 1e-7;
+
+#[derive(Clone, Copy)]
+pub struct Locks<'a> {
+    /// For each joint.
+    pub locked: &'a [bool],
+    /// The most joints that a row may have.
+    pub capacity: usize,
+}
+
+/// How an edit of one row went.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Outcome {
+    Done,
+    /// Locked joints left less room than was asked for.
+    Capped,
+    /// No unlocked joint could take the rest, so the row is as it was.
+    Stuck,
+}
+
+impl Locks<'_> {
+    pub fn is_locked(&self, influence: &Influence) -> bool {
+        self.locked[influence.joint as usize]
+    }
+
+    /// Keeps the row's locked joints, and fills what they leave with the unlocked ones of `wanted`, in
+    /// proportion.
+    pub fn fill(&self, row: &mut Vec<Influence>, wanted: Vec<Influence>) -> Outcome {
+        let fixed = row.iter().copied().filter(|influence| self.is_locked(influence)).collect();
+        self.fill_around(row, fixed, wanted)
+    }
+
+    fn fill_around(&self, row: &mut Vec<Influence>, mut fixed: Vec<Influence>, mut wanted: Vec<Influence>) -> Outcome {
+        let room = 1.0 - total(&fixed);
+        if room > NOTHING {
+            wanted.retain(|influence| influence.weight > 0.0 && !self.is_locked(influence));
+            limit(&mut wanted, self.capacity.saturating_sub(fixed.len()));
+            if wanted.is_empty() {
+                return Outcome::Stuck;
+            }
+            normalize(&mut wanted, room);
+            fixed.extend(wanted);
+        }
+        if fixed.len() > self.capacity {
+            return Outcome::Stuck;
+        }
+        *row = fixed;
+        Outcome::Done
+    }
+
+    /// Auto-normalize, as in Blender's weight painting: the joint gets `value`, and the other unlocked
+    /// joints give or take the difference in proportion.
+    pub fn set(&self, row: &mut Vec<Influence>, joint: u32, value: f64) -> Outcome {
+        let mut fixed: Vec<Influence> = row.iter().copied().filter(|influence| self.is_locked(influence)).collect();
+        let room = (1.0 - total(&fixed)).max(0.0);
+        let weight = if value.min(room) > NOTHING { value.min(room) as f32 } else { 0.0 };
+        let reached = if value.min(1.0) > room + 10.0 * NOTHING { Outcome::Capped } else { Outcome::Done };
+        if weight == weight_of(row, joint) {
+            return reached;
+        }
+        let others = row.iter().copied().filter(|influence| influence.joint != joint).collect();
+        fixed.extend((weight > 0.0).then_some(Influence { joint, weight }));
+        match self.fill_around(row, fixed, others) {
+            Outcome::Stuck => Outcome::Stuck,
+            _ => reached,
+        }
+    }
+}
