@@ -87,12 +87,13 @@ impl<'a> Trials<'a> {
         if offset.abs() < 0.01 * self.bounds.diagonal() { 0.0 } else { offset.signum() }
     }
 
-    /// Bends each bone toward `way`, or toward `otherwise` if it already points that way. `mirrored`
+    /// Bends each bone toward `way`, or toward `otherwise` if it already points that way; shorter
+/// vectors bend less. `mirrored`
     /// bends the two sides against each other.
     pub fn bend(&self, way: Vec3, otherwise: Vec3, mirrored: bool) -> Vec<Mat4> {
         self.turn(|joint| {
             let bone = direction(self.bones[joint]);
-            let axis = if bone.dot(&way).abs() < 0.8 {
+            let axis = if bone.dot(&direction(way)).abs() < 0.8 {
                 bone.cross(&way)
             } else {
                 bone.cross(&(otherwise * (self.side(joint) + 0.5).signum())) * 0.5

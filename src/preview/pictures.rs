@@ -168,8 +168,8 @@ impl Studio<'_> {
         trials.used.clone_from(&subject.used);
         let poses: [(&str, Vec<Mat4>); 4] = [
             ("limbs down and out", trials.bend(-Vec3::y(), Vec3::x(), false)),
-            ("limbs forward and back", trials.bend(Vec3::z(), Vec3::y(), true)),
-            ("limbs up and in", trials.bend(Vec3::y(), -Vec3::x() * 0.3, false)),
+            ("limbs forward and back", trials.bend(Vec3::z() * 0.65, Vec3::y(), true)),
+            ("limbs up and in", trials.bend(Vec3::y(), -Vec3::x() * 0.15, false)),
             ("bones twisted", trials.twist()),
         ];
         let panel = |(title, moves): (&str, Vec<Mat4>)| {

@@ -5,7 +5,12 @@ mod generator;
 mod support;
 
 mod bad_input;
+mod batch;
+mod check;
 mod command_line;
+mod editing;
+mod methods;
+mod posing;
 mod encodings;
 mod gaps;
 mod heat;

@@ -2,12 +2,14 @@
 //! a few stock models.
 
 mod folder;
+mod painting;
 mod reader;
 
 use std::sync::LazyLock;
 
 use autorig::{Asset, BindOptions, ReadOptions, Report};
 pub use folder::Folder;
+pub use painting::{chain_rig, elbow, painted};
 pub use reader::{Glb, Vertex, largest_step, mean_distance};
 
 use crate::generator::model::Model;
