@@ -148,6 +148,10 @@ fn main() {
                 100.0 * seconds / whole
             );
         }
+        if runs == 11 {
+            let sheet = bench.time("preview", &bench.folder.path().join("out.glb"), "sheet.png", runs);
+            print!("; its preview sheet {:.1} ms ({:.2} times the bind)", sheet * 1e3, sheet / seconds);
+        }
         println!();
     }
 

@@ -24,6 +24,12 @@ pub struct PoseOptions {
     pub skinning: Skinning,
 }
 
+impl PoseOptions {
+    pub(crate) fn is_given(&self) -> bool {
+        self.animation.is_some() || !self.rotations.is_empty()
+    }
+}
+
 /// Makes a static model of the asset in a pose: no skins, morph targets or animations are left.
 pub fn pose(mut asset: Asset, options: &PoseOptions) -> Result<Asset, Error> {
     let source = asset.clone();

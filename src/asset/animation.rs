@@ -11,6 +11,9 @@ use crate::error::{Checked, Fault};
 use crate::geometry::{Mat4, Transform, Vec3};
 use crate::patterns::Named;
 
+/// Times in seconds, each with a rotation.
+pub type RotationKeys = Vec<(f32, UnitQuaternion<f64>)>;
+
 /// What differs from the pose that the file stores.
 #[derive(Debug, Clone, Default)]
 pub struct NodePose {
@@ -131,12 +134,7 @@ impl Asset {
     }
 
     /// Puts an animation of rotations first, where viewers play it. Each track has a node and its keys.
-    pub(crate) fn prepend_animation(
-        &mut self,
-        scene: &Scene,
-        name: &str,
-        tracks: &[(usize, Vec<(f32, UnitQuaternion<f64>)>)],
-    ) {
+    pub(crate) fn prepend_animation(&mut self, scene: &Scene, name: &str, tracks: &[(usize, RotationKeys)]) {
         let mut animation = json!({"name": name});
         for (node, keys) in tracks {
             // An animated node may not have a matrix.

@@ -1,5 +1,6 @@
 //! Copies a skeleton and its animations from another file.
 
+use std::collections::hash_map::Entry;
 use std::collections::{BTreeSet, HashMap};
 
 use serde_json::{Value, json};
@@ -139,13 +140,13 @@ impl Asset {
             for key in ["input", "output"] {
                 let accessor =
                     json::index(&old[key]).ok_or_else(|| Fault::damaged(&place, format!("a sampler has no {key}")))?;
-                if !copied.contains_key(&accessor) {
+                if let Entry::Vacant(slot) = copied.entry(accessor) {
                     let elements = donor.accessor(accessor, &place)?;
                     let new = match key {
                         "input" => self.push_bounded_floats::<1>(&elements.vectors()?, None),
                         _ => self.push_accessor(elements.shape, elements.raw().flatten().copied().collect(), None),
                     };
-                    copied.insert(accessor, new);
+                    slot.insert(new);
                 }
                 sampler[key] = copied[&accessor].into();
             }

@@ -38,7 +38,7 @@ use std::sync::{Arc, Mutex};
 use bytes::Bytes;
 use serde_json::Value;
 
-pub(crate) use animation::{Clip, NodePose};
+pub(crate) use animation::{Clip, NodePose, RotationKeys};
 pub(crate) use geometry::Geometry;
 pub(crate) use rigs::{Instance, Layout, Rig};
 pub(crate) use scene::Scene;
@@ -83,7 +83,8 @@ impl fmt::Debug for Asset {
 }
 
 impl Asset {
-    /// Reads a .glb, .gltf or .vrm file, told by its content, and its side files.
+    /// Reads a .glb, .gltf or .vrm file, told by its content, and its side files. Very large files are
+    /// mapped, so do not change them in place while the asset lives.
     pub fn open(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Self, Error> {
         let path = path.as_ref();
         let bytes = uri::read_limited(path).map_err(|cause| Error::Read { path: path.to_owned(), cause })?;

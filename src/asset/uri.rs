@@ -14,6 +14,9 @@ use crate::error::{Checked, Fault};
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~').remove(b'/');
 
+#[cfg(unix)]
+const MAPPED_FROM: u64 = 64 << 20;
+
 /// A file that an asset refers to.
 #[derive(Clone)]
 pub struct SideFile {
@@ -73,6 +76,16 @@ pub fn decode_path(uri: &str) -> PathBuf {
 pub fn read_limited(path: &Path) -> io::Result<Bytes> {
     let file = File::open(path)?;
     let length = file.metadata()?.len();
+    // Mapping spares a large file, which is mostly textures, one of its two copies. Windows could not
+    // then replace the file.
+    #[cfg(unix)]
+    if (MAPPED_FROM..=limits::FILE_BYTES as u64).contains(&length) {
+        // SAFETY: the map is only read, and we replace files by renaming, never in place. Another program
+        // that rewrites the input meanwhile can fail the run, but cannot harm a file.
+        if let Ok(map) = unsafe { memmap2::MmapOptions::new().populate().map(&file) } {
+            return Ok(Bytes::from_owner(map));
+        }
+    }
     read_stream(file, length)
 }
 

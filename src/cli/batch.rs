@@ -201,7 +201,7 @@ fn report(arguments: &Arguments, folder: &Path, outcomes: &[Outcome]) -> Result<
     let mut text = String::new();
     for outcome in outcomes {
         outcome.warnings.iter().for_each(|warning| output::warning(&outcome.input, warning));
-        outcome.error.iter().for_each(|error| output::error(error));
+        outcome.error.iter().for_each(output::error);
         if outcome.status == Status::WouldBind || (arguments.verbose && outcome.status != Status::Failed) {
             text += &format!(
                 "{}: {} -> {}\n",

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::operations::{Edited, each_row};
 use super::{Board, Side};
 use crate::error::{Checked, Fault};
-use crate::geometry::{Vec3, ramp};
+use crate::geometry::Vec3;
 use crate::mesh::{NONE, Shell, Surface};
 use crate::skeleton::{Mirror, names};
 use crate::weights::{Influence, Weights, add_scaled};
@@ -27,9 +27,9 @@ pub fn run(board: &Board, from: Side, strengths: &[f64]) -> Checked<Edited> {
         surface.islands.iter().map(|island| submesh_of_point(island.points[0])).collect();
     let toward_target = if from == Side::Left { -1.0 } else { 1.0 };
     // All of the image on the far side, and half on the plane, which makes that symmetric too.
-    let share_at = |point: usize| {
-        ramp(mirror.height(&welded.points[point]) * toward_target, -ON_PLANE, -ON_PLANE * 0.99)
-            * if mirror.height(&welded.points[point]).abs() < ON_PLANE { 0.5 } else { 1.0 }
+    let share_at = |point: usize| match mirror.height(&welded.points[point]) * toward_target {
+        height if height.abs() < ON_PLANE => 0.5,
+        height => f64::from(height > 0.0),
     };
 
     let images = Weights::build(welded.points.len(), |point, row| {

@@ -144,6 +144,13 @@ fn decimal(cell: &str) -> Option<f64> {
 /// A whole number, which may have thousands separators or zeros after a point. `1.000` could be either
 /// and is refused.
 fn whole(cell: &str) -> Option<usize> {
+    if let Some((mantissa, exponent)) = cell.split_once(['e', 'E']) {
+        // `1.23E+04` has lost its last digits.
+        let is_exact = exponent.parse::<usize>().ok()? <= mantissa.len().saturating_sub(2);
+        return decimal(cell)
+            .filter(|number| is_exact && *number >= 0.0 && number.fract() == 0.0)
+            .map(|number| number as usize);
+    }
     let groups: Vec<&str> = cell.split([',', '.', ' ', '\'', '\u{A0}', '\u{202F}']).collect();
     let (last, rest) = groups.split_last()?;
     let is_zeros = !rest.is_empty() && last.bytes().all(|digit| digit == b'0');

@@ -1,5 +1,7 @@
 //! Test poses that work on any skeleton, since they need no names.
 
+use std::collections::BTreeMap;
+
 use nalgebra::{Isometry3, UnitQuaternion};
 
 use super::Deformer;
@@ -21,6 +23,8 @@ pub struct Trials<'a> {
     pub used: Vec<bool>,
     /// From each joint to the middle of what it moves, doubled: about its bone.
     pub bones: Vec<Vec3>,
+    /// For the top of a detached branch, such as an IK foot: the joint that it moves with in practice.
+    carriers: Vec<Option<usize>>,
     bounds: Aabb,
 }
 
@@ -42,7 +46,14 @@ impl<'a> Trials<'a> {
             &[child] if heads[child] != heads[joint] => heads[child] - heads[joint],
             _ => moved[joint].0 * (2.0 / moved[joint].1),
         };
-        Self { skeleton, bones: (0..heads.len()).map(bone).collect(), bounds: Aabb::around(positions), heads, used }
+        Self {
+            skeleton,
+            bones: (0..heads.len()).map(bone).collect(),
+            carriers: carriers(skeleton, weights, &used),
+            bounds: Aabb::around(positions),
+            heads,
+            used,
+        }
     }
 
     /// Turns each used joint by a rotation vector, given in the bind pose's axes. Returns each joint's move.
@@ -52,6 +63,9 @@ impl<'a> Trials<'a> {
             let turn = UnitQuaternion::from_scaled_axis(rotation(joint) * f64::from(self.used[joint]));
             let own = Isometry3::rotation_wrt_point(turn, (*head).into());
             moves.push(self.skeleton.parent(joint).map_or(own, |parent| moves[parent] * own));
+        }
+        for (top, carrier) in self.carriers.iter().enumerate().filter_map(|(top, carrier)| Some((top, (*carrier)?))) {
+            self.skeleton.subtree(top).for_each(|joint| moves[joint] = moves[carrier] * moves[joint]);
         }
         moves.iter().map(Isometry3::to_homogeneous).collect()
     }
@@ -88,7 +102,7 @@ impl<'a> Trials<'a> {
     }
 
     /// Bends each bone toward `way`, or toward `otherwise` if it already points that way; shorter
-/// vectors bend less. `mirrored`
+    /// vectors bend less. `mirrored`
     /// bends the two sides against each other.
     pub fn bend(&self, way: Vec3, otherwise: Vec3, mirrored: bool) -> Vec<Mat4> {
         self.turn(|joint| {
@@ -106,6 +120,31 @@ impl<'a> Trials<'a> {
     pub fn twist(&self) -> Vec<Mat4> {
         self.turn(|joint| direction(self.bones[joint]) * self.angle(joint))
     }
+}
+
+/// An animator keeps a foot that hangs from the root at the end of its leg, and so must a test pose. Each
+/// such branch goes with the joint of the main branch that it shares most weight with.
+fn carriers(skeleton: &Skeleton, weights: &Weights, used: &[bool]) -> Vec<Option<usize>> {
+    let mut tops: Vec<Option<usize>> = Vec::new();
+    for (joint, &is_used) in used.iter().enumerate() {
+        tops.push(skeleton.parent(joint).and_then(|parent| tops[parent]).or(is_used.then_some(joint)));
+    }
+    let main = tops.iter().flatten().copied().max_by_key(|&top| skeleton.subtree(top).len());
+    let mut shared: BTreeMap<(usize, usize), f32> = BTreeMap::new();
+    for row in (0..weights.len()).map(|vertex| weights.row(vertex)) {
+        for (top, own) in
+            row.iter().filter_map(|own| Some((tops[own.joint as usize].filter(|&top| Some(top) != main)?, own)))
+        {
+            for other in row.iter().filter(|other| tops[other.joint as usize] == main) {
+                *shared.entry((top, other.joint as usize)).or_default() += own.weight * other.weight;
+            }
+        }
+    }
+    let mut best: Vec<(f32, Option<usize>)> = vec![(0.0, None); used.len()];
+    for ((top, joint), amount) in shared {
+        best[top] = if amount > best[top].0 { (amount, Some(joint)) } else { best[top] };
+    }
+    best.into_iter().map(|best| best.1).collect()
 }
 
 /// SplitMix64's mixer, as a number from 0 to 1. It is spelled out because stored results depend on it.

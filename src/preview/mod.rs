@@ -11,7 +11,7 @@ pub use camera::View;
 use nalgebra::UnitQuaternion;
 use rayon::prelude::*;
 
-use crate::asset::{Asset, Instance, Layout};
+use crate::asset::{Asset, Instance, Layout, RotationKeys};
 use crate::character::{Character, no_weights};
 use crate::error::{Checked, Error, Fault};
 use crate::geometry::{Aabb, Vec3};
@@ -96,9 +96,15 @@ fn read_shown(asset: &Asset, options: &PreviewOptions) -> Checked<Character> {
         .into_iter()
         .chain(layout.instances().filter_map(|instance| instance.scene))
         .find(|&scene| layout.instances().any(|instance| in_scene(instance, scene)));
-    let character = Character::read(asset, |instance| {
-        scene.is_none_or(|scene| in_scene(instance, scene)) && !instance.is_flattened()
-    })?;
+    // Shields and helmets would hide the weights, so props appear only where they follow a pose.
+    let hides_props =
+        !options.topology && !options.pose.is_given() && layout.instances().any(|instance| asset.has_weights(instance));
+    let is_shown = |instance: &Instance| {
+        scene.is_none_or(|scene| in_scene(instance, scene))
+            && !instance.is_flattened()
+            && !(hides_props && instance.holder.is_some())
+    };
+    let character = Character::read(asset, is_shown)?;
     if character.positions().is_empty() {
         return Err(Fault::new("", "it has no mesh to show", "give a file with a mesh"));
     }
@@ -221,7 +227,7 @@ impl<'a> Subject<'a> {
     }
 
     /// For each joint in turn, a second's swing both ways about each of two axes across its bone.
-    fn range_of_motion(&self) -> Vec<(usize, Vec<(f32, UnitQuaternion<f64>)>)> {
+    fn range_of_motion(&self) -> Vec<(usize, RotationKeys)> {
         let character = self.character;
         let trials = crate::pose::Trials::new(&character.skeleton, character.positions(), &character.weights);
         let joints: Vec<usize> = if self.chosen.is_empty() {

@@ -35,7 +35,7 @@ impl Studio<'_> {
     pub fn png(&self) -> Checked<Vec<u8>> {
         let (subject, options) = (self.subject, self.options);
         let (colours, marks) = subject.colours(options);
-        let is_posed = options.pose.animation.is_some() || !options.pose.rotations.is_empty();
+        let is_posed = options.pose.is_given();
         let is_default = !is_posed && !options.topology && subject.chosen.is_empty() && subject.is_skinned;
         let shots = self.shots(&colours, is_posed);
         if (shots.len() + 4 * usize::from(is_default)) * options.size * options.size > MOST_PIXELS {

@@ -2,7 +2,8 @@
 
 use rayon::prelude::*;
 
-use super::roles::{Role, Survey, Verdict};
+use super::roles::{Role, Verdict};
+use super::survey::Survey;
 use super::{Flesh, Skeleton};
 use crate::geometry::{Bvh, Segment, Vec3};
 use crate::mesh::{Frame, Surface};

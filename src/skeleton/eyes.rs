@@ -1,7 +1,7 @@
 //! Finds the joints that turn an eyeball, and the islands that make it up.
 
 use super::names::Hint;
-use super::roles::Survey;
+use super::survey::Survey;
 use crate::mesh::Island;
 
 /// No eyeball's box is larger than this, in diagonals; a name allows for cartoon eyes.

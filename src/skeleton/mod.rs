@@ -7,6 +7,7 @@ mod flesh;
 mod mirror;
 pub mod names;
 mod roles;
+mod survey;
 
 pub use bones::{Bones, JointRules};
 pub use flesh::Flesh;

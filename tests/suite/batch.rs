@@ -76,8 +76,14 @@ fn incremental_runs_follow_content_options_and_outputs() {
 fn shards_cover_each_file_once() {
     let folder = assets();
     for command in ["bind in --out-dir out", "check in"] {
-        let files = |shard: usize| folder.ok(&format!("{command} --shard {shard}/2 --format json")).json()["files"].as_array().unwrap().clone();
-        let names: Vec<String> = [files(1), files(2)].concat().iter().map(|file| file["input"].as_str().or(file["path"].as_str()).unwrap().to_owned()).collect();
+        let files = |shard: usize| {
+            folder.ok(&format!("{command} --shard {shard}/2 --format json")).json()["files"].as_array().unwrap().clone()
+        };
+        let names: Vec<String> = [files(1), files(2)]
+            .concat()
+            .iter()
+            .map(|file| file["input"].as_str().or(file["path"].as_str()).unwrap().to_owned())
+            .collect();
         assert_eq!(names, ["in/a.glb", "in/deep/er/b.vrm", "in/deep/c.gltf"]);
         folder.ok(&format!("{command} --shard 9/9"));
         folder.fails(&format!("{command} --shard 0/2"), &["K/N"]);
@@ -108,7 +114,10 @@ fn the_config_sets_rule_levels() {
     open.mesh("Arm", &arm_shape().filter(|corners| corners[0].y < 2.1));
     let folder = Folder::with("hero/a.glb", open.glb());
     folder.write("props/b.glb", open.glb());
-    folder.write("autorig.toml", "[rules]\nopen-edges = 'error'\n[[override]]\npaths = ['props/**']\nrules.open-edges = 'off'");
+    folder.write(
+        "autorig.toml",
+        "[rules]\nopen-edges = 'error'\n[[override]]\npaths = ['props/**']\nrules.open-edges = 'off'",
+    );
     assert!(folder.run("check .").stdout.ends_with("Checked 2 files, 1 failed: hero/a.glb\n"));
     folder.ok("check . --ignore open-edges");
     assert!(folder.ok("check props --select open-edges -v").stdout.contains("info[open-edges]"));
@@ -143,7 +152,11 @@ fn a_config_of_format_1_with_every_key_is_read() {
     folder.ok("bind characters --out-dir build");
     let glb = folder.glb("build/hero.glb");
     assert!(glb.vertices("Eyes").iter().all(|vertex| vertex.weight("head") == 1.0));
-    let hem: Vec<_> = glb.vertices("Tunic").into_iter().filter(|vertex| (vertex.position - crate::generator::v(0.0, 0.75, 0.13)).norm() < 0.04).collect();
+    let hem: Vec<_> = glb
+        .vertices("Tunic")
+        .into_iter()
+        .filter(|vertex| (vertex.position - crate::generator::v(0.0, 0.75, 0.13)).norm() < 0.04)
+        .collect();
     assert!(!hem.is_empty() && hem.iter().all(|vertex| (vertex.weight("hips") - 0.6).abs() < 1e-4), "{hem:?}");
     folder.ok("check build");
 }

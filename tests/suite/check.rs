@@ -13,7 +13,10 @@ type Found = Vec<(Rule, Severity, usize)>;
 fn found_for(bytes: &[u8], target: Option<Target>) -> Found {
     let mut options = CheckOptions::default();
     options.target = target;
-    autorig::check(&asset(bytes), &options).iter().map(|finding| (finding.rule, finding.severity, finding.count)).collect()
+    autorig::check(&asset(bytes), &options)
+        .iter()
+        .map(|finding| (finding.rule, finding.severity, finding.count))
+        .collect()
 }
 
 fn found(model: &Model) -> Found {
@@ -49,13 +52,28 @@ fn topology_rules_count_exactly() {
     use Severity::{Info, Warning};
     let cut = arm_shape().regroup(|corners| Some(usize::from(corners.iter().any(|p| p.y > 1.01))));
     assert_eq!(with_shape(|shape| *shape = cut.clone()), [(Rule::DuplicateVertices, Info, 16)]);
-    assert_eq!(with_shape(|shape| *shape = Shape { uvs: (0..cut.positions.len()).map(|i| [i as f32; 2]).collect(), ..cut }), []);
-    assert_eq!(with_shape(|shape| *shape = arm_shape().and(&Shape::ball(v(0.25, 0.5, 0.0), 0.03, 6))), [(Rule::DisconnectedIslands, Info, 2)]);
+    assert_eq!(
+        with_shape(|shape| *shape = Shape { uvs: (0..cut.positions.len()).map(|i| [i as f32; 2]).collect(), ..cut }),
+        []
+    );
+    assert_eq!(
+        with_shape(|shape| *shape = arm_shape().and(&Shape::ball(v(0.25, 0.5, 0.0), 0.03, 6))),
+        [(Rule::DisconnectedIslands, Info, 2)]
+    );
     assert_eq!(with_shape(|shape| _ = shape.triangles.remove(200)), [(Rule::OpenEdges, Info, 3)]);
-    assert_eq!(with_shape(|shape| shape.triangles.extend([[1, 1, 2], shape.triangles[9]])), [(Rule::DegenerateTriangles, Info, 2)]);
+    assert_eq!(
+        with_shape(|shape| shape.triangles.extend([[1, 1, 2], shape.triangles[9]])),
+        [(Rule::DegenerateTriangles, Info, 2)]
+    );
     assert_eq!(with_shape(|shape| shape.triangles[200].swap(0, 1)), [(Rule::InconsistentWinding, Warning, 1)]);
-    assert_eq!(with_shape(|shape| *shape = arm_shape().inside_out()), [(Rule::InvertedNormals, Warning, arm_shape().triangles.len())]);
-    assert_eq!(with_shape(|shape| shape.positions.extend([v(0.0, 0.3, 0.0), v(0.0, 0.4, 0.0)])), [(Rule::LooseVertices, Info, 2)]);
+    assert_eq!(
+        with_shape(|shape| *shape = arm_shape().inside_out()),
+        [(Rule::InvertedNormals, Warning, arm_shape().triangles.len())]
+    );
+    assert_eq!(
+        with_shape(|shape| shape.positions.extend([v(0.0, 0.3, 0.0), v(0.0, 0.4, 0.0)])),
+        [(Rule::LooseVertices, Info, 2)]
+    );
     let fin = with_shape(|shape| {
         shape.positions.push(v(0.5, 0.5, 0.5));
         shape.triangles.push([shape.triangles[200][0], shape.triangles[200][1], shape.positions.len() as u32 - 1]);
@@ -65,7 +83,9 @@ fn topology_rules_count_exactly() {
 
 #[test]
 fn rig_rules_count_exactly() {
-    for (scale, severity) in [([1.1, 1.1, 1.1], Severity::Info), ([1.0, 1.0, 1.3], Severity::Warning), ([-1.0, 1.0, 1.0], Severity::Warning)] {
+    for (scale, severity) in
+        [([1.1, 1.1, 1.1], Severity::Info), ([1.0, 1.0, 1.3], Severity::Warning), ([-1.0, 1.0, 1.0], Severity::Warning)]
+    {
         let mut model = arm();
         model.json["nodes"][2]["scale"] = json!(scale);
         assert_eq!(found(&model), [(Rule::UnappliedTransform, severity, 1)]);
@@ -75,7 +95,11 @@ fn rig_rules_count_exactly() {
     assert_eq!(found(&twins), [(Rule::DuplicateJointNames, Severity::Warning, 1)]);
 
     let mut astray = Model::default();
-    astray.chain(&["upper", "fore", "hand"], "", &[v(0.0, 0.0, 0.0), v(1.0, 1.0, 0.0), v(0.0, 1.6, 0.0), v(0.0, 2.0, 0.0)]);
+    astray.chain(
+        &["upper", "fore", "hand"],
+        "",
+        &[v(0.0, 0.0, 0.0), v(1.0, 1.0, 0.0), v(0.0, 1.6, 0.0), v(0.0, 2.0, 0.0)],
+    );
     astray.mesh("Arm", &arm_shape());
     assert_eq!(found(&astray), [(Rule::JointOutsideMesh, Severity::Warning, 1)]);
 
@@ -88,7 +112,10 @@ fn rig_rules_count_exactly() {
 
     assert_eq!(found(&chain_rig(256)), []);
     assert_eq!(found(&chain_rig(257)), [(Rule::TooManyJoints, Severity::Warning, 257)]);
-    assert_eq!([Target::Bevy, Target::Godot].map(|target| found_for(&chain_rig(257).glb(), Some(target))), [vec![(Rule::TooManyJoints, Severity::Error, 257)], vec![]]);
+    assert_eq!(
+        [Target::Bevy, Target::Godot].map(|target| found_for(&chain_rig(257).glb(), Some(target))),
+        [vec![(Rule::TooManyJoints, Severity::Error, 257)], vec![]]
+    );
 }
 
 #[test]
@@ -109,7 +136,9 @@ fn weight_errors_count_exactly() {
 
 #[test]
 fn too_many_influences_depends_on_the_target() {
-    let row = |vertex: usize, _| if vertex < 3 { vec![(0, 0.96), (1, 0.01), (2, 0.01), (3, 0.01), (4, 0.01)] } else { vec![(0, 1.0)] };
+    let row = |vertex: usize, _| {
+        if vertex < 3 { vec![(0, 0.96), (1, 0.01), (2, 0.01), (3, 0.01), (4, 0.01)] } else { vec![(0, 1.0)] }
+    };
     let bytes = painted(chain_rig(5), "Arm", &arm_shape(), row).glb();
     assert_eq!(found_for(&bytes, None), [(Rule::TooManyInfluences, Severity::Warning, 3)]);
     assert_eq!(found_for(&bytes, Some(Target::Three)), [(Rule::TooManyInfluences, Severity::Error, 3)]);
@@ -121,7 +150,8 @@ fn a_seam_between_two_meshes_is_checked() {
     let half = |upper: bool| arm_shape().filter(|corners| corners.iter().any(|p| p.y > 1.01) == upper);
     let torn = |shift: f64| {
         let lower = painted(arm_rig(), "Lower", &half(false), |_, position| elbow(position));
-        let mut findings = found(&painted(lower, "Upper", &half(true), |_, position| elbow(position + v(0.0, shift, 0.0))));
+        let mut findings =
+            found(&painted(lower, "Upper", &half(true), |_, position| elbow(position + v(0.0, shift, 0.0))));
         findings.retain(|finding| finding.0 != Rule::OpenEdges);
         findings
     };
@@ -129,19 +159,26 @@ fn a_seam_between_two_meshes_is_checked() {
 }
 
 /// The findings of one rule for the bound mannequin, with `weight` on a joint at the vertices that `pick` takes.
-fn repainted(rule: Rule, joint: &str, weight: f32, pick: impl Fn(&crate::generator::Vec3) -> bool) -> (Vec<autorig::Finding>, usize) {
+fn repainted(
+    rule: Rule,
+    joint: &str,
+    weight: f32,
+    pick: impl Fn(&crate::generator::Vec3) -> bool,
+) -> (Vec<autorig::Finding>, usize) {
     let mut rig = mannequin::skeleton();
     rig.skin();
     let good = bind(&figure(&[])).vertices("Body");
     let row = |vertex: usize, position| {
-        let mut row: Vec<(u16, f32)> = good[vertex].weights.iter().map(|(name, &weight)| (rig.find(name) as u16, weight as f32)).collect();
+        let mut row: Vec<(u16, f32)> =
+            good[vertex].weights.iter().map(|(name, &weight)| (rig.find(name) as u16, weight as f32)).collect();
         if pick(&position) {
             row.iter_mut().for_each(|slot| slot.1 *= 1.0 - weight);
             row.push((rig.find(joint) as u16, weight));
         }
         row
     };
-    let mut findings = autorig::check(&asset(&painted(rig.clone(), "Body", &BODY, row).glb()), &CheckOptions::default());
+    let mut findings =
+        autorig::check(&asset(&painted(rig.clone(), "Body", &BODY, row).glb()), &CheckOptions::default());
     findings.retain(|finding| finding.rule == rule);
     (findings, BODY.positions.iter().filter(|position| pick(position)).count())
 }
@@ -151,7 +188,10 @@ fn helpers_bleed_and_stretch_are_found_with_their_joints() {
     let left_knee = |p: &crate::generator::Vec3| p.x > 0.0 && (0.5..0.6).contains(&p.y);
     for (rule, joint) in [(Rule::WeightedHelperJoint, "root"), (Rule::WeightBleed, "thigh.R")] {
         let (findings, count) = repainted(rule, joint, 0.3, left_knee);
-        assert_eq!((findings.len(), findings[0].count, findings[0].severity, &findings[0].joints), (1, count, Severity::Warning, &strings(&[joint])));
+        assert_eq!(
+            (findings.len(), findings[0].count, findings[0].severity, &findings[0].joints),
+            (1, count, Severity::Warning, &strings(&[joint]))
+        );
         assert!(left_knee(&findings[0].position.unwrap().map(f64::from).into()) && findings[0].pointer == "/meshes/0");
         assert!(repainted(rule, joint, 0.04, left_knee).0.is_empty());
     }
@@ -159,6 +199,15 @@ fn helpers_bleed_and_stretch_are_found_with_their_joints() {
     let (findings, _) = repainted(Rule::PoseStretch, "hand.R", 0.95, |p| *p == BODY.positions[spike]);
     assert_eq!(findings[0].count, BODY.triangles.iter().filter(|corners| corners.contains(&(spike as u32))).count());
     assert!(repainted(Rule::PoseStretch, "hand.R", 0.0, left_knee).0.is_empty());
+}
+
+#[test]
+fn test_poses_keep_an_ik_foot_on_its_leg() {
+    let mut model = Model::default();
+    model.chain(&["hips", "thigh", "shin"], "", &[2.0, 1.6, 1.0, 0.4].map(|y| v(0.0, y, 0.0)));
+    model.chain(&["foot", "toe"], "", &[0.4, 0.15, 0.0].map(|y| v(0.0, y, 0.0)));
+    model.mesh("Leg", &Shape::capsule(v(0.0, 0.0, 0.0), v(0.0, 2.0, 0.0), 0.04));
+    assert_eq!(found_for(&bind(&model).bytes, None), [(Rule::MultipleRoots, Severity::Info, 2)]);
 }
 
 fn assets() -> Folder {
@@ -178,25 +227,53 @@ fn assets() -> Folder {
 fn a_run_goes_on_past_a_corrupt_file_and_ends_with_the_failures() {
     let folder = assets();
     let run = folder.run("check a");
-    assert_eq!((run.code, run.stdout.lines().last()), (1, Some("Checked 3 files, 2 failed: a/b, c/bad.GLB, a/cut.gltf")));
-    assert!(run.stdout.contains("error[unreadable]") && run.stdout.contains("error[unnormalized-weights]") && !run.stdout.contains('\u{1b}'));
+    assert_eq!(
+        (run.code, run.stdout.lines().last()),
+        (1, Some("Checked 3 files, 2 failed: a/b, c/bad.GLB, a/cut.gltf"))
+    );
+    assert!(
+        run.stdout.contains("error[unreadable]")
+            && run.stdout.contains("error[unnormalized-weights]")
+            && !run.stdout.contains('\u{1b}')
+    );
     assert_eq!(folder.ok("check a/good.glb").stdout, "Checked 1 file, 0 failed\n");
     assert_eq!(folder.ok("check a/good.glb -q").stdout, "");
 
     let json = folder.run("check a --format json");
     assert_eq!(json.stdout, folder.run("check a/cut.gltf a a/good.glb --format json --threads 1").stdout);
     let (document, first) = (json.json(), json.json()["files"][0]["findings"][0].clone());
-    assert_eq!((&document["version"], &document["files"][2]), (&json!(1), &json!({"path": "a/good.glb", "failed": false, "findings": []})));
-    assert_eq!((&first["rule"], &first["severity"], &first["count"], &first["joints"]), (&json!("unnormalized-weights"), &json!("error"), &json!(3), &json!(["upper"])));
+    assert_eq!(
+        (&document["version"], &document["files"][2]),
+        (&json!(1), &json!({"path": "a/good.glb", "failed": false, "findings": []}))
+    );
+    assert_eq!(
+        (&first["rule"], &first["severity"], &first["count"], &first["joints"]),
+        (&json!("unnormalized-weights"), &json!("error"), &json!(3), &json!(["upper"]))
+    );
 }
 
 #[test]
 fn the_flags_choose_rules_and_the_failing_level() {
     let folder = assets();
     let code = |flags: &str| folder.run(&format!("check {flags}")).code;
-    assert_eq!(["", "--fail-on warning", "--fail-on warning --ignore inverted-normals", "--fail-on warning --select open-edges"].map(|flags| code(&format!("warned.glb {flags}"))), [0, 1, 0, 0]);
-    assert_eq!(["a --fail-on never", "a --select open-edges", "a --ignore unreadable,unnormalized-weights"].map(code), [0, 1, 0]);
-    assert!(!folder.ok("check warned.glb").stdout.contains("open-edges") && folder.ok("check warned.glb -v").stdout.contains("info[open-edges]"));
+    assert_eq!(
+        [
+            "",
+            "--fail-on warning",
+            "--fail-on warning --ignore inverted-normals",
+            "--fail-on warning --select open-edges"
+        ]
+        .map(|flags| code(&format!("warned.glb {flags}"))),
+        [0, 1, 0, 0]
+    );
+    assert_eq!(
+        ["a --fail-on never", "a --select open-edges", "a --ignore unreadable,unnormalized-weights"].map(code),
+        [0, 1, 0]
+    );
+    assert!(
+        !folder.ok("check warned.glb").stdout.contains("open-edges")
+            && folder.ok("check warned.glb -v").stdout.contains("info[open-edges]")
+    );
     folder.fails("check a --select open-edge", &["did you mean 'open-edges'"]);
     folder.fails("check nowhere", &["nowhere"]);
     folder.write("empty/readme", "");
@@ -208,10 +285,18 @@ fn names_stay_text_in_every_format() {
     let folder = assets();
     let github = folder.run("check a --format github").stdout;
     assert_eq!(github.lines().filter(|line| line.starts_with("::")).count(), 2);
-    assert!(github.starts_with("::error file=a/b%2C c/bad.GLB,title=unnormalized-weights::x\\n::error::forged") && github.contains("100%25"));
+    assert!(
+        github.starts_with("::error file=a/b%2C c/bad.GLB,title=unnormalized-weights::x\\n::error::forged")
+            && github.contains("100%25")
+    );
 
     let junit = folder.run("check a --format junit").stdout;
-    assert!(junit.contains(r#"tests="3" failures="2""#) && junit.contains("&lt;b&gt;&amp;&quot;") && !junit.contains(['\u{1b}']) && !junit.contains("<b>"));
+    assert!(
+        junit.contains(r#"tests="3" failures="2""#)
+            && junit.contains("&lt;b&gt;&amp;&quot;")
+            && !junit.contains(['\u{1b}'])
+            && !junit.contains("<b>")
+    );
 
     let sarif = folder.run("check a --format sarif").json();
     let result = &sarif["runs"][0]["results"][0];
@@ -224,9 +309,16 @@ fn every_rule_is_explained_and_documented_and_there_are_completions_and_a_man_pa
     let (folder, page) = (Folder::new(), include_str!("../../docs/check.md"));
     for rule in Rule::ALL {
         assert!(folder.ok(&format!("explain {}", rule.name())).stdout.contains(rule.fix()));
-        assert!(page.contains(&format!("| `{}` | {} |", rule.name(), format!("{:?}", rule.severity()).to_lowercase())), "{}", rule.name());
+        assert!(
+            page.contains(&format!("| `{}` | {} |", rule.name(), format!("{:?}", rule.severity()).to_lowercase())),
+            "{}",
+            rule.name()
+        );
     }
-    assert!(folder.ok("completions bash").stdout.contains("--max-influences") && folder.ok("completions zsh").stdout.contains("seam-mismatch"));
+    assert!(
+        folder.ok("completions bash").stdout.contains("--max-influences")
+            && folder.ok("completions zsh").stdout.contains("seam-mismatch")
+    );
     assert!(folder.ok("man").stdout.contains(".SH \"AUTORIG WEIGHTS SMOOTH\""));
 }
 
@@ -241,14 +333,26 @@ fn compare_measures_by_joint_name_and_gates_on_the_posed_distance() {
     swapped.skin();
     let reordered = arm_shape().regroup(|corners| Some(usize::from(corners[0].x > 0.0)));
     folder.write("same.glb", painted(swapped, "Other", &reordered, |_, _| vec![(1, 0.75), (0, 0.25)]).glb());
-    folder.write("other.glb", painted(arm_rig(), "Arm", &arm_shape().map(|p| v(2.0 * p.x, p.y, p.z)), |_, p| elbow(p)).glb());
+    folder.write(
+        "other.glb",
+        painted(arm_rig(), "Arm", &arm_shape().map(|p| v(2.0 * p.x, p.y, p.z)), |_, p| elbow(p)).glb(),
+    );
 
     let same = folder.ok("compare a.glb same.glb --max-error 0 --format json").json();
-    assert_eq!((&same["mean_weight_distance"], &same["mean_posed_distance"], &same["joints"]), (&json!(0.0), &json!(0.0), &json!([])));
+    assert_eq!(
+        (&same["mean_weight_distance"], &same["mean_posed_distance"], &same["joints"]),
+        (&json!(0.0), &json!(0.0), &json!([]))
+    );
     let apart = folder.ok("compare a.glb b.glb --format json").json();
     let error = apart["mean_posed_distance"].as_f64().unwrap();
-    assert!((apart["mean_weight_distance"].as_f64().unwrap() - 0.5).abs() < 1e-9 && (0.5..3.0).contains(&error), "{apart}");
-    assert_eq!([0.99, 1.01].map(|share| folder.run(&format!("compare a.glb b.glb --max-error {}", error * share)).code), [1, 0]);
+    assert!(
+        (apart["mean_weight_distance"].as_f64().unwrap() - 0.5).abs() < 1e-9 && (0.5..3.0).contains(&error),
+        "{apart}"
+    );
+    assert_eq!(
+        [0.99, 1.01].map(|share| folder.run(&format!("compare a.glb b.glb --max-error {}", error * share)).code),
+        [1, 0]
+    );
     folder.fails("compare a.glb other.glb", &["other.glb", "not the same mesh"]);
     folder.write("bare.glb", arm().glb());
     folder.fails("compare bare.glb a.glb", &["bare.glb", "autorig bind"]);

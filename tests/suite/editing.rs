@@ -9,7 +9,10 @@ use crate::support::*;
 
 /// Every vertex has these weights on `j0`, `j1` and so on.
 fn uniform(weights: &[f32]) -> Folder {
-    Folder::with("in.glb", painted(chain_rig(6), "Arm", &arm_shape(), |_, _| (0..).zip(weights.iter().copied()).collect()).glb())
+    Folder::with(
+        "in.glb",
+        painted(chain_rig(6), "Arm", &arm_shape(), |_, _| (0..).zip(weights.iter().copied()).collect()).glb(),
+    )
 }
 
 /// Runs an operation, checks the first vertex, and returns the messages.
@@ -18,7 +21,10 @@ fn assert_gives(weights: &[f32], operation: &str, expected: &[f64]) -> String {
     let folder = uniform(weights);
     let run = folder.ok(&format!("weights {operation} in.glb -o out.glb"));
     let vertex = &folder.glb("out.glb").vertices("Arm")[0];
-    assert!((0..6).all(|joint| (vertex.weight(&format!("j{joint}")) - expected.get(joint).unwrap_or(&0.0)).abs() < 1e-6), "{operation}: {vertex:?}");
+    assert!(
+        (0..6).all(|joint| (vertex.weight(&format!("j{joint}")) - expected.get(joint).unwrap_or(&0.0)).abs() < 1e-6),
+        "{operation}: {vertex:?}"
+    );
     run.stderr
 }
 
@@ -32,8 +38,13 @@ fn raising_a_joint_takes_from_the_others_in_proportion_and_lowering_gives_back()
 
 #[test]
 fn locked_joints_never_change() {
-    assert!(assert_gives(&[0.5, 0.3, 0.2], "set --joint j0 --value 0.9 --lock j2", &[0.8, 0.0, 0.2]).contains("capped"));
-    assert!(assert_gives(&[0.8, 0.2], "set --joint j0 --value 0.1 --lock j1", &[0.8, 0.2]).contains("no unlocked joint can take the rest"));
+    assert!(
+        assert_gives(&[0.5, 0.3, 0.2], "set --joint j0 --value 0.9 --lock j2", &[0.8, 0.0, 0.2]).contains("capped")
+    );
+    assert!(
+        assert_gives(&[0.8, 0.2], "set --joint j0 --value 0.1 --lock j1", &[0.8, 0.2])
+            .contains("no unlocked joint can take the rest")
+    );
     assert!(assert_gives(&[1.0], "subtract --joint j0 --value 0.1", &[1.0]).contains("left unchanged"));
     assert_gives(&[0.2, 0.1, 0.1], "normalize --lock j0", &[0.2, 0.4, 0.4]);
     assert_gives(&[0.6, 0.3, 0.1], "limit --max-influences 2 --lock j2", &[0.9, 0.0, 0.1]);
@@ -43,18 +54,34 @@ fn locked_joints_never_change() {
 
 #[test]
 fn selections_pick_vertices_with_their_twins_and_leave_the_rest_exact() {
-    let cut = arm_shape().regroup(|corners| Some(usize::from(corners.iter().any(|p| p.y > 1.01)))).and(&Shape::ball(v(0.3, 1.0, 0.0), 0.05, 4));
-    let model = painted(painted(arm_rig(), "Arm", &cut, |_, p| elbow(p * 0.93)), "Other", &Shape::ball(v(-0.3, 1.0, 0.0), 0.05, 4), |_, p| elbow(p));
+    let cut = arm_shape().regroup(|corners| Some(usize::from(corners.iter().any(|p| p.y > 1.01)))).and(&Shape::ball(
+        v(0.3, 1.0, 0.0),
+        0.05,
+        4,
+    ));
+    let model = painted(
+        painted(arm_rig(), "Arm", &cut, |_, p| elbow(p * 0.93)),
+        "Other",
+        &Shape::ball(v(-0.3, 1.0, 0.0), 0.05, 4),
+        |_, p| elbow(p),
+    );
     let folder = Folder::with("in.glb", model.glb());
     let before = folder.glb("in.glb").vertices("Arm");
     let changed = |selection: &str| -> Vec<(usize, Vertex)> {
         folder.ok(&format!("weights set in.glb -o out.glb --joint fore --value 0.9 {selection}"));
         assert_eq!(folder.glb("out.glb").primitives("Other"), folder.glb("in.glb").primitives("Other"));
-        folder.glb("out.glb").vertices("Arm").into_iter().enumerate().filter(|(i, vertex)| vertex.weights != before[*i].weights).collect()
+        folder
+            .glb("out.glb")
+            .vertices("Arm")
+            .into_iter()
+            .enumerate()
+            .filter(|(i, vertex)| vertex.weights != before[*i].weights)
+            .collect()
     };
     let numbers = |selection: &str| changed(selection).into_iter().map(|entry| entry.0).collect::<Vec<_>>();
     assert_eq!(numbers("--mesh Arm --vertices 3,7-9"), [3, 7, 8, 9]);
-    let twins: Vec<usize> = (0..cut.positions.len()).filter(|&i| (cut.positions[i] - v(0.0, 1.0, 0.2)).norm() < 1e-6).collect();
+    let twins: Vec<usize> =
+        (0..cut.positions.len()).filter(|&i| (cut.positions[i] - v(0.0, 1.0, 0.2)).norm() < 1e-6).collect();
     assert_eq!((twins.len(), numbers(&format!("--mesh Arm --vertices {}", twins[1]))), (2, twins));
     assert_eq!(numbers("--mesh Arm --island 1").len(), 6);
 
@@ -71,7 +98,10 @@ fn selections_pick_vertices_with_their_twins_and_leave_the_rest_exact() {
 
 #[test]
 fn smoothing_softens_a_hard_edge() {
-    let folder = Folder::with("in.glb", painted(arm_rig(), "Arm", &arm_shape(), |_, p| vec![(u16::from(p.y > 1.05), 1.0)]).glb());
+    let folder = Folder::with(
+        "in.glb",
+        painted(arm_rig(), "Arm", &arm_shape(), |_, p| vec![(u16::from(p.y > 1.05), 1.0)]).glb(),
+    );
     folder.ok("weights smooth in.glb -o out.glb --iterations 10");
     let vertices = folder.glb("out.glb").vertices("Arm");
     assert!(largest_step(&vertices, &arm_shape().triangles) < 0.5 && vertices[0].weight("upper") == 1.0);
@@ -81,26 +111,46 @@ fn smoothing_softens_a_hard_edge() {
 fn mirror_pairs_joints_by_any_convention_or_by_position_on_an_uneven_mesh() {
     let uneven = BODY.clone().map(|p| p + v((40.0 * p.y).sin(), 0.0, (30.0 * p.x + 1.0).sin()) * 0.001);
     let good = bind(&figure(&[])).vertices("Body");
-    let renames: [&dyn Fn(&str, &str, usize) -> String; 4] = [
-        &|stem, side, _| format!("{stem}.{side}"),
-        &|stem, side, _| format!("{}_{stem}", if side == "L" { "Left" } else { "Right" }),
-        &|stem, side, _| format!("{stem}_{}", side.to_lowercase()),
-        &|_, _, node| format!("b{node}"),
+    type Rename = fn(&str, &str, usize) -> String;
+    let renames: [Rename; 4] = [
+        |stem, side, _| format!("{stem}.{side}"),
+        |stem, side, _| format!("{}_{stem}", if side == "L" { "Left" } else { "Right" }),
+        |stem, side, _| format!("{stem}_{}", side.to_lowercase()),
+        |_, _, node| format!("b{node}"),
     ];
     for rename in renames {
         let mut rig = mannequin::skeleton();
         rig.skin();
-        let slots = |vertex: usize| good[vertex].weights.iter().map(|(name, &weight)| (rig.find(name) as u16, weight as f32)).collect();
-        let [mut expected, mut spoiled] = [false, true].map(|spoil| painted(rig.clone(), "Body", &uneven, |vertex, p| if spoil && p.x < -0.02 { vec![(1, 1.0)] } else { slots(vertex) }));
-        for (node, name) in rig.joints.iter().map(|joint| (joint.0, rig.json["nodes"][joint.0]["name"].as_str().unwrap())) {
+        let slots = |vertex: usize| {
+            good[vertex].weights.iter().map(|(name, &weight)| (rig.find(name) as u16, weight as f32)).collect()
+        };
+        let [mut expected, mut spoiled] = [false, true].map(|spoil| {
+            painted(
+                rig.clone(),
+                "Body",
+                &uneven,
+                |vertex, p| if spoil && p.x < -0.02 { vec![(1, 1.0)] } else { slots(vertex) },
+            )
+        });
+        for (node, name) in
+            rig.joints.iter().map(|joint| (joint.0, rig.json["nodes"][joint.0]["name"].as_str().unwrap()))
+        {
             let name = name.split_once('.').map_or(name.to_owned(), |(stem, side)| rename(stem, side, node));
-            (expected.json["nodes"][node]["name"], spoiled.json["nodes"][node]["name"]) = (name.clone().into(), name.into());
+            (expected.json["nodes"][node]["name"], spoiled.json["nodes"][node]["name"]) =
+                (name.clone().into(), name.into());
         }
         let folder = Folder::with("in.glb", spoiled.glb());
         folder.ok("weights mirror in.glb -o out.glb");
-        let (mirrored, expected) = (folder.glb("out.glb").vertices("Body"), Glb::parse(expected.glb()).vertices("Body"));
+        let (mirrored, expected) =
+            (folder.glb("out.glb").vertices("Body"), Glb::parse(expected.glb()).vertices("Body"));
         assert!(mean_distance(&mirrored, &expected) < 0.02, "{}", mean_distance(&mirrored, &expected));
-        assert!(mirrored.iter().zip(&expected).filter(|(vertex, _)| vertex.position.x > 0.01).all(|(a, b)| a.weights == b.weights));
+        assert!(
+            mirrored
+                .iter()
+                .zip(&expected)
+                .filter(|(vertex, _)| vertex.position.x > 0.01)
+                .all(|(a, b)| a.weights == b.weights)
+        );
     }
 }
 
@@ -116,8 +166,11 @@ fn any_sequence_of_edits_leaves_valid_weights_and_the_locked_ones_exact() {
     for seed in 0..60 {
         println!("seed {seed}");
         let mut rng = Rng::with_seed(seed);
-        let format = [autorig::WeightFormat::F32, autorig::WeightFormat::U16, autorig::WeightFormat::U8][rng.usize(..3)];
-        let mut glb = bind_with(&rig, |options| (options.weight_format, options.max_influences, options.falloff) = (Some(format), rng.usize(1..=8), 0.2));
+        let format =
+            [autorig::WeightFormat::F32, autorig::WeightFormat::U16, autorig::WeightFormat::U8][rng.usize(..3)];
+        let mut glb = bind_with(&rig, |options| {
+            (options.weight_format, options.max_influences, options.falloff) = (Some(format), rng.usize(1..=8), 0.2)
+        });
         for _ in 0..10 {
             let joint = names[rng.usize(..6)];
             let operations = [
@@ -130,12 +183,16 @@ fn any_sequence_of_edits_leaves_valid_weights_and_the_locked_ones_exact() {
                 Operation::Mirror(if rng.bool() { Side::Left } else { Side::Right }),
             ];
             let mut edit = Edit::new(operations[rng.usize(..7)].clone());
-            edit.locks = names.iter().filter(|&&name| name != joint && rng.u8(..3) == 0).map(|name| name.to_string()).collect();
+            edit.locks =
+                names.iter().filter(|&&name| name != joint && rng.u8(..3) == 0).map(|name| name.to_string()).collect();
             edit.selection.sphere = rng.bool().then(|| ([rng.f64() - 0.5, 1.0, 0.8], 0.9 + rng.f64()));
             let next = written(&autorig::edit_weights(asset(&glb.bytes), &edit).unwrap().0);
             next.assert_valid_skins();
             for (old, new) in glb.vertices("Ball").iter().zip(next.vertices("Ball")) {
-                assert!(edit.locks.iter().all(|name| old.weights.get(name) == new.weights.get(name)), "{edit:?}: {old:?} became {new:?}");
+                assert!(
+                    edit.locks.iter().all(|name| old.weights.get(name) == new.weights.get(name)),
+                    "{edit:?}: {old:?} became {new:?}"
+                );
             }
             glb = next;
         }
@@ -145,7 +202,8 @@ fn any_sequence_of_edits_leaves_valid_weights_and_the_locked_ones_exact() {
 /// The arm with awkward names, bound softly, and the same bound tightly.
 fn two_binds() -> Folder {
     let mut model = arm();
-    (model.json["nodes"][0]["name"], model.json["nodes"][1]["name"]) = ("=cmd|' /C calc'!A0".into(), "Füß, \"2\"; x".into());
+    (model.json["nodes"][0]["name"], model.json["nodes"][1]["name"]) =
+        ("=cmd|' /C calc'!A0".into(), "Füß, \"2\"; x".into());
     let folder = Folder::with("soft.glb", bind_with(&model, |options| options.falloff = 0.1).bytes);
     folder.write("tight.glb", bind(&model).bytes);
     folder.write("unbound.glb", model.glb());
@@ -158,7 +216,15 @@ fn exports_come_back_exactly_and_names_never_become_formulas() {
     for (table, target) in [("w.json", "tight"), ("w.csv", "tight"), ("w.csv", "unbound")] {
         folder.ok(&format!("weights export soft.glb -o {table}"));
         folder.ok(&format!("weights import {target}.glb --from {table} -o out.glb"));
-        assert!(folder.glb("out.glb").vertices("Arm").iter().zip(folder.glb("soft.glb").vertices("Arm")).all(|(a, b)| a.weights == b.weights), "{table}");
+        assert!(
+            folder
+                .glb("out.glb")
+                .vertices("Arm")
+                .iter()
+                .zip(folder.glb("soft.glb").vertices("Arm"))
+                .all(|(a, b)| a.weights == b.weights),
+            "{table}"
+        );
     }
     let csv = String::from_utf8(folder.read("w.csv")).unwrap();
     assert!(csv.contains(",\"'=cmd|") && !csv.contains(",=") && !csv.contains(",\"="));
@@ -166,21 +232,36 @@ fn exports_come_back_exactly_and_names_never_become_formulas() {
 
 #[test]
 fn exports_of_format_1_are_read_as_spreadsheets_save_them_too() {
-let card = |width: f64| painted(chain_rig(6), "Arm", &Shape::sheet(4, 4, |u, t| v(width * u, 2.0 * t, 0.0)), |_, _| vec![(0, 1.0)]).glb();
-let folder = Folder::with("in.glb", card(1.0));
-    let (json, csv) = (include_str!("../../fixtures/formats/weights-1.json"), include_str!("../../fixtures/formats/weights-1.csv"));
-    let german = format!("sep=;\r\nWeights of the arm;;;;;\r\n\r\n{};;;;;\r\n", csv.replace(',', ";").replace("0.", "0,").replace('\n', "\r\n").replace("weight", " Weight "));
-    let utf16: Vec<u8> = format!("\u{FEFF}{}", csv.replace(',', "\t").replace("0.75", "75%")).encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let card = |width: f64| {
+        painted(chain_rig(6), "Arm", &Shape::sheet(4, 4, |u, t| v(width * u, 2.0 * t, 0.0)), |_, _| vec![(0, 1.0)])
+            .glb()
+    };
+    let folder = Folder::with("in.glb", card(1.0));
+    let (json, csv) =
+        (include_str!("../../fixtures/formats/weights-1.json"), include_str!("../../fixtures/formats/weights-1.csv"));
+    let german = format!(
+        "sep=;\r\nWeights of the arm;;;;;\r\n\r\n{};;;;;\r\n",
+        csv.replace(',', ";").replace("0.", "0,").replace('\n', "\r\n").replace("weight", " Weight ")
+    );
+    let utf16: Vec<u8> =
+        format!("\u{FEFF}{}", csv.replace(',', "\t").replace("0.75", "75%").replace("\t12\t", "\t1.20E+01\t"))
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect();
     for table in [json.as_bytes(), csv.as_bytes(), german.as_bytes(), &utf16] {
         folder.write("table", table);
         folder.ok("weights import in.glb --from table -o out.glb");
         let vertices = folder.glb("out.glb").vertices("Arm");
-        assert_eq!([vertices[0].weight("j0"), vertices[3].weight("j0"), vertices[3].weight("j1"), vertices[12].weight("j2")], [1.0, 0.75, 0.25, 1.0]);
+        assert_eq!(
+            [vertices[0].weight("j0"), vertices[3].weight("j0"), vertices[3].weight("j1"), vertices[12].weight("j2")],
+            [1.0, 0.75, 0.25, 1.0]
+        );
     }
     let refused = [
         (csv.replace("j1", "jl"), vec!["vertex 3", "'jl'", "'j1'"]),
         (csv.replace("0.25", "0,25"), vec!["line 3", "decimal comma"]),
         (csv.replace("0.25", "25"), vec!["line 3", "from 0 to 1"]),
+        (csv.replace(",12,", ",1.2E+03,"), vec!["line 4", "plain digits"]),
         (csv.replace(",12,", ",1.000,"), vec!["line 4", "1.000"]),
         (csv.replace("\n1,", "\n2,"), vec!["version 2", "upgrade"]),
         (json.replace("\"12\"", "\"9999\""), vec!["vertex 9999"]),
@@ -196,7 +277,9 @@ let folder = Folder::with("in.glb", card(1.0));
 
 #[test]
 fn bind_with_a_lock_solves_the_other_joints_into_what_is_left() {
-    let model = painted(chain_rig(3), "Arm", &arm_shape(), |_, p| vec![(0, 1.0 - p.y.abs() as f32 / 8.0), (1, p.y.abs() as f32 / 8.0)]);
+    let model = painted(chain_rig(3), "Arm", &arm_shape(), |_, p| {
+        vec![(0, 1.0 - p.y.abs() as f32 / 8.0), (1, p.y.abs() as f32 / 8.0)]
+    });
     let glb = bind_with(&model, |options| options.locks = strings(&["j1"]));
     for (old, new) in Glb::parse(model.glb()).vertices("Arm").iter().zip(glb.vertices("Arm")) {
         assert_eq!(old.weights.get("j1"), new.weights.get("j1"));

@@ -11,8 +11,12 @@ use crate::support::*;
 fn envelopes_blend_where_they_overlap_and_strays_go_to_the_nearest_bone() {
     let mut model = arm();
     model.mesh("Stray", &Shape::ball(v(3.0, 1.6, 0.0), 0.01, 4));
-    let with = |radii: Vec<(String, f64)>| bind_with(&model, |options| (options.method, options.envelope_radii) = (Method::Envelope, radii));
-    let upper_at = |glb: &Glb, y: f64| glb.vertices("Arm").iter().find(|vertex| (vertex.position.y - y).abs() < 1e-4).unwrap().weight("upper");
+    let with = |radii: Vec<(String, f64)>| {
+        bind_with(&model, |options| (options.method, options.envelope_radii) = (Method::Envelope, radii))
+    };
+    let upper_at = |glb: &Glb, y: f64| {
+        glb.vertices("Arm").iter().find(|vertex| (vertex.position.y - y).abs() < 1e-4).unwrap().weight("upper")
+    };
     let estimated = with(Vec::new());
     assert_eq!([0.5, 1.5].map(|y| upper_at(&estimated, y)), [1.0, 0.0]);
     assert!((upper_at(&estimated, 1.0) - 0.5).abs() < 0.01 && (0.05..0.45).contains(&upper_at(&estimated, 1.1)));
@@ -23,8 +27,23 @@ fn envelopes_blend_where_they_overlap_and_strays_go_to_the_nearest_bone() {
 #[test]
 fn rigid_puts_each_island_on_one_joint_and_empty_puts_all_on_the_root() {
     let mut model = arm_rig();
-    model.mesh("Robot", &Shape::tube(v(0.0, 0.0, 0.0), v(0.0, 1.2, 0.0), 0.2, 8, 6).and(&Shape::tube(v(0.0, 0.9, 0.0), v(0.0, 2.0, 0.0), 0.15, 8, 6)));
-    let upper = |method| bind_with(&model, |options| options.method = method).vertices("Robot").iter().map(|vertex| vertex.weight("upper")).collect::<Vec<_>>();
+    model.mesh(
+        "Robot",
+        &Shape::tube(v(0.0, 0.0, 0.0), v(0.0, 1.2, 0.0), 0.2, 8, 6).and(&Shape::tube(
+            v(0.0, 0.9, 0.0),
+            v(0.0, 2.0, 0.0),
+            0.15,
+            8,
+            6,
+        )),
+    );
+    let upper = |method| {
+        bind_with(&model, |options| options.method = method)
+            .vertices("Robot")
+            .iter()
+            .map(|vertex| vertex.weight("upper"))
+            .collect::<Vec<_>>()
+    };
     assert_eq!(upper(Method::Rigid), [[1.0; 56], [0.0; 56]].concat());
     assert_eq!(upper(Method::Empty), [1.0; 112]);
 }
@@ -50,7 +69,9 @@ fn transfer_onto_the_same_mesh_returns_its_weights_and_onto_a_finer_one_interpol
     for (&[a, b, c], split) in BODY.triangles.iter().zip(fine.triangles.chunks(4)) {
         for (middle, ends) in split[3].into_iter().zip([[a, b], [b, c], [c, a]]) {
             let mut weights = std::collections::BTreeMap::new();
-            ends.iter().flat_map(|&end| &expected[end as usize].weights).for_each(|(name, weight)| *weights.entry(name.clone()).or_insert(0.0) += weight / 2.0);
+            ends.iter()
+                .flat_map(|&end| &expected[end as usize].weights)
+                .for_each(|(name, weight)| *weights.entry(name.clone()).or_insert(0.0) += weight / 2.0);
             expected[middle as usize].weights = weights;
         }
     }
@@ -61,18 +82,33 @@ fn transfer_onto_the_same_mesh_returns_its_weights_and_onto_a_finer_one_interpol
 #[test]
 fn a_loose_skirt_comes_out_smoother_than_by_closest_point() {
     let source = bind(&figure(&[]));
-    let skirt = Shape::lathe(v(0.0, 1.0, 0.0), v(0.0, 0.45, 0.0), 64, 24, |t| (t, 0.165 + 0.12 * t)).map(|p| v(p.x, p.y, p.z * 0.7));
+    let skirt = Shape::lathe(v(0.0, 1.0, 0.0), v(0.0, 0.45, 0.0), 64, 24, |t| (t, 0.165 + 0.12 * t))
+        .map(|p| v(p.x, p.y, p.z * 0.7));
     let body = source.vertices("Body");
-    let closest: Vec<Vertex> = skirt.positions.iter().map(|p| body.iter().min_by(|a, b| (a.position - p).norm().total_cmp(&(b.position - p).norm())).unwrap().clone()).collect();
+    let closest: Vec<Vertex> = skirt
+        .positions
+        .iter()
+        .map(|p| {
+            body.iter().min_by(|a, b| (a.position - p).norm().total_cmp(&(b.position - p).norm())).unwrap().clone()
+        })
+        .collect();
     let inpainted = transferred(&skirt, &source, |_| {});
     let (ours, plain) = (largest_step(&inpainted, &skirt.triangles), largest_step(&closest, &skirt.triangles));
     assert!(plain > 1.9 && ours < 0.4 * plain, "a step of {ours}, against {plain}");
-    assert!(inpainted.iter().filter(|vertex| vertex.position.x > 0.2 && vertex.position.y < 0.8).all(|vertex| vertex.weight(".L") > 0.6));
+    assert!(
+        inpainted
+            .iter()
+            .filter(|vertex| vertex.position.x > 0.2 && vertex.position.y < 0.8)
+            .all(|vertex| vertex.weight(".L") > 0.6)
+    );
 }
 
 #[test]
 fn transfer_matches_an_existing_skeleton_by_name() {
-    let folder = Folder::with("source.glb", painted(chain_rig(3), "Arm", &arm_shape(), |_, _| vec![(0, 0.5), (1, 0.3), (2, 0.2)]).glb());
+    let folder = Folder::with(
+        "source.glb",
+        painted(chain_rig(3), "Arm", &arm_shape(), |_, _| vec![(0, 0.5), (1, 0.3), (2, 0.2)]).glb(),
+    );
     let mut shorter = chain_rig(2);
     shorter.mesh("Sleeve", &Shape::tube(v(0.0, 0.5, 0.0), v(0.0, 1.5, 0.0), 0.21, 12, 6));
     folder.write("in.glb", shorter.glb());

@@ -124,6 +124,17 @@ fn a_bone_named_root_inside_a_limb_deforms() {
 }
 
 #[test]
+fn the_trunk_still_deforms_when_only_a_cape_is_bound() {
+    let mut model = mannequin::skeleton();
+    model.mesh("Cape", &Shape::sheet(10, 20, |u, t| v(0.5 * (u - 0.5), 1.45 - t, -0.06 - 0.25 * t)));
+    let roles = roles(&model, false);
+    assert_eq!(
+        ["root", "hips", "spine", "chest", "thigh.L"].map(|name| roles[name].deforms()),
+        [false, true, true, true, true]
+    );
+}
+
+#[test]
 fn a_wrist_just_outside_its_hand_deforms() {
     let mut model = Model::default();
     model.joint("wrist", "", v(0.0, -0.01, 0.0), v(0.0, 0.2, 0.0));

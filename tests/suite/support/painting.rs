@@ -11,8 +11,10 @@ pub fn painted(mut model: Model, name: &str, shape: &Shape, paint: impl Fn(usize
     for set in 0..rows.iter().map(Vec::len).max().unwrap().div_ceil(4) {
         let slots = rows.iter().map(|row| [0, 1, 2, 3].map(|k| row.get(4 * set + k).copied().unwrap_or((0, 0.0))));
         let joints: Vec<u8> = slots.clone().flatten().flat_map(|slot| slot.0.to_le_bytes()).collect();
-        primitive["attributes"][format!("JOINTS_{set}")] = model.accessor(&joints, 5123, "VEC4", rows.len(), VERTICES).into();
-        primitive["attributes"][format!("WEIGHTS_{set}")] = model.floats(&slots.map(|row| row.map(|slot| slot.1)).collect::<Vec<_>>(), VERTICES).into();
+        primitive["attributes"][format!("JOINTS_{set}")] =
+            model.accessor(&joints, 5123, "VEC4", rows.len(), VERTICES).into();
+        primitive["attributes"][format!("WEIGHTS_{set}")] =
+            model.floats(&slots.map(|row| row.map(|slot| slot.1)).collect::<Vec<_>>(), VERTICES).into();
     }
     let node = model.mesh_of(name, vec![primitive], None);
     model.json["nodes"][node]["skin"] = 0.into();

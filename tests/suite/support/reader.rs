@@ -88,7 +88,8 @@ impl Glb {
                 return vec![vec![0.0; width]; count];
             }
             let view = &self.json["bufferViews"][at(&place["bufferView"])];
-            let (size, most, decode): (usize, f64, fn(&[u8]) -> f64) = match at(component) {
+            type Decode = fn(&[u8]) -> f64;
+            let (size, most, decode): (usize, f64, Decode) = match at(component) {
                 5120 => (1, 127.0, |b| (b[0] as i8).into()),
                 5121 => (1, 255.0, |b| b[0].into()),
                 5122 => (2, 32767.0, |b| i16::from_le_bytes([b[0], b[1]]).into()),
