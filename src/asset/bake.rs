@@ -24,18 +24,6 @@ pub struct Motion<'a> {
     pub frozen_morphs: Option<&'a [f64]>,
 }
 
-/// Applies a mirrored or non-uniform transform.
-pub fn transform_mesh(asset: &mut Asset, mesh: usize, matrix: &Mat4) -> Checked<()> {
-    let source = asset.clone();
-    move_mesh(
-        asset,
-        &source,
-        mesh,
-        mesh,
-        &Motion { matrix: &|_, _| *matrix, flips: is_mirrored(matrix), frozen_morphs: None },
-    )
-}
-
 /// Writes the moved mesh `from` of `source` over the mesh `to` of `asset`.
 pub fn move_mesh(asset: &mut Asset, source: &Asset, from: usize, to: usize, motion: &Motion) -> Checked<()> {
     // Primitives that shared their vertices go on sharing them.

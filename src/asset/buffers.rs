@@ -207,12 +207,18 @@ impl Asset {
         if !buffers.is_empty() {
             self.json["buffers"] = buffers.into();
         }
+        let running_total = |cuts: &Vec<Range<usize>>| {
+            cuts.iter().fold(vec![0], |mut totals, cut| {
+                totals.push(totals[totals.len() - 1] + cut.len());
+                totals
+            })
+        };
+        let removed_before: Vec<Vec<usize>> = cuts.iter().map(running_total).collect();
         for view in json::each_mut(&mut self.json, "bufferViews") {
             each_span_mut(view, |object, buffer, range| {
                 object["buffer"] = new_index[buffer].into();
                 if self.buffers[buffer].is_some() {
-                    let removed: usize =
-                        cuts[buffer].iter().take_while(|cut| cut.end <= range.start).map(Range::len).sum();
+                    let removed = removed_before[buffer][cuts[buffer].partition_point(|cut| cut.end <= range.start)];
                     let offset = starts[buffer] + range.start - removed;
                     if offset != range.start {
                         object["byteOffset"] = offset.into();

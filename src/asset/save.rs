@@ -3,6 +3,7 @@
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use bytes::Bytes;
 use serde_json::Value;
@@ -118,6 +119,9 @@ impl Asset {
 /// Puts `pieces` in `folder` under the name `wanted` or, if another file has it, under that name with
 /// a hash of the content. Returns the name.
 fn place_side_file(folder: &Path, wanted: &Path, pieces: &[Bytes], durable: bool) -> Result<PathBuf, Error> {
+    // Two assets that are saved at once must not both find the name free.
+    static NAMING: Mutex<()> = Mutex::new(());
+    let _one_at_a_time = NAMING.lock().unwrap_or_else(PoisonError::into_inner);
     let holds_pieces = |name: &Path| {
         let length: usize = pieces.iter().map(Bytes::len).sum();
         let path = folder.join(name);

@@ -5,14 +5,15 @@ use std::collections::{BTreeSet, HashMap};
 use gltf::json::accessor::ComponentType;
 use serde_json::Value;
 
+use super::bake::{Motion, move_mesh};
 use super::codecs::draco;
 use super::primitive::is_skin_attribute;
 use super::recycle::Recycler;
 use super::skins::Skins;
 use super::weight_attributes::{Attribute, Encoding};
-use super::{Asset, Geometry, Layout, Rig, WeightFormat, bake, json};
+use super::{Asset, Geometry, Layout, Rig, WeightFormat, json};
 use crate::error::Checked;
-use crate::geometry::{Mat4, is_similarity};
+use crate::geometry::{Mat4, is_mirrored, is_similarity};
 use crate::weights::Weights;
 
 /// New weights for some submeshes of a geometry.
@@ -57,8 +58,16 @@ impl Asset {
         self.separate_shared_meshes(layout, &mut rewrites);
         let mut done = BTreeSet::new();
         let first_users: Vec<&Rewrite> = rewrites.iter().filter(|rewrite| done.insert(rewrite.mesh)).collect();
-        for rewrite in &first_users {
-            rewrite.bake.map(|matrix| bake::transform_mesh(self, rewrite.mesh, &matrix)).transpose()?;
+        let mut unbaked = None;
+        for (mesh, matrix) in first_users.iter().filter_map(|rewrite| Some((rewrite.mesh, rewrite.bake?))) {
+            let source = unbaked.get_or_insert_with(|| self.clone());
+            move_mesh(
+                self,
+                source,
+                mesh,
+                mesh,
+                &Motion { matrix: &|_, _| matrix, flips: is_mirrored(&matrix), frozen_morphs: None },
+            )?;
         }
         self.replace_attributes(&first_users);
         let newly_skinned: Vec<(usize, usize)> =

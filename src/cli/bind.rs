@@ -140,6 +140,9 @@ fn summary(report: &Report, output: &Path) -> Result<String> {
         counted(joints().count(), "joint", "joints"),
         Plain(output.display()),
     );
+    if bound.is_empty() {
+        text = format!("{GREEN}Copied{GREEN:#}, with no mesh left to bind: {}\n", Plain(output.display()));
+    }
     let lines = [
         (MeshStatus::Rebound, "already skinned, and bound again"),
         (MeshStatus::Kept, "weights kept"),

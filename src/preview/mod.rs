@@ -120,7 +120,6 @@ struct Subject<'a> {
     is_prop: Vec<bool>,
     /// The vertices that a view of the whole character fits.
     framed: Vec<usize>,
-    centre: Vec3,
     size: f64,
     /// For each joint: whether it moves some of the skin.
     used: Vec<bool>,
@@ -152,17 +151,7 @@ impl<'a> Subject<'a> {
         let framed: Vec<usize> = (0..is_prop.len()).filter(|&vertex| near.contains(&mesh.positions[vertex])).collect();
         let bounds = Aabb::around(framed.iter().map(|&vertex| &mesh.positions[vertex]));
         let chosen = (0..chosen.len()).filter(|&joint| chosen[joint]).collect();
-        Ok(Self {
-            asset,
-            character,
-            is_skinned,
-            is_prop,
-            framed,
-            centre: bounds.centre(),
-            size: bounds.diagonal().max(1e-30),
-            used,
-            chosen,
-        })
+        Ok(Self { asset, character, is_skinned, is_prop, framed, size: bounds.diagonal().max(1e-30), used, chosen })
     }
 
     /// Each vertex's total weight on the joints.

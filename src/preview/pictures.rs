@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::camera::{Camera, View};
 use super::canvas::Canvas;
 use super::panel::{Marks, Paint, Panel, Stance, sheet};
-use super::{PreviewOptions, Subject};
+use super::{PreviewOptions, Subject, raster};
 use crate::error::{Checked, Fault};
 use crate::geometry::{Aabb, Mat4, Vec3, apply, origin_of};
 use crate::pose::{Deformer, Trials};
@@ -114,7 +114,7 @@ impl Studio<'_> {
                 subject.framed.clone()
             };
             let views = if options.views.is_empty() {
-                vec![best_view(focus.iter().map(|&vertex| &positions[vertex]), subject)]
+                vec![best_view(subject, &weights, &focus)]
             } else {
                 options.views.clone()
             };
@@ -201,18 +201,22 @@ impl Studio<'_> {
     }
 }
 
-/// The view that shows most of the points, from the side of the body that they are on.
-fn best_view<'a>(points: impl Iterator<Item = &'a Vec3>, subject: &Subject) -> View {
-    let bounds = Aabb::around(points);
-    let (size, offset) = (bounds.size(), (bounds.centre() - subject.centre) / subject.size);
-    let front = if offset.z < -0.05 && offset.z.abs() > size.z / subject.size { View::Back } else { View::Front };
-    let side = if offset.x < -0.005 { View::Right } else { View::Left };
-    let choices = [
-        (front, 1.6 * size.x * size.y),
-        (side, size.z * size.y),
-        (View::Top, if offset.y > -0.1 { size.x * size.z } else { 0.0 }),
-    ];
-    choices.into_iter().rev().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(front, |choice| choice.0)
+/// The view that shows most of a joint's weight, judged by thumbnails, since one finger hides the next.
+fn best_view(subject: &Subject, weights: &[f32], focus: &[usize]) -> View {
+    const THUMBNAIL: usize = 24;
+    let (positions, triangles) = (subject.character.positions(), &subject.character.geometry.mesh.triangles);
+    let shown = |(view, preference): (View, f64)| {
+        let extent = view.extent(focus.iter().map(|&vertex| &positions[vertex]));
+        let red = |triangle: usize, _| {
+            [triangles[triangle].iter().map(|&corner| weights[corner as usize] / 3.0).sum(), 0.0, 0.0]
+        };
+        let thumbnail = raster::draw(&Camera::new(view, &extent, THUMBNAIL), positions, triangles, 1.0, red);
+        let pixels: f64 = thumbnail.pixels.iter().map(|pixel| f64::from(pixel[0].saturating_sub(pixel[1]))).sum();
+        (view, preference * pixels * extent.size().xy().max().powi(2))
+    };
+    let choices = [(View::Back, 1.0), (View::Right, 1.0), (View::Left, 1.05), (View::Top, 1.1), (View::Front, 1.4)];
+    let scores: Vec<(View, f64)> = choices.into_par_iter().map(shown).collect();
+    scores.into_iter().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(View::Front, |best| best.0)
 }
 
 /// A PNG, animated if there are several frames.

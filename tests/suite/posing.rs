@@ -183,6 +183,11 @@ fn weights_have_the_weight_paint_colours_in_pictures_and_on_models() {
 }
 
 #[test]
+fn a_weight_map_looks_from_where_its_joint_is_not_hidden() {
+    assert!(drawn(&bind(&figure(&[])).bytes, "--joint little_2.L --size 200").count([1.0, 0.0, 0.0]) > 100);
+}
+
+#[test]
 fn the_default_sheet_marks_a_bad_bind_and_not_a_good_one() {
     let good = drawn(&bind(&arm()).bytes, "--size 200");
     let spiked = painted(arm_rig(), "Arm", &arm_shape(), |vertex, position| {
