@@ -19,8 +19,10 @@ struct Bench {
     folder: tempfile::TempDir,
 }
 
-fn median(runs: usize, mut once: impl FnMut()) -> f64 {
+/// The median time of `once`. `output` is removed before each run: replacing a file costs time of its own.
+fn median(runs: usize, output: &Path, mut once: impl FnMut()) -> f64 {
     let time = |_| {
+        let _ = std::fs::remove_file(output);
         let start = Instant::now();
         once();
         start.elapsed().as_secs_f64()
@@ -37,18 +39,14 @@ impl Bench {
         path
     }
 
-    /// Seconds for `autorig COMMAND input -o output`, where the output does not exist yet.
+    /// Seconds for `autorig COMMAND input -o output`.
     fn time(&self, command: &str, input: &Path, output: &str, runs: usize) -> f64 {
-        let mut run = 0;
-        let seconds = median(runs, || {
-            run += 1;
+        let output = self.folder.path().join(output);
+        median(runs, &output, || {
             let mut process = Command::new(env!("CARGO_BIN_EXE_autorig"));
-            process.arg(command).arg(input).arg("-o").arg(self.folder.path().join(format!("{run}-{output}")));
-            assert!(process.stdout(Stdio::null()).stderr(Stdio::null()).status().is_ok_and(|status| status.success()));
-        });
-        (2..=runs).for_each(|run| drop(std::fs::remove_file(self.folder.path().join(format!("{run}-{output}")))));
-        drop(std::fs::rename(self.folder.path().join(format!("1-{output}")), self.folder.path().join(output)));
-        seconds
+            process.arg(command).arg(input).arg("-o").arg(&output).stdout(Stdio::null()).stderr(Stdio::null());
+            assert!(process.status().is_ok_and(|status| status.success()));
+        })
     }
 
     fn bind(&self, model: &Model, runs: usize) -> f64 {
@@ -75,7 +73,7 @@ impl Bench {
             .args(["out.glb", "blender.glb"])
             .current_dir(self.folder.path());
         let mut weighting = Vec::new();
-        let whole = median(3, || {
+        let whole = median(3, &self.folder.path().join("blender.glb"), || {
             let printed = String::from_utf8(command.output().expect("BLENDER_PYTHON runs").stdout).expect("UTF-8");
             let result: Value = printed
                 .lines()
@@ -182,12 +180,8 @@ fn main() {
     let plain = bench.bind(&textured, 9);
     let view = textured.view(&vec![0x5A; 256 << 20], None);
     textured.push("images", json!({"bufferView": view, "mimeType": "image/png"}));
-    let extra = bench.bind(&textured, 5) - plain;
-    let mut copies = 0;
-    let copy = median(5, || {
-        copies += 1;
-        std::fs::copy(bench.folder.path().join("in.glb"), bench.folder.path().join(format!("copy{copies}")))
-            .expect("there is room");
-    });
+    let extra = bench.bind(&textured, 7) - plain;
+    let (original, copied) = (bench.folder.path().join("in.glb"), bench.folder.path().join("copy.glb"));
+    let copy = median(7, &copied, || assert!(std::fs::copy(&original, &copied).is_ok()));
     println!("a 256 MiB texture adds {:.0} ms; copying the file takes {:.0} ms", extra * 1e3, copy * 1e3);
 }
