@@ -15,7 +15,7 @@ def main(source: str, target: str) -> None:
     bpy.ops.import_scene.gltf(filepath=source, loglevel=50)
     meshes = [item for item in bpy.data.objects if item.vertex_groups]
     armature = meshes[0].find_armature()
-        # Blender's solver gives up on dense meshes of life size, and not on larger ones.
+    # Blender's solver gives up on dense meshes of life size, and not on larger ones.
     armature.scale *= 20
     bpy.context.view_layer.update()
     for item in bpy.data.objects:

@@ -1,7 +1,5 @@
 //! All of a file's skeletons, meshes and weights as one, for the commands that look at a skinning.
 
-use std::collections::HashMap;
-
 use crate::asset::{Asset, Geometry, Instance, Layout};
 use crate::error::{Checked, Fault};
 use crate::geometry::{Aabb, Vec3};
@@ -77,27 +75,8 @@ impl Character {
         }
         areas
     }
-
-    pub fn joint_names(&self) -> Vec<String> {
-        unique_names(self.skeleton.joints.iter().map(|joint| joint.name.as_str()))
-    }
 }
 
 pub fn no_weights() -> Fault {
     Fault::new("", "it has no mesh with weights", "bind it first with `autorig bind`")
-}
-
-/// The names, with `#2`, `#3` and so on after those that repeat.
-pub fn unique_names<'a>(names: impl Iterator<Item = &'a str>) -> Vec<String> {
-    let mut uses: HashMap<String, usize> = HashMap::new();
-    let unique = |name: &str| {
-        let mut name = name.to_owned();
-        while let Some(count) = uses.get_mut(&name) {
-            *count += 1;
-            name = format!("{name}#{count}");
-        }
-        uses.insert(name.clone(), 1);
-        name
-    };
-    names.map(unique).collect()
 }

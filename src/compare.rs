@@ -51,7 +51,7 @@ pub struct JointDifference {
 pub fn compare(a: &Asset, b: &Asset) -> Result<Comparison, Error> {
     let first = Character::read_skinned(a).map_err(|fault| a.blame(fault))?;
     let second = Character::read_skinned(b).map_err(|fault| b.blame(fault))?;
-    let mut names = first.joint_names();
+    let mut names = first.skeleton.unique_names();
     let (joint_of, stand_ins) = match_joints(&mut names, &second).map_err(|fault| b.blame(fault))?;
     let twins = match_vertices(&first, &second, a.name()).map_err(|fault| b.blame(fault))?;
     let theirs = Weights::build(twins.len(), |vertex, row| {
@@ -129,7 +129,7 @@ fn match_joints(names: &mut Vec<String>, second: &Character) -> Checked<(Vec<u32
     let known: HashMap<String, u32> = names.iter().cloned().zip(0..).collect();
     let mut stand_ins: Vec<u32> = (0..names.len() as u32).collect();
     let mut joint_of: Vec<u32> = Vec::new();
-    for (joint, name) in second.joint_names().into_iter().enumerate() {
+    for (joint, name) in second.skeleton.unique_names().into_iter().enumerate() {
         joint_of.push(known.get(&name).copied().unwrap_or_else(|| {
             stand_ins.push(second.skeleton.parent(joint).map_or(0, |parent| stand_ins[joint_of[parent] as usize]));
             names.push(name);

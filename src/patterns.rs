@@ -1,5 +1,7 @@
 //! Name patterns from flags, and suggestions when one matches nothing.
 
+use std::collections::HashMap;
+
 use wildmatch::WildMatch;
 
 use crate::error::{Checked, Fault};
@@ -73,4 +75,19 @@ pub(crate) fn near_names<'a>(wanted: &str, candidates: impl Iterator<Item = &'a 
     scored.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(b.1)));
     scored.dedup_by_key(|entry| entry.1);
     scored.into_iter().take(SUGGESTIONS).map(|entry| entry.1).collect()
+}
+
+/// The names, with `#2`, `#3` and so on after those that repeat.
+pub(crate) fn unique_names<'a>(names: impl Iterator<Item = &'a str>) -> Vec<String> {
+    let mut uses: HashMap<String, usize> = HashMap::new();
+    let unique = |name: &str| {
+        let mut name = name.to_owned();
+        while let Some(count) = uses.get_mut(&name) {
+            *count += 1;
+            name = format!("{name}#{count}");
+        }
+        uses.insert(name.clone(), 1);
+        name
+    };
+    names.map(unique).collect()
 }

@@ -1,16 +1,17 @@
 //! Copies weights from one skinned file onto the meshes of another.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use serde::Serialize;
 
 use crate::asset::{Asset, Geometry, Instance, Layout, Rig, SkinUpdate, WeightFormat};
 use crate::bind::{BindOptions, MOST_INFLUENCES, Plan, misfit};
-use crate::character::{Character, unique_names};
+use crate::character::no_weights;
 use crate::error::{Checked, Error, Fault};
 use crate::mesh::{Shell, Surface, Welded};
 use crate::methods::inpaint::Transfer;
 use crate::patterns::Named;
+use crate::skeleton::Joint;
 use crate::weights::{Influence, Locks, Outcome, Weights, add_scaled, limit, normalize};
 
 /// Options for [`transfer`]. Start from the default.
@@ -66,112 +67,136 @@ pub struct TransferReport {
 
 /// Copies weights from `source`, matching joints by name. An asset without a skeleton gets the source's.
 pub fn transfer(mut asset: Asset, source: &Asset, options: &TransferOptions) -> Result<(Asset, TransferReport), Error> {
-    let donor = Donor::read(source, options).map_err(|fault| source.blame(fault))?;
+    let source_layout = Layout::read(source).map_err(|fault| source.blame(fault))?;
+    let donors = Donor::read_all(source, &source_layout, options).map_err(|fault| source.blame(fault))?;
     let mut layout = Layout::read(&asset).map_err(|fault| asset.blame(fault))?;
     let mut report = TransferReport { copied_skeleton: layout.rigs.is_empty(), ..TransferReport::default() };
     if report.copied_skeleton {
         let skin = asset.adopt_skeleton(source)?;
         layout = Layout::read_onto(&asset, Some(skin)).map_err(|fault| asset.blame(fault))?;
     }
-    match donor.give(&mut asset, &layout, options, &mut report) {
+    match give(&donors, &mut asset, &layout, options, &mut report) {
         Ok(()) => Ok((asset, report)),
         Err(fault) => Err(asset.blame(fault)),
     }
 }
 
-struct Donor {
-    character: Character,
+fn give(
+    donors: &[Donor],
+    asset: &mut Asset,
+    layout: &Layout,
+    options: &TransferOptions,
+    report: &mut TransferReport,
+) -> Checked<()> {
+    if !(options.max_distance >= 0.0 && (0.0..=90.0).contains(&options.max_angle)) {
+        return Err(Fault::new(
+            "",
+            "--max-distance or --max-angle is out of range",
+            "give a distance from 0 up, and an angle from 0 to 90",
+        ));
+    }
+    let widest = donors.iter().map(|donor| donor.weights.widest(0..donor.weights.len())).max().unwrap_or(1);
+    let max_influences = options.max_influences.unwrap_or(widest.next_multiple_of(4).min(MOST_INFLUENCES));
+    let choice = BindOptions {
+        meshes: options.meshes.clone(),
+        exclude_meshes: options.exclude_meshes.clone(),
+        locks: options.locks.clone(),
+        max_influences,
+        ..BindOptions::default()
+    };
+    let plan = Plan::new(asset, layout, &choice)?.with_work(layout)?;
+    let mut results = Vec::new();
+    for job in &plan.jobs {
+        let (rig, geometry) = (&layout.rigs[job.rig], Geometry::read(asset, job.instances.clone())?);
+        let donor = donors.iter().min_by_key(|donor| donor.unlikeness(rig)).ok_or_else(no_weights)?;
+        report.warnings.extend(misfit(
+            &geometry.mesh.positions,
+            &donor.rig.skeleton.joints.iter().map(Joint::position).collect::<Vec<_>>(),
+        ));
+        let copied = donor.copy_onto(&geometry, &donor.weights_for(rig, report)?, rig.nodes.len(), options, report);
+        let old = asset.read_weights(&rig.nodes, &geometry, |_| !options.locks.is_empty())?.weights;
+        let locks = Locks { locked: &plan.rules[job.rig].locked, capacity: max_influences };
+        let weights = old.map(|vertex, row| {
+            let mut wanted = copied.row(vertex).to_vec();
+            // Where the source has nothing at all, the top joint is the least harm.
+            wanted.extend(wanted.is_empty().then(|| Influence::whole(0)));
+            if locks.fill(row, wanted.clone()) == Outcome::Stuck && row.is_empty() {
+                limit(&mut wanted, max_influences);
+                normalize(&mut wanted, 1.0);
+                *row = wanted;
+            }
+        });
+        results.push((rig, geometry, weights));
+    }
+    let updates = results.iter().map(|(rig, geometry, weights)| SkinUpdate {
+        rig,
+        geometry,
+        weights,
+        submeshes: (0..geometry.instances.len()).collect(),
+    });
+    asset.write_skins(layout, &updates.collect::<Vec<_>>(), options.weight_format)
+}
+
+/// One of the source's skeletons, with its weighted surface.
+struct Donor<'a> {
+    rig: &'a Rig,
+    geometry: Geometry,
+    weights: Weights,
     welded: Welded,
     surface: Surface,
 }
 
-impl Donor {
-    fn read(source: &Asset, options: &TransferOptions) -> Checked<Self> {
-        let mut character = Character::read_skinned(source)?;
-        if !options.source_meshes.is_empty() {
-            let instances = &character.geometry.instances;
-            let chosen = Named::new("mesh with weights", instances.iter().map(Instance::names))
-                .select("--from-mesh", &options.source_meshes)?;
-            let nodes: Vec<usize> =
-                instances.iter().zip(chosen).filter(|(_, chosen)| *chosen).map(|(instance, _)| instance.node).collect();
-            character = Character::read(source, |instance| nodes.contains(&instance.node))?;
+impl<'a> Donor<'a> {
+    fn read_all(source: &Asset, layout: &'a Layout, options: &TransferOptions) -> Checked<Vec<Self>> {
+        let weighted: Vec<&Instance> = layout.instances().filter(|instance| source.has_weights(instance)).collect();
+        if weighted.is_empty() {
+            return Err(no_weights());
         }
-        let welded = Welded::new(&character.geometry.mesh);
-        if welded.triangles.is_empty() || character.weights.widest(0..character.weights.len()) == 0 {
+        let chosen = Named::new("mesh with weights", weighted.iter().map(|instance| instance.names()))
+            .select("--from-mesh", &options.source_meshes)?;
+        let nodes: HashSet<usize> = weighted
+            .iter()
+            .zip(chosen)
+            .filter(|(_, chosen)| *chosen || options.source_meshes.is_empty())
+            .map(|(instance, _)| instance.node)
+            .collect();
+        let mut donors = Vec::new();
+        for rig in &layout.rigs {
+            let geometry = Geometry::read(
+                source,
+                rig.instances.iter().filter(|instance| nodes.contains(&instance.node)).cloned().collect(),
+            )?;
+            let (weights, welded) =
+                (source.read_weights(&rig.nodes, &geometry, |_| true)?.weights, Welded::new(&geometry.mesh));
+            if !welded.triangles.is_empty() && weights.widest(0..weights.len()) > 0 {
+                let surface = Surface::new(welded.points.clone(), Shell::new(&welded.points, &welded.triangles));
+                donors.push(Self { rig, geometry, weights, welded, surface });
+            }
+        }
+        if donors.is_empty() {
             return Err(Fault::new(
                 "",
                 "it has no weighted surface to copy from",
                 "name a skinned mesh with triangles in --from",
             ));
         }
-        Ok(Self {
-            surface: Surface::new(welded.points.clone(), Shell::new(&welded.points, &welded.triangles)),
-            welded,
-            character,
-        })
+        Ok(donors)
     }
 
-    fn give(
-        &self,
-        asset: &mut Asset,
-        layout: &Layout,
-        options: &TransferOptions,
-        report: &mut TransferReport,
-    ) -> Checked<()> {
-        if !(options.max_distance >= 0.0 && (0.0..=90.0).contains(&options.max_angle)) {
-            return Err(Fault::new(
-                "",
-                "--max-distance or --max-angle is out of range",
-                "give a distance from 0 up, and an angle from 0 to 90",
-            ));
-        }
-        let usual =
-            self.character.weights.widest(0..self.character.weights.len()).next_multiple_of(4).min(MOST_INFLUENCES);
-        let max_influences = options.max_influences.unwrap_or(usual);
-        let choice = BindOptions {
-            meshes: options.meshes.clone(),
-            exclude_meshes: options.exclude_meshes.clone(),
-            locks: options.locks.clone(),
-            max_influences,
-            ..BindOptions::default()
-        };
-        let plan = Plan::new(asset, layout, &choice)?.with_work(layout)?;
-        let mut results = Vec::new();
-        for job in &plan.jobs {
-            let (rig, geometry) = (&layout.rigs[job.rig], Geometry::read(asset, job.instances.clone())?);
-            report.warnings.extend(misfit(
-                &geometry.mesh.positions,
-                &self.character.skeleton.joints.iter().map(|joint| joint.position()).collect::<Vec<_>>(),
-            ));
-            let copied = self.copy_onto(&geometry, &self.weights_for(rig, report)?, rig.nodes.len(), options, report);
-            let old = asset.read_weights(&rig.nodes, &geometry, |_| !options.locks.is_empty())?.weights;
-            let locks = Locks { locked: &plan.rules[job.rig].locked, capacity: max_influences };
-            let weights = old.map(|vertex, row| {
-                let mut wanted = copied.row(vertex).to_vec();
-                // Where the source has nothing at all, the top joint is the least harm.
-                wanted.extend(wanted.is_empty().then(|| Influence::whole(0)));
-                if locks.fill(row, wanted.clone()) == Outcome::Stuck && row.is_empty() {
-                    limit(&mut wanted, max_influences);
-                    normalize(&mut wanted, 1.0);
-                    *row = wanted;
-                }
-            });
-            results.push((rig, geometry, weights));
-        }
-        let updates = results.iter().map(|(rig, geometry, weights)| SkinUpdate {
-            rig,
-            geometry,
-            weights,
-            submeshes: (0..geometry.instances.len()).collect(),
-        });
-        asset.write_skins(layout, &updates.collect::<Vec<_>>(), options.weight_format)
+    /// Orders donors by the names that they share with a rig, and then by their distance from it.
+    fn unlikeness(&self, rig: &Rig) -> impl Ord {
+        let names: HashSet<&String> = rig.skeleton.joints.iter().map(|joint| &joint.name).collect();
+        let shared = self.rig.skeleton.joints.iter().filter(|joint| names.contains(&joint.name)).count();
+        (
+            std::cmp::Reverse(shared),
+            (self.rig.skeleton.joints[0].position() - rig.skeleton.joints[0].position()).norm().to_bits(),
+        )
     }
 
-    /// The source's weights by the rig's joints. A joint that the rig lacks gives way to the nearest above it.
+    /// The weights by the rig's joints. A joint that the rig lacks gives way to the nearest above it.
     fn weights_for(&self, rig: &Rig, report: &mut TransferReport) -> Checked<Weights> {
-        let known: HashMap<String, u32> =
-            unique_names(rig.skeleton.joints.iter().map(|joint| joint.name.as_str())).into_iter().zip(0..).collect();
-        let (names, source) = (self.character.joint_names(), &self.character);
+        let known: HashMap<String, u32> = rig.skeleton.unique_names().into_iter().zip(0..).collect();
+        let names = self.rig.skeleton.unique_names();
         // A copied skeleton has the same joints in the same order, even nameless ones.
         let is_copy = rig.nodes.len() == names.len()
             && (report.copied_skeleton || names.iter().all(|name| name.starts_with("node_")));
@@ -180,18 +205,11 @@ impl Donor {
             joint_of.push(if is_copy {
                 Some(joint as u32)
             } else {
-                known.get(name).copied().or_else(|| joint_of[source.skeleton.parent(joint)?])
+                known.get(name).copied().or_else(|| joint_of[self.rig.skeleton.parent(joint)?])
             });
         }
-        let mut missing: Vec<usize> = source
-            .weights
-            .rows(0..source.weights.len())
-            .iter()
-            .map(|influence| influence.joint as usize)
-            .filter(|&joint| !is_copy && !known.contains_key(&names[joint]))
-            .collect();
-        missing.sort_unstable();
-        missing.dedup();
+        let used = self.weights.rows(0..self.weights.len()).iter().map(|influence| influence.joint as usize);
+        let missing: BTreeSet<usize> = used.filter(|&joint| !is_copy && !known.contains_key(&names[joint])).collect();
         if let Some(&lost) = missing.iter().find(|&&joint| joint_of[joint].is_none()) {
             return Err(rig.skeleton.named().unknown("the source's joint", &names[lost]));
         }
@@ -202,14 +220,14 @@ impl Donor {
                 names[first]
             ));
         }
-        Ok(Weights::build(source.weights.len(), |vertex, row| {
-            source.weights.row(vertex).iter().for_each(|&influence| {
+        Ok(Weights::build(self.weights.len(), |vertex, row| {
+            for &influence in self.weights.row(vertex) {
                 add_scaled(
                     row,
                     &[Influence { joint: joint_of[influence.joint as usize].unwrap_or(0), ..influence }],
                     1.0,
-                )
-            });
+                );
+            }
         }))
     }
 
@@ -222,7 +240,7 @@ impl Donor {
         options: &TransferOptions,
         report: &mut TransferReport,
     ) -> Weights {
-        let (ours, theirs) = (&geometry.mesh.positions, self.character.positions());
+        let (ours, theirs) = (&geometry.mesh.positions, &self.geometry.mesh.positions);
         // On the very same vertices, even twins with different weights carry over.
         if ours.len() == theirs.len()
             && ours.iter().zip(theirs).all(|(a, b)| (a - b).norm() < 1e-6 * self.welded.frame.size)

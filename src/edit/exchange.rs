@@ -6,9 +6,9 @@ use super::operations::each_row;
 use super::table::{self, MeshTable};
 use super::{Board, EditReport, Selection, selection};
 use crate::asset::{Asset, Instance, Layout};
-use crate::character::{no_weights, unique_names};
+use crate::character::no_weights;
 use crate::error::{Checked, Error, Fault};
-use crate::patterns::Named;
+use crate::patterns::{Named, unique_names};
 use crate::weights::{Influence, Outcome, distance, total};
 
 /// The form of an export.
@@ -31,7 +31,7 @@ pub fn export_weights(asset: &Asset, selection: &Selection, format: TableFormat)
         }
         let (names, mut tables) = (mesh_names(&layout), Vec::new());
         for (board, strengths) in boards.iter().zip(selection::strengths(&boards, selection)?) {
-            let joints = joint_names(board);
+            let joints = board.rig.skeleton.unique_names();
             for (submesh, instance) in board.geometry.instances.iter().enumerate() {
                 let row = |vertex: usize| {
                     board
@@ -118,10 +118,6 @@ fn mesh_names(layout: &Layout) -> std::collections::BTreeMap<usize, String> {
     instances.keys().copied().zip(unique_names(instances.values().copied())).collect()
 }
 
-fn joint_names(board: &Board) -> Vec<String> {
-    unique_names(board.rig.skeleton.joints.iter().map(|joint| joint.name.as_str()))
-}
-
 /// The tables' rows by the board's vertices. `nodes` has each table's mesh node.
 fn listed_rows(
     asset: &Asset,
@@ -129,7 +125,7 @@ fn listed_rows(
     tables: &[MeshTable],
     nodes: &[usize],
 ) -> Checked<HashMap<usize, Vec<Influence>>> {
-    let names = joint_names(board);
+    let names = board.rig.skeleton.unique_names();
     // Spreadsheets drop the spaces around a name; the exact name wins.
     let joint_of: HashMap<&str, u32> =
         names.iter().map(|name| name.trim()).zip(0..).chain(names.iter().map(String::as_str).zip(0..)).collect();

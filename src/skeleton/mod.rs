@@ -77,6 +77,11 @@ impl Skeleton {
         std::iter::successors(self.parent(joint), |&above| self.parent(above))
     }
 
+    /// A name for each joint that no other has.
+    pub fn unique_names(&self) -> Vec<String> {
+        crate::patterns::unique_names(self.joints.iter().map(|joint| joint.name.as_str()))
+    }
+
     pub fn named(&self) -> crate::patterns::Named<'_> {
         crate::patterns::Named::new("joint", self.joints.iter().map(|joint| vec![joint.name.as_str()]))
     }

@@ -42,7 +42,18 @@ fn glb(mut document: Value, bin: &[u8]) -> Vec<u8> {
     document["buffers"] = json!([{"byteLength": bin.len()}, {"byteLength": 1 << 20}]);
     let text = document.to_string().into_bytes();
     let word = |number: usize| (number as u32).to_le_bytes();
-    [b"glTF".as_slice(), &word(2), &word(28 + text.len() + bin.len()), &word(text.len()), b"JSON", &text, &word(bin.len()), b"BIN\0", bin].concat()
+    [
+        b"glTF".as_slice(),
+        &word(2),
+        &word(28 + text.len() + bin.len()),
+        &word(text.len()),
+        b"JSON",
+        &text,
+        &word(bin.len()),
+        b"BIN\0",
+        bin,
+    ]
+    .concat()
 }
 
 /// The first bytes describe five accessors and their views, and the rest is the buffer.
@@ -63,29 +74,38 @@ fn accessor(data: &[u8]) -> Option<Vec<u8>> {
         }
         accessors.push(accessor);
     }
-    let mut primitive = json!({"attributes": {"POSITION": 0, "JOINTS_0": 2, "WEIGHTS_0": 3}, "mode": (4 + head[60] % 7) % 7});
+    let mut primitive =
+        json!({"attributes": {"POSITION": 0, "JOINTS_0": 2, "WEIGHTS_0": 3}, "mode": (4 + head[60] % 7) % 7});
     let mut node = json!({"mesh": 0, "scale": [1 - i32::from(head[62] % 3), 1, 1]});
     let mut skin = json!({"joints": [0, 1]});
-    for (bit, slot, value) in [(1, &mut primitive["indices"], 1), (2, &mut node["skin"], 0), (4, &mut skin["inverseBindMatrices"], 4)] {
+    for (bit, slot, value) in
+        [(1, &mut primitive["indices"], 1), (2, &mut node["skin"], 0), (4, &mut skin["inverseBindMatrices"], 4)]
+    {
         *slot = if head[61] & bit == 0 { Value::Null } else { value.into() };
     }
     let nodes = json!([{"children": [1]}, {"translation": [0, 1, 0]}, node]);
-    Some(glb(json!({"bufferViews": views, "accessors": accessors, "meshes": [{"primitives": [primitive]}], "skins": [skin], "nodes": nodes}), bin))
+    Some(glb(
+        json!({"bufferViews": views, "accessors": accessors, "meshes": [{"primitives": [primitive]}], "skins": [skin], "nodes": nodes}),
+        bin,
+    ))
 }
 
 /// A Draco stream as it is; anything else is six bytes of meshopt settings and then its stream.
 fn codec(data: &[u8]) -> Option<Vec<u8>> {
     let (b, stream) = data.split_at_checked(6)?;
-    let mut document = json!({"accessors": [{"componentType": 5122, "type": "VEC3", "count": 1}], "nodes": [{"mesh": 0}]});
+    let mut document =
+        json!({"accessors": [{"componentType": 5122, "type": "VEC3", "count": 1}], "nodes": [{"mesh": 0}]});
     let mut primitive = json!({"attributes": {"POSITION": 0}});
     if data.starts_with(b"DRACO") {
-        primitive["extensions"] = json!({"KHR_draco_mesh_compression": {"bufferView": 0, "attributes": {"POSITION": data.len() % 4}}});
+        primitive["extensions"] =
+            json!({"KHR_draco_mesh_compression": {"bufferView": 0, "attributes": {"POSITION": data.len() % 4}}});
         document["bufferViews"] = json!([{"buffer": 0, "byteLength": data.len()}]);
     } else {
         let mode = ["ATTRIBUTES", "TRIANGLES", "INDICES"][usize::from(b[0]) % 3];
         let filter = ["NONE", "OCTAHEDRAL", "QUATERNION", "EXPONENTIAL", "COLOR"][usize::from(b[1]) % 5];
         let source = json!({"buffer": 0, "byteOffset": 6, "byteLength": stream.len(), "mode": mode, "filter": filter, "byteStride": u16::from_le_bytes([b[2], b[3] & 1]), "count": u16::from_le_bytes([b[4], b[5]])});
-        document["bufferViews"] = json!([{"buffer": 1, "byteLength": 1 << 20, "extensions": {"KHR_meshopt_compression": source}}]);
+        document["bufferViews"] =
+            json!([{"buffer": 1, "byteLength": 1 << 20, "extensions": {"KHR_meshopt_compression": source}}]);
         document["accessors"][0]["bufferView"] = 0.into();
     }
     document["meshes"] = json!([{"primitives": [primitive]}]);

@@ -118,3 +118,15 @@ fn transfer_matches_an_existing_skeleton_by_name() {
     folder.fails("transfer stranger.glb --from source.glb -o out.glb", &["stranger.glb", "'j0'"]);
     folder.fails("transfer in.glb --from stranger.glb -o out.glb", &["stranger.glb", "no mesh with weights"]);
 }
+
+#[test]
+fn transfer_gives_each_of_two_like_named_skeletons_its_own_weights() {
+    let mut model = arm();
+    model.joints.clear();
+    model.chain(&["upper", "fore"], "", &[5.0, 5.5, 7.0].map(|x| v(x, 0.0, 0.0)));
+    model.skin();
+    model.mesh("Other", &Shape::capsule(v(5.0, 0.0, 0.0), v(7.0, 0.0, 0.0), 0.2));
+    let source = bind(&model);
+    let glb = written(&autorig::transfer(asset(&model.glb()), &asset(&source.bytes), &Default::default()).unwrap().0);
+    assert!(["Arm", "Other"].iter().all(|name| mean_distance(&glb.vertices(name), &source.vertices(name)) < 1e-6));
+}
