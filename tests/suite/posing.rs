@@ -184,7 +184,7 @@ fn weights_have_the_weight_paint_colours_in_pictures_and_on_models() {
 
 #[test]
 fn a_weight_map_looks_from_where_its_joint_is_not_hidden() {
-    assert!(drawn(&bind(&figure(&[])).bytes, "--joint little_2.L --size 200").count([1.0, 0.0, 0.0]) > 100);
+    assert!(drawn(&bind(&figure(&[])).bytes, "--joint little_3.L --size 200").count([1.0, 0.0, 0.0]) > 100);
 }
 
 #[test]
