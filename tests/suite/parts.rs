@@ -120,6 +120,15 @@ fn the_limb_segments_of_a_robot_each_follow_one_joint() {
 }
 
 #[test]
+fn a_missing_triangle_does_not_make_a_hard_piece_soft() {
+    let (mut model, mut holed) = (arm_rig(), Shape::capsule(v(0.0, 0.1, 0.0), v(0.0, 0.94, 0.0), 0.15));
+    [400, 300, 100].into_iter().for_each(|triangle| _ = holed.triangles.remove(triangle));
+    model.mesh("Upper", &holed);
+    model.mesh("Fore", &Shape::capsule(v(0.0, 1.14, 0.0), v(0.0, 1.9, 0.0), 0.13));
+    assert_eq!(kinds(&model, "Upper"), [PartKind::Rigid]);
+}
+
+#[test]
 fn an_eye_joint_takes_the_eyeball_and_not_the_face() {
     for named in [true, false] {
         let mut model =

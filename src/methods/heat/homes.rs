@@ -5,8 +5,6 @@ use rayon::prelude::*;
 use crate::mesh::Surface;
 use crate::skeleton::{Bones, Skeleton};
 
-/// An island with a smaller share of its points on a border counts as closed.
-const CLOSED: f64 = 0.01;
 /// An island holds a bone if it covers this share of a ring around it.
 const SURROUNDS: f64 = 0.6;
 /// A bone that no island covers this much of also drives the surface beside it.
@@ -40,7 +38,7 @@ pub struct Home {
     pub ties: Vec<Tie>,
     /// The length of bone that it holds.
     pub length: f64,
-    pub is_closed: bool,
+
     /// Closed, and no shell around a cavity.
     pub is_solid: bool,
 }
@@ -56,15 +54,8 @@ impl Home {
 }
 
 pub fn homes(surface: &Surface, skeleton: &Skeleton, bones: &Bones) -> Vec<Home> {
-    let closed = |island: &crate::mesh::Island| {
-        (island.points.iter().filter(|&&point| surface.on_border[point as usize]).count() as f64)
-            < CLOSED * island.points.len() as f64
-    };
-    let mut homes: Vec<Home> = surface
-        .islands
-        .iter()
-        .map(|island| Home { is_closed: closed(island), is_solid: closed(island), ..Home::default() })
-        .collect();
+    let mut homes: Vec<Home> =
+        surface.islands.iter().map(|island| Home { is_solid: island.is_closed, ..Home::default() }).collect();
     let radiating = || bones.bones.iter().enumerate().filter(|(_, bone)| !bone.segments.is_empty());
     let mut homeless = Vec::new();
     for (joint, bone) in radiating() {

@@ -292,7 +292,7 @@ impl Sorter<'_> {
         if home.ties.is_empty() && held > 0.0 {
             let on_head = |point: usize| links[point].is_some_and(|link| self.is_on_head(&link.place, head, parts));
             let lies_on_head = share(&|point| f64::from(on_head(point))) > 0.7;
-            let is_small = piece.bounds.diagonal() < if home.is_closed { SMALL_CLOSED } else { SMALL_OPEN };
+            let is_small = piece.bounds.diagonal() < if piece.is_closed { SMALL_CLOSED } else { SMALL_OPEN };
             let trails_from_head =
                 !lies_on_head && !head.is_empty() && self.hangs_from_head(island, head.start, &on_head);
             return match () {
@@ -315,7 +315,7 @@ impl Sorter<'_> {
         if self.holds_only_head(island, head) && leads_head {
             return part(PartKind::Hair, "it covers the head and nothing else");
         }
-        if let Some(main) = residents.first().filter(|_| home.is_closed && held < 0.5) {
+        if let Some(main) = residents.first().filter(|_| piece.is_closed && held < 0.5) {
             let heated_by_main = share(&|point| f64::from(self.sources[point].joints().contains(&main.joint)));
             if heated_by_main > ONE_BONE && residents.iter().skip(1).all(|other| other.cover < 0.7) {
                 return on_joint(main.joint as usize, "it is a closed piece around one bone");
