@@ -169,7 +169,7 @@ impl<'a> Donor<'a> {
             let (weights, welded) =
                 (source.read_weights(&rig.nodes, &geometry, |_| true)?.weights, Welded::new(&geometry.mesh));
             if !welded.triangles.is_empty() && weights.widest(0..weights.len()) > 0 {
-                let surface = Surface::new(welded.points.clone(), Shell::new(&welded.points, &welded.triangles));
+                let surface = Surface::of(&welded.points, &welded.triangles);
                 donors.push(Self { rig, geometry, weights, welded, surface });
             }
         }

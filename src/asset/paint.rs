@@ -13,14 +13,11 @@ impl Asset {
         let material = json::push(&mut self.json, "materials", material);
         let mut painted = std::collections::BTreeSet::new();
         for (submesh, instance) in geometry.instances.iter().enumerate() {
-            let mesh = if painted.insert(instance.mesh) {
-                instance.mesh
-            } else {
-                self.json["meshes"].as_array().map_or(0, Vec::len)
-            };
-            if mesh != instance.mesh {
-                let copy = self.json["meshes"][instance.mesh].clone();
-                self.json["nodes"][instance.node]["mesh"] = json::push(&mut self.json, "meshes", copy).into();
+            let mut mesh = instance.mesh;
+            if !painted.insert(mesh) {
+                let copy = self.json["meshes"][mesh].clone();
+                mesh = json::push(&mut self.json, "meshes", copy);
+                self.json["nodes"][instance.node]["mesh"] = mesh.into();
             }
             let accessors: std::collections::HashMap<_, _> = geometry
                 .blocks(submesh)

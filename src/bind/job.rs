@@ -69,7 +69,7 @@ impl Task<'_> {
         let (findings, solution) = if Proxy::is_worthwhile(&welded) {
             let coarse = || {
                 let proxy = Proxy::new(&welded);
-                solve_on(Surface::new(proxy.points.clone(), Shell::new(&proxy.points, &proxy.triangles)), Some(&proxy))
+                solve_on(Surface::of(&proxy.points, &proxy.triangles), Some(&proxy))
             };
             let (solution, findings) = rayon::join(coarse, || Findings::of(&geometry.mesh, &welded, 0));
             (findings, solution)
@@ -190,15 +190,11 @@ impl Solver<'_> {
     /// For each of the surface's islands. One that several meshes share is painted only if all of them are.
     fn part_rules(&self) -> Vec<PartRule> {
         let treatments = &self.task.job.treatments;
+        if treatments.iter().all(|treatment| *treatment == Treatment::default()) {
+            return vec![PartRule::default(); self.surface.islands.len()];
+        }
         let mut rules: Vec<Option<PartRule>> = vec![None; self.surface.islands.len()];
-        for (submesh, treatment) in self
-            .geometry
-            .mesh
-            .submeshes
-            .iter()
-            .zip(treatments)
-            .filter(|_| treatments.iter().any(|other| *other != Treatment::default()))
-        {
+        for (submesh, treatment) in self.geometry.mesh.submeshes.iter().zip(treatments) {
             let rule = match *treatment {
                 Treatment::Keep => PartRule::Painted,
                 Treatment::Bind(rule) => rule,

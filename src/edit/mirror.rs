@@ -6,7 +6,7 @@ use super::operations::{Edited, each_row};
 use super::{Board, Side};
 use crate::error::{Checked, Fault};
 use crate::geometry::Vec3;
-use crate::mesh::{NONE, Shell, Surface};
+use crate::mesh::{NONE, Surface};
 use crate::skeleton::{Mirror, names};
 use crate::weights::{Influence, Weights, add_scaled};
 
@@ -20,7 +20,7 @@ const SAME_MESH: f64 = 0.02;
 pub fn run(board: &Board, from: Side, strengths: &[f64]) -> Checked<Edited> {
     let (welded, mesh) = (&board.welded, &board.geometry.mesh);
     let mirror = find_mirror(board)?;
-    let surface = Surface::new(welded.points.clone(), Shell::new(&welded.points, &welded.triangles));
+    let surface = Surface::of(&welded.points, &welded.triangles);
     let rows = welded.first_rows(&board.weights);
     let submesh_of_point = |point: u32| mesh.submesh_of(welded.vertex_of[point as usize] as usize);
     let submesh_of_island: Vec<usize> =

@@ -33,6 +33,10 @@ pub struct Island {
 }
 
 impl Surface {
+    pub fn of(points: &[Vec3], triangles: &[[u32; 3]]) -> Self {
+        Self::new(points.to_vec(), Shell::new(points, triangles))
+    }
+
     pub fn new(points: Vec<Vec3>, shell: Shell) -> Self {
         let Shell { triangles, mates, .. } = shell;
         let (laplacian, (normals, borders, island_of, members, index)) = rayon::join(

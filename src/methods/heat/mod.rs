@@ -157,14 +157,14 @@ impl<'a> Heat<'a> {
 mod tests {
     use super::*;
     use crate::asset::{Asset, Geometry, Layout};
-    use crate::mesh::{Shell, Welded};
+    use crate::mesh::Welded;
 
     #[test]
     fn the_solutions_sum_to_one_before_any_pruning() {
         let asset = Asset::open("fixtures/mannequin.glb", &Default::default()).unwrap();
         let rig = Layout::read(&asset).unwrap().rigs.remove(0);
         let welded = Welded::new(&Geometry::read(&asset, rig.instances).unwrap().mesh);
-        let surface = Surface::new(welded.points.clone(), Shell::new(&welded.points, &welded.triangles));
+        let surface = Surface::of(&welded.points, &welded.triangles);
         let bones = Bones::new(&rig.skeleton, &surface, welded.frame, &Default::default());
         let heat = Heat::new(&surface, &rig.skeleton, &bones, &vec![PartRule::Automatic; surface.islands.len()]);
         assert!(heat.parts().iter().any(|part| part.layer > 0));
