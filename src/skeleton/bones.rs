@@ -1,19 +1,14 @@
-//! The segments that each deforming joint radiates heat from.
+//! The skeleton as the solver sees it: the guessed roles and segments, with the user's rules applied.
 
 use rayon::prelude::*;
 
+use super::kinship::Kinship;
 use super::roles::{Role, Verdict};
+use super::shaper::Shaper;
 use super::survey::Survey;
 use super::{Flesh, Skeleton};
 use crate::geometry::{Bvh, Segment, Vec3};
 use crate::mesh::{Frame, Surface};
-
-/// A last bone runs this share of the way to the surface.
-const LEAF_SHARE: f64 = 0.9;
-/// The cosine within which a child counts as ahead of its parent.
-const AHEAD: f64 = 0.5;
-/// This many children ahead of a joint make it a hand.
-const FINGERS: usize = 4;
 
 /// The user's say on each joint. An empty list says nothing.
 #[derive(Debug, Clone, Default)]
@@ -48,6 +43,8 @@ pub struct Bones {
     /// Every segment with its joint.
     pub segments: Vec<(usize, Segment)>,
     pub tree: Bvh,
+    /// Among the joints that take weight. A helper in between may hide that two bones are neighbours.
+    pub kinship: Kinship,
 }
 
 impl Bones {
@@ -59,10 +56,7 @@ impl Bones {
         );
         let guessed = survey.judge();
         let verdicts = overrule(guessed.clone(), rules);
-        let tips: Vec<Option<Vec3>> =
-            skeleton.joints.iter().map(|joint| joint.tip.map(|tip| frame.to_unit(&tip))).collect();
-        let heads = Bvh::new(survey.heads.iter().map(|&head| Segment::new(head, head).bounds()));
-        let shaper = Shaper { survey: &survey, verdicts: &guessed, tips, heads };
+        let shaper = Shaper::new(&survey, &guessed, frame);
         let mut segments: Vec<Vec<Segment>> =
             (0..skeleton.len()).into_par_iter().map(|joint| shaper.segments(joint)).collect();
         share_limbs(&survey, &verdicts, &mut segments);
@@ -93,7 +87,10 @@ impl Bones {
             eyeball: verdict.eyeball,
             outside_by: if survey.at_head[joint].is_inside() { 0.0 } else { survey.gaps[joint] },
         };
+        let parents =
+            (0..skeleton.len()).map(|joint| skeleton.parent(joint).filter(|&parent| guessed[parent].role.deforms()));
         Self {
+            kinship: Kinship::new(parents.collect(), &survey.heads),
             bones: verdicts.into_iter().zip(segments).enumerate().map(bone).collect(),
             tree: Bvh::new(all.iter().map(|(_, segment)| segment.bounds())),
             segments: all,
@@ -153,88 +150,5 @@ fn share_limbs(survey: &Survey, verdicts: &[Verdict], segments: &mut [Vec<Segmen
                 Segment::new(whole.at(k as f64 / owners.len() as f64), whole.at((k + 1) as f64 / owners.len() as f64));
             segments[joint] = vec![share];
         }
-    }
-}
-
-struct Shaper<'a> {
-    survey: &'a Survey<'a>,
-    verdicts: &'a [Verdict],
-    tips: Vec<Option<Vec3>>,
-    heads: Bvh,
-}
-
-impl Shaper<'_> {
-    fn segments(&self, joint: usize) -> Vec<Segment> {
-        let survey = self.survey;
-        let (head, aim) = (survey.heads[joint], survey.aims[joint]);
-        let to = |tail: Vec3| Segment::new(head, tail);
-        let is_limb = |child: &usize| {
-            matches!(self.verdicts[*child].role, Role::Deform | Role::End)
-                || !survey.skeleton.children(*child).is_empty()
-                    && survey.gaps[*child] < 0.05
-                    && self.verdicts[*child].role == Role::Control
-                    && self.verdicts[survey.skeleton.subtree(*child)]
-                        .iter()
-                        .take(16)
-                        .any(|verdict| verdict.role.deforms())
-        };
-        let limbs: Vec<Vec3> = survey
-            .skeleton
-            .children(joint)
-            .iter()
-            .copied()
-            .filter(is_limb)
-            .map(|child| survey.heads[child])
-            .filter(|child| (child - head).norm() > survey.same_spot)
-            .collect();
-
-        if let Some(next) = aim.next.filter(is_limb) {
-            // The flesh beyond an end marker belongs to the bone that it ends.
-            let beyond = if self.verdicts[next].role == Role::End { survey.reaches[next] * LEAF_SHARE } else { 0.0 };
-            let extension = (beyond > survey.same_spot)
-                .then(|| Segment::new(survey.heads[next], survey.heads[next] + survey.aims[next].way * beyond));
-            return [to(survey.heads[next])].into_iter().chain(extension).collect();
-        }
-        let ahead: Vec<f64> = limbs
-            .iter()
-            .map(|limb| limb - head)
-            .filter(|offset| offset.dot(&aim.way) > AHEAD * offset.norm())
-            .map(|offset| offset.dot(&aim.way))
-            .collect();
-        let main =
-            match self.tips[joint].filter(|tip| limbs.is_empty() && (tip - head).dot(&aim.way) > survey.same_spot) {
-                Some(tip) => to(tip),
-                None if !ahead.is_empty() => to(head + aim.way * ahead.iter().sum::<f64>() / ahead.len() as f64),
-                None => self.up_to_next_joint(joint, to(head + aim.way * self.leaf_length(joint))),
-            };
-        // A pelvis or a chest reaches out to each limb. Branches to all the fingers would crowd out their own bones.
-        let branches = limbs.iter().filter(|_| ahead.len() < FINGERS).map(|&limb| to(limb));
-        [main].into_iter().chain(branches).collect()
-    }
-
-    fn leaf_length(&self, joint: usize) -> f64 {
-        let survey = self.survey;
-        let reach = survey.reach(joint);
-        if reach > 0.0 { reach * LEAF_SHARE } else { survey.scales[joint] * 0.5 }
-    }
-
-    /// A shin whose foot hangs elsewhere in the hierarchy still ends at that foot.
-    fn up_to_next_joint(&self, joint: usize, mut bone: Segment) -> Segment {
-        let (survey, whole) = (self.survey, bone);
-        let width = (0.15 * whole.length()).min(survey.along[joint].radius);
-        self.heads.within(&whole.at(0.5), 0.5 * whole.length() + width, |other| {
-            let fraction = whole.fraction_of(&survey.heads[other]);
-            let is_stranger = self.verdicts[other].role == Role::Deform
-                && survey.skeleton.parent(other).is_none_or(|parent| !self.verdicts[parent].role.deforms());
-            if is_stranger
-                && fraction > 0.2
-                && whole.distance_to(&survey.heads[other]) < width
-                && fraction < whole.fraction_of(&bone.to)
-            {
-                bone.to = whole.at(fraction);
-            }
-            0.5 * whole.length() + width
-        });
-        bone
     }
 }

@@ -4,10 +4,13 @@ mod aim;
 mod bones;
 mod eyes;
 mod flesh;
+mod kinship;
 mod mirror;
 pub mod names;
 mod roles;
+mod shaper;
 mod survey;
+mod territory;
 
 pub use bones::{Bones, JointRules};
 pub use flesh::Flesh;

@@ -68,6 +68,13 @@ pub fn hint(name: &str) -> Hint {
     }
 }
 
+/// Whether the name is that of a body part which no rig uses as a mere marker: `Head`, `hand.L`, `LeftLowerLeg`.
+pub fn is_body_part(name: &str) -> bool {
+    const PARTS: [&str; 9] = ["head", "neck", "jaw", "arm", "forearm", "hand", "leg", "shin", "foot"];
+    let is_side = |word: &String| ["l", "r", "left", "right"].contains(&word.as_str());
+    words(name).iter().rfind(|word| !is_side(word)).is_some_and(|word| PARTS.contains(&word.as_str()))
+}
+
 /// Rigify and rigs like it mark the joints that deform, and export the machinery beside them.
 pub fn is_marked_deforming(name: &str) -> bool {
     words(name).first().is_some_and(|first| first == "def")

@@ -223,14 +223,18 @@ impl Judge<'_> {
 
     fn eyes(&mut self) {
         let (survey, skeleton) = (self.survey, self.survey.skeleton);
-        for joint in 0..skeleton.len() {
+        // Eyelids turn about the eyeball too, so the joint that is named as the eye goes first.
+        let hinted = |hint: Hint| (0..skeleton.len()).filter(move |&joint| survey.hints[joint] == hint);
+        let mut taken = std::collections::HashSet::new();
+        for joint in hinted(Hint::Eye).chain(hinted(Hint::None)) {
             let below = skeleton.subtree(joint);
             let is_stub = below.len() <= 5 && below.clone().all(|other| skeleton.children(other).len() <= 1);
-            if self.verdicts[joint].is_some() || !is_stub || !matches!(survey.hints[joint], Hint::Eye | Hint::None) {
+            if self.verdicts[joint].is_some() || !is_stub {
                 continue;
             }
             let eyeball = eyes::eyeball(survey, joint);
-            if !eyeball.is_empty() {
+            if !eyeball.is_empty() && eyeball.iter().all(|island| !taken.contains(island)) {
+                taken.extend(eyeball.iter().copied());
                 self.verdicts[joint] = Some(Verdict {
                     eyeball,
                     ..Verdict::new(Role::Eye, "it sits at a small separate piece, which it alone moves")
@@ -290,7 +294,9 @@ impl Judge<'_> {
         });
         let verdict = |role, reason| Some(Verdict::new(role, reason));
 
-        if hint == Hint::End && (is_last || reach < girth.max(0.5 * survey.scales[joint])) {
+        let name = &skeleton.joints[joint].name;
+        let is_named_after_parent = name.starts_with(&skeleton.joints[parent].name);
+        if hint == Hint::End && (is_last || is_named_after_parent || reach < girth.max(0.5 * survey.scales[joint])) {
             return verdict(Role::End, "it ends a chain and is named as an end marker");
         }
 
@@ -311,6 +317,7 @@ impl Judge<'_> {
             _ if skeleton.joints[joint].holds_prop && !in_line && !owns_island && reach < 2.0 * girth => {
                 verdict(Role::Socket, "it holds a prop and lies off the line of its parent's bone")
             }
+            _ if in_line && names::is_body_part(name) && survey.gaps[joint] < FAR_OUTSIDE => None,
             _ if in_line && parent_buried && reach < END_REACH * girth && reach < 0.5 * survey.scales[joint] => {
                 verdict(Role::End, "it ends a chain, and next to nothing of the mesh lies beyond it")
             }

@@ -5,9 +5,14 @@ use rayon::prelude::*;
 use super::Skeleton;
 use super::aim::{Aim, aims, same_spot};
 use super::flesh::{Flesh, reach};
+use super::kinship::Kinship;
 use super::names::{self, Hint};
-use crate::geometry::{Segment, Vec3};
+use super::territory::{Claim, Territory};
+use crate::geometry::{Ray, Segment, Vec3, direction};
 use crate::mesh::Surface;
+
+/// A bone is a stranger to a joint from this many of its radii away, along the skeleton.
+const STRANGER: f64 = 4.0;
 
 /// What is measured about each joint, in the unit frame, before anything is decided.
 pub struct Survey<'a> {
@@ -26,12 +31,17 @@ pub struct Survey<'a> {
     pub reaches: Vec<f64>,
     /// From the joint to the nearest surface; zero for one that is wholly enclosed.
     pub gaps: Vec<f64>,
+    kinship: Kinship,
+    /// Of every bone that ends at a child.
+    claimed: Territory,
 }
 
 impl<'a> Survey<'a> {
     pub fn new(skeleton: &'a Skeleton, surface: &'a Surface, heads: Vec<Vec3>) -> Self {
         let same_spot = same_spot(skeleton, &heads);
         let aims = aims(skeleton, &heads, same_spot);
+        let aims: Vec<Aim> =
+            (0..skeleton.len()).map(|joint| reconsider(aims[joint], joint, skeleton, &heads, surface)).collect();
         let mut scales: Vec<f64> = Vec::new();
         for joint in 0..skeleton.len() {
             let above = skeleton.parent(joint).map(|parent| {
@@ -65,7 +75,9 @@ impl<'a> Survey<'a> {
             Some(_) => Hint::None,
             None => names::hint(&joint.name),
         });
-        Self {
+        let mut survey = Self {
+            kinship: Kinship::new(skeleton.joints.iter().map(|joint| joint.parent).collect(), &heads),
+            claimed: Territory::new(Vec::new()),
             skeleton,
             surface,
             hints: hints.collect(),
@@ -77,14 +89,52 @@ impl<'a> Survey<'a> {
             scales,
             reaches,
             gaps,
+        };
+        survey.claimed = survey.territory(|_| true);
+        for joint in 0..skeleton.len() {
+            let own = survey.short_of_strangers(joint, survey.reaches[joint]);
+            if own < survey.reaches[joint] {
+                let head = survey.heads[joint];
+                survey.along[joint] =
+                    Flesh::around_bone(surface, &Segment::new(head, head + survey.aims[joint].way * own));
+                survey.reaches[joint] = own;
+            }
         }
+        survey
+    }
+
+    /// The flesh of those `wanted` bones that lie inside the mesh and end at a child.
+    pub fn territory(&self, wanted: impl Fn(usize) -> bool) -> Territory {
+        let is_certain =
+            |&joint: &usize| self.aims[joint].next.is_some() && self.along[joint].is_inside() && wanted(joint);
+        let claim = |joint: usize| Claim { joint, bone: self.bone(joint), radius: self.along[joint].radius };
+        Territory::new((0..self.skeleton.len()).filter(is_certain).map(claim).collect())
+    }
+
+    /// A fingertip that is sunk in a thigh does not go on through that thigh: it ends at its own skin.
+    fn short_of_strangers(&self, joint: usize, reach: f64) -> f64 {
+        let Some(parent) = self.skeleton.parent(joint).filter(|_| reach > self.scales[joint]) else { return reach };
+        let ray = Ray { origin: self.heads[joint], direction: self.aims[joint].way };
+        let is_stranger = |claim: &Claim| {
+            claim.radius > 1.5 * self.along[parent].radius
+                && self.kinship.gap(joint, claim.joint).is_some_and(|gap| gap > STRANGER * claim.radius + reach)
+        };
+        if [0.3, 0.5, 0.7]
+            .into_iter()
+            .all(|share| !self.claimed.is_claimed(&(ray.origin + ray.direction * reach * share), is_stranger))
+        {
+            return reach;
+        }
+        let own_skin = self.surface.hits(&ray, reach.min(1.5 * self.scales[joint])).into_iter().find(|hit| !hit.enters);
+        own_skin.map_or(0.0, |hit| hit.distance)
     }
 
     /// How far the body goes on along the joint's aim, past any child.
     pub fn reach(&self, joint: usize) -> f64 {
         match self.aims[joint].next {
             Some(_) => {
-                reach(self.surface, &self.heads[joint], &self.aims[joint].way, self.scales[joint], &self.at_head[joint])
+                let (head, way) = (&self.heads[joint], &self.aims[joint].way);
+                self.short_of_strangers(joint, reach(self.surface, head, way, self.scales[joint], &self.at_head[joint]))
             }
             None => self.reaches[joint],
         }
@@ -98,4 +148,15 @@ impl<'a> Survey<'a> {
     pub fn bone(&self, joint: usize) -> Segment {
         Segment::new(self.heads[joint], self.aims[joint].next.map_or(self.heads[joint], |child| self.heads[child]))
     }
+}
+
+/// A joint whose axis points into the nearby skin, while its only child lies far down the same limb, was not
+/// oriented as the rest of its rig. Its bone ends at that child.
+fn reconsider(aim: Aim, joint: usize, skeleton: &Skeleton, heads: &[Vec3], surface: &Surface) -> Aim {
+    let (None, &[child]) = (aim.next, skeleton.children(joint)) else { return aim };
+    let bone = Segment::new(heads[joint], heads[child]);
+    let hits = surface.hits(&Ray { origin: bone.from, direction: aim.way }, bone.length());
+    let leaves_early = hits.last().is_some_and(|hit| !hit.enters && hit.distance < 0.5 * bone.length());
+    let is_limb = leaves_early && Flesh::around_bone(surface, &bone).is_inside();
+    if is_limb { Aim { way: direction(bone.vector()), next: Some(child) } } else { aim }
 }

@@ -10,6 +10,7 @@ mod check;
 mod command_line;
 mod editing;
 mod encodings;
+mod extents;
 mod gaps;
 mod heat;
 mod methods;

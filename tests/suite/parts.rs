@@ -199,3 +199,23 @@ fn a_separate_mesh_is_bound_as_if_it_were_alone() {
         ) < 1e-6
     );
 }
+
+#[test]
+fn a_staff_in_the_hand_stays_straight_and_follows_the_hand() {
+    let glb = bind(&figure(&[]));
+    let body = glb.vertices("Body");
+    let on_finger = body.iter().filter(|vertex| vertex.weight("middle") > 0.9 && vertex.position.x > 0.0);
+    let grip = on_finger.map(|vertex| vertex.position).min_by(|a, b| a.y.total_cmp(&b.y)).unwrap() - Vec3::y() * 0.012;
+    let staff = Shape::capsule(grip - v(0.0, 0.0, 0.7), grip + v(0.0, 0.0, 0.7), 0.01).subdivided();
+    let vertices = bind(&figure(&[("Staff", &staff)])).vertices("Staff");
+    assert!(vertices.iter().all(|vertex| vertex.weight("hand.L") == 1.0), "{:?}", vertices[0]);
+}
+
+#[test]
+fn an_eyelid_joint_in_the_eyeball_does_not_take_it() {
+    let mut model = mannequin::skeleton();
+    model.joint("lid.L", "head", EYE, EYE + v(0.0, 0.01, 0.01));
+    model.mesh("Body", &BODY);
+    model.mesh("Eye", &Shape::ball(EYE, 0.014, 12));
+    assert!(bind(&model).vertices("Eye").iter().all(|vertex| vertex.weight("eye.L") == 1.0));
+}

@@ -14,6 +14,8 @@ const POKES: f64 = 0.75;
 const POKE_HANDICAP: f64 = 6.0;
 /// For the parent and children of the bones in a solid piece.
 const NEIGHBOUR_HANDICAP: f64 = 3.0;
+/// A bone brings its neighbours along if the island covers it by this share of the best-covered one.
+const LEADS_ON: f64 = 0.4;
 /// A bone outside every island still drives one this close, in diagonals.
 const CLAIM_REACH: f64 = 0.05;
 /// Islands with less area than this, in square diagonals, are specks that no bone claims.
@@ -38,7 +40,6 @@ pub struct Home {
     pub ties: Vec<Tie>,
     /// The length of bone that it holds.
     pub length: f64,
-
     /// Closed, and no shell around a cavity.
     pub is_solid: bool,
 }
@@ -109,7 +110,12 @@ pub fn homes(surface: &Surface, skeleton: &Skeleton, bones: &Bones) -> Vec<Home>
         home.length =
             home.ties.iter().map(|tie| tie.cover * bones.bones[tie.joint as usize].segments[0].length()).sum();
         let handicap = if home.is_solid { NEIGHBOUR_HANDICAP } else { 1.0 };
-        let next_door = home.ties.iter().flat_map(|tie| &neighbours[tie.joint as usize]);
+        let fullest = home.ties.iter().map(|tie| tie.cover).fold(0.0, f64::max);
+        let next_door = home
+            .ties
+            .iter()
+            .filter(|tie| tie.cover > LEADS_ON * fullest)
+            .flat_map(|tie| &neighbours[tie.joint as usize]);
         let next_door: Vec<Tie> = next_door
             .map(|&joint| Tie { joint: joint as u32, cover: 0.0, handicap, beside: false, radius: 0.0 })
             .collect();

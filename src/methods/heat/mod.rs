@@ -4,7 +4,10 @@
 //! Garments and trinkets are pulled toward the weights of the surface under them instead. Islands do not
 //! couple in the matrix, so one factorization serves every layer.
 
+mod head;
 mod homes;
+mod intruders;
+mod links;
 mod parts;
 mod sources;
 
@@ -56,7 +59,6 @@ impl<'a> Heat<'a> {
                 (0.0, link.map_or(0.0, |link| link.pull))
             }
             (_, Some(link)) => (heat * (1.0 - link.hold), link.pull),
-
             _ => (heat, 0.0),
         }
     }

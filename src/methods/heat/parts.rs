@@ -1,25 +1,14 @@
-//! Sorts islands into bodies, garments, hair and rigid pieces, and ties each follower to what it lies on.
+//! Sorts islands into bodies, garments, hair and rigid pieces, and decides which may follow which.
 
 use rayon::prelude::*;
 use serde::Serialize;
 
 use super::homes::Home;
+use super::links::Link;
 use super::sources::Source;
-use crate::geometry::{Vec3, ramp};
-use crate::mesh::{Surface, SurfacePoint};
-use crate::skeleton::{Bones, Skeleton, names};
+use crate::mesh::Surface;
+use crate::skeleton::{Bones, Skeleton};
 
-/// Added to a link's length, so that its pull stays finite. All lengths are in diagonals.
-const CLOSEST: f64 = 0.002;
-/// A garment wholly follows a surface this near, and not at all from `LOOSE` on.
-const SNUG: f64 = 0.006;
-const LOOSE: f64 = 0.02;
-/// The same, for the cosine between their normals.
-const PARALLEL: f64 = 0.9;
-const ACROSS: f64 = 0.6;
-/// Links this much longer than the shortest of a piece pull with only `HANGING` of their strength.
-const CONTACT: f64 = 0.02;
-const HANGING: f64 = 0.1;
 /// An island is a garment if links hold this share of its area.
 const HELD: f64 = 0.25;
 /// Pieces without a bone are rigid below these sizes. Open ones are more often cloth.
@@ -90,16 +79,6 @@ impl Part {
         layer: 0,
         may_blend: false,
     };
-}
-
-/// A point's tie to the surface that it follows.
-#[derive(Debug, Clone, Copy)]
-pub struct Link {
-    pub place: SurfacePoint,
-    /// Like a source's heat.
-    pub pull: f64,
-    /// The share of the point's own bone heat that the link replaces.
-    pub hold: f64,
 }
 
 pub struct Parts {
@@ -198,63 +177,6 @@ impl Sorter<'_> {
         Parts { parts, links, head }
     }
 
-    fn link(&self, point: usize, island: usize, may_lead: &dyn Fn(usize) -> bool) -> Option<Link> {
-        let (position, normal) = (self.surface.points[point], self.surface.normals[point]);
-        let home = &self.homes[island];
-        let strength = |distance: f64| 1.0 / (distance + CLOSEST).powi(2);
-        if home.ties.is_empty() {
-            let place = self.surface.closest(&position, f64::INFINITY, may_lead)?;
-            return Some(Link { place, pull: strength(place.distance), hold: 1.0 });
-        }
-        let place = self.surface.closest(&position, LOOSE, may_lead)?;
-        // A sleeve lies along the arm in it, but across the ribs or the hand beside it.
-        let alignment = self.surface.normal_at(&place).dot(&normal);
-        let under = self.joint_at(&place);
-        let lining = self.sources[point].is_visible && self.sources[point].joints().contains(&(under as u32));
-        let alignment = if lining { alignment.abs() } else { alignment };
-        let fits =
-            home.tie(under).is_some_and(|tie| tie.handicap == 1.0) && !self.has_own_bone(point, island, place.island);
-        let hold = ramp(alignment, ACROSS, PARALLEL) * ramp(place.distance, LOOSE, SNUG);
-        (fits && hold > 0.0).then(|| Link { place, pull: hold * strength(place.distance), hold })
-    }
-
-    /// Whether the point is heated by a bone that the leader does not hold, such as a skirt's own.
-    fn has_own_bone(&self, point: usize, island: usize, leader: usize) -> bool {
-        let is_own = |&joint: &u32| {
-            self.homes[island].tie(joint as usize).is_some_and(|tie| tie.cover > 0.0)
-                && self.homes[leader].tie(joint as usize).is_none_or(|tie| tie.cover == 0.0)
-        };
-        self.sources[point].is_visible && self.sources[point].joints().iter().all(is_own)
-    }
-
-    /// The joint that heats the place's nearest corner.
-    fn joint_at(&self, place: &SurfacePoint) -> usize {
-        let corner =
-            self.surface.corners_of(place).into_iter().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |corner| corner.0);
-        self.sources[corner as usize].joints().first().map_or(0, |&joint| joint as usize)
-    }
-
-    fn is_on_head(&self, place: &SurfacePoint, head: &std::ops::Range<usize>, parts: &[Part]) -> bool {
-        let part = &parts[place.island];
-        part.kind == PartKind::Hair || head.contains(&part.joint.unwrap_or_else(|| self.joint_at(place)))
-    }
-
-    /// A piece with no bone of its own goes with where it touches, more than with what it only nears.
-    fn favour_contact(&self, island: usize, links: &mut [Option<Link>]) {
-        let points = &self.surface.islands[island].points;
-        if self.homes[island].ties.is_empty() {
-            let contact = points
-                .iter()
-                .filter_map(|&point| Some(links[point as usize]?.place.distance))
-                .fold(f64::INFINITY, f64::min);
-            for &point in points {
-                if let Some(link) = &mut links[point as usize] {
-                    link.pull *= HANGING + (1.0 - HANGING) * ramp(link.place.distance - contact, CONTACT, 0.0);
-                }
-            }
-        }
-    }
-
     fn classify(
         &self,
         island: usize,
@@ -303,7 +225,8 @@ impl Sorter<'_> {
                     may_blend: true,
                     ..part(PartKind::Rigid, "it is small and has no bone, so it rides on the surface under it")
                 },
-                () => part(PartKind::Garment, "it has no bone, so it follows the surface under it"),
+                () => (piece.is_closed.then(|| self.carried(island, links, head)).flatten())
+                    .unwrap_or_else(|| part(PartKind::Garment, "it has no bone, so it follows the surface under it")),
             };
         }
         let mut residents: Vec<_> = home.residents().filter(|tie| tie.handicap == 1.0).collect();
@@ -328,47 +251,5 @@ impl Sorter<'_> {
             }
             () => part(PartKind::Body, "it has bones inside or beside it"),
         }
-    }
-
-    /// Whether the island surrounds bones of the head, and at most a part of any other.
-    fn holds_only_head(&self, island: usize, head: &std::ops::Range<usize>) -> bool {
-        let mut residents = self.homes[island].residents().filter(|tie| tie.handicap == 1.0);
-        let is_head = |joint: u32| head.contains(&(joint as usize));
-        residents.clone().any(|tie| is_head(tie.joint))
-            && residents.all(|tie| !tie.beside && (is_head(tie.joint) || tie.cover < 0.7))
-    }
-
-    /// Whether the island's top lies on the skull of an upright character.
-    fn hangs_from_head(&self, island: usize, head: usize, on_head: &dyn Fn(usize) -> bool) -> bool {
-        let bone = &self.bones.bones[head];
-        let trunk = self.skeleton.ancestors(head).filter(|&joint| self.bones.bones[joint].role.deforms()).last();
-        let upright = trunk.is_some_and(|trunk| (bone.head - self.bones.bones[trunk].head).angle(&Vec3::y()) < 0.7);
-        let height = |point: &&u32| self.surface.points[**point as usize].y;
-        let top = self.surface.islands[island].points.iter().max_by(|a, b| height(a).total_cmp(&height(b)));
-        upright
-            && top.is_some_and(|top| on_head(*top as usize) && height(&top) > bone.head.y + 0.25 * bone.flesh.radius)
-    }
-
-    /// The joint that a humanoid map or a name calls the head; else the highest bone with real girth.
-    fn find_head(&self) -> Option<usize> {
-        let radiating = || (0..self.skeleton.len()).filter(|&joint| !self.bones.bones[joint].segments.is_empty());
-        let mapped = radiating().find(|&joint| self.skeleton.joints[joint].humanoid.as_deref() == Some("head"));
-        let named = || {
-            radiating().find(|&joint| names::words(&self.skeleton.joints[joint].name).iter().any(|word| word == "head"))
-        };
-        let highest = || {
-            let top =
-                |joint: usize| self.bones.bones[joint].segments[0].at(0.5).y + self.bones.bones[joint].flesh.radius;
-            let is_branch = |&joint: &usize| {
-                self.bones.bones[joint].flesh.is_inside()
-                    && self.bones.bones[joint].flesh.radius > 0.015
-                    && 2 * self.skeleton.subtree(joint).len() < self.skeleton.len()
-            };
-            radiating()
-                .filter(is_branch)
-                .filter(|_| self.skeleton.len() >= 6)
-                .max_by(|&a, &b| top(a).total_cmp(&top(b)))
-        };
-        mapped.or_else(named).or_else(highest)
     }
 }

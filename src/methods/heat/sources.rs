@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 
 use super::homes::Home;
+use super::intruders::{Ban, intrusions};
 use crate::geometry::{Ray, Vec3};
 use crate::mesh::{NONE, Surface};
 use crate::skeleton::Bones;
@@ -15,6 +16,11 @@ const TIE: f64 = 1.0005;
 const IN_FRONT: f64 = 1.5;
 /// Within this many of a limb's radii, nothing is taken to hide its bone.
 const SKIN: f64 = 2.5;
+/// Beyond this many of its radii, a bone counts as farther than it is, so that an eyebrow's does not take the
+/// skull. One without flesh around it goes by a share of its length.
+const OWN_REACH: f64 = 2.0;
+const LENGTH_AS_RADIUS: f64 = 0.35;
+const LEAST_SIZE: f64 = 0.002;
 /// What is left of the heat of a bone that the point cannot see. It keeps every island solvable.
 const HIDDEN: f64 = 1e-4;
 
@@ -53,13 +59,19 @@ struct Candidate {
 }
 
 pub fn sources(surface: &Surface, bones: &Bones, homes: &[Home]) -> Vec<Source> {
-    let source = |candidates: &mut Vec<Candidate>, point: usize| match surface.island_of[point] {
+    let source = |candidates: &mut Vec<Candidate>, (point, ban): (usize, Option<Ban>)| match surface.island_of[point] {
         NONE => Source::default(),
         island => {
-            Probe { surface, bones, point, island: island as usize, home: &homes[island as usize] }.source(candidates)
+            let (island, home) = (island as usize, &homes[island as usize]);
+            Probe { surface, bones, point, island, home, ban }.source(candidates)
         }
     };
-    (0..surface.points.len()).into_par_iter().with_min_len(128).map_init(Vec::new, source).collect()
+    let points = (0..surface.points.len()).into_par_iter().with_min_len(128).map(|point| (point, None));
+    let mut sources: Vec<Source> = points.map_init(Vec::new, source).collect();
+    let again = intrusions(surface, bones, &sources).into_par_iter().with_min_len(128);
+    let again = again.map_init(Vec::new, |candidates, (point, ban)| (point, source(candidates, (point, Some(ban)))));
+    again.collect::<Vec<_>>().into_iter().for_each(|(point, source)| sources[point] = source);
+    sources
 }
 
 struct Probe<'a> {
@@ -68,6 +80,7 @@ struct Probe<'a> {
     point: usize,
     island: usize,
     home: &'a Home,
+    ban: Option<Ban>,
 }
 
 impl Probe<'_> {
@@ -115,9 +128,13 @@ impl Probe<'_> {
             let (joint, segment) = self.bones.segments[item];
             let handicap =
                 if self.home.ties.is_empty() { Some(1.0) } else { self.home.tie(joint).map(|tie| tie.handicap) };
-            if let Some(handicap) = handicap {
+            if let Some(handicap) = handicap.filter(|_| !self.ban.is_some_and(|ban| ban.covers(self.bones, joint))) {
                 let foot = segment.closest_to(&position);
                 let distance = (position - foot).norm().max(NEAREST);
+                let size =
+                    self.bones.bones[joint].flesh.radius.max(LENGTH_AS_RADIUS * segment.length()).max(LEAST_SIZE);
+                let overreach = if self.home.ties.is_empty() { 1.0 } else { distance / (OWN_REACH * size) };
+                let handicap = handicap * overreach.max(1.0);
                 let cosine = normal.dot(&(position - foot)) / distance;
                 let [behind, in_front] = [cosine, -cosine].map(|cosine| distance / (0.5 * (1.001 + cosine)));
                 best = best.min(behind * handicap);

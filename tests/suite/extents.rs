@@ -1,0 +1,97 @@
+//! Where bones end. glTF stores no tails, and a wrong guess takes the flesh of other bones.
+
+use crate::generator::field::{self, egg, limb};
+use crate::generator::model::Model;
+use crate::generator::shape::Shape;
+use crate::generator::{Vec3, v};
+use crate::support::*;
+
+/// A trunk with one leg, and a thin arm that hangs beside it and whose thumb ends at `thumb_tip`.
+fn standing(thumb_tip: Vec3) -> Model {
+    let (shoulder, elbow, wrist) = (v(0.3, 1.9, 0.0), v(0.3, 1.4, 0.0), v(0.3, 0.9, 0.0));
+    let mut model = Model::default();
+    model.chain(&["hips", "spine", "chest"], "", &[1.1, 1.4, 1.7, 2.0].map(|y| v(0.0, y, 0.0)));
+    model.chain(&["thigh", "shin"], "hips", &[1.05, 0.4, -0.2].map(|y| v(0.0, y, 0.0)));
+    let thumb = [0.0, 0.35, 0.7, 1.0].map(|share| wrist.lerp(&thumb_tip, share));
+    model.chain(&["upper", "fore"], "chest", &[shoulder, elbow, wrist]);
+    model.chain(&["thumb1", "thumb2", "thumb3"], "fore", &thumb);
+    let finger = Shape::capsule(wrist, thumb_tip, 0.015);
+    model.mesh("Leg", &Shape::capsule(v(0.0, -0.1, 0.0), v(0.0, 1.9, 0.0), 0.17).subdivided());
+    model.mesh("Arm", &Shape::capsule(shoulder, wrist, 0.04).and(&finger));
+    model
+}
+
+#[test]
+fn a_thumb_that_touches_or_dips_into_a_thigh_does_not_take_it() {
+    for tip in [v(0.19, 0.8, 0.0), v(0.15, 0.78, 0.0), v(0.1, 0.75, 0.0)] {
+        let glb = bind(&standing(tip));
+        let stolen = glb.vertices("Leg").iter().map(|vertex| vertex.weight("thumb")).fold(0.0, f64::max);
+        assert_eq!(stolen, 0.0, "{tip:?}");
+        let arm = glb.vertices("Arm");
+        let at_tip = arm.iter().filter(|vertex| (vertex.position - tip).norm() < 0.02);
+        assert!(at_tip.clone().count() > 0 && at_tip.clone().all(|vertex| vertex.weight("thumb") > 0.95), "{tip:?}");
+    }
+}
+
+#[test]
+fn a_joint_that_points_along_the_spine_stops_where_the_spine_begins() {
+    let mut model = Model::default();
+    model.joint("body", "", v(0.0, 0.3, 0.03), v(0.0, 1.0, 0.03));
+    model.chain(&["hips", "spine", "chest", "head"], "body", &[0.25, 0.7, 1.1, 1.5, 2.0].map(|y| v(0.0, y, 0.0)));
+    for (name, x) in [("leg.L", 0.1), ("leg.R", -0.1)] {
+        model.joint(name, "body", v(x, 0.15, 0.0), v(x, -0.2, 0.0));
+    }
+    model.mesh("Trunk", &arm_shape());
+    let vertices = bind(&model).vertices("Trunk");
+    assert!(vertices.iter().filter(|vertex| vertex.position.y > 0.9).all(|vertex| vertex.weight("body") == 0.0));
+}
+
+/// Shoulders, a neck, and a skull whose chin juts forward and down.
+fn bust() -> Model {
+    let field = |p: Vec3| {
+        let trunk = limb(p, v(0.0, 0.0, 0.0), 0.35, v(0.0, 0.7, 0.0), 0.35);
+        let skull = egg(p, v(0.0, 1.55, 0.02), v(0.17, 0.24, 0.2));
+        let jaw = limb(p, v(0.0, 1.4, 0.05), 0.1, v(0.0, 1.3, 0.24), 0.05);
+        trunk.min(limb(p, v(0.0, 0.9, 0.0), 0.09, v(0.0, 1.4, 0.0), 0.09)).min(skull).min(jaw)
+    };
+    let mut model = Model::default();
+    model.chain(&["spine", "chest", "neck", "head"], "", &[0.0, 0.5, 1.0, 1.38, 1.7].map(|y| v(0.0, y, 0.0)));
+    model.mesh("Bust", &field::mesh(field, v(-0.5, -0.5, -0.5), v(0.5, 1.9, 0.5), 0.02));
+    model
+}
+
+fn least_head_weight(model: &Model, region: impl Fn(Vec3) -> bool) -> f64 {
+    let vertices = bind(model).vertices("Bust");
+    let inside = vertices.iter().filter(|vertex| region(vertex.position));
+    inside.map(|vertex| vertex.weight("head")).reduce(f64::min).unwrap()
+}
+
+#[test]
+fn the_chin_turns_with_the_head() {
+    let least = least_head_weight(&bust(), |p| p.y > 1.2 && p.z > 0.22);
+    assert!(least > 0.9, "{least}");
+}
+
+#[test]
+fn small_bones_of_the_face_leave_the_skull_to_the_head() {
+    let mut model = bust();
+    for (name, x) in [("brow.L", 0.06), ("brow.R", -0.06)] {
+        model.joint(name, "head", v(x, 1.56, 0.19), v(x, 1.56, 0.3));
+    }
+    let least = least_head_weight(&model, |p| p.y > 1.72);
+    assert!(least > 0.85, "{least}");
+}
+
+#[test]
+fn a_bone_ends_at_its_child_even_if_its_joint_points_elsewhere() {
+    let points = [0.0, 0.5, 1.0, 1.5, 2.0, 2.5].map(|y| v(0.0, y, 0.0));
+    let mut model = Model::default();
+    model.chain(&["a", "b"], "", &points[..3]);
+    model.joint("askew", "b", points[2], points[2] + Vec3::x());
+    model.chain(&["c", "d"], "askew", &points[3..]);
+    for (name, ends) in ["A", "B", "Askew", "C", "D"].into_iter().zip(points.windows(2)) {
+        model.mesh(name, &Shape::capsule(ends[0] + Vec3::y() * 0.13, ends[1] - Vec3::y() * 0.13, 0.08));
+    }
+    model.mesh("Ball", &Shape::ball(points[2], 0.04, 12));
+    assert!(bind(&model).vertices("Askew").iter().all(|vertex| vertex.weight("askew") == 1.0));
+}
