@@ -20,8 +20,7 @@ pub struct Character {
 
 impl Character {
     /// Reads the meshes that are `wanted`.
-    pub fn read(asset: &Asset, wanted: impl Fn(&Instance) -> bool) -> Checked<Self> {
-        let layout = Layout::read(asset)?;
+    pub fn read(asset: &Asset, layout: Layout, wanted: impl Fn(&Instance) -> bool) -> Checked<Self> {
         let (mut joints, mut nodes) = (Vec::new(), Vec::new());
         for rig in &layout.rigs {
             let first = nodes.len();
@@ -51,7 +50,10 @@ impl Character {
 
     /// Reads the meshes that have weights, of which there must be one.
     pub fn read_skinned(asset: &Asset) -> Checked<Self> {
-        let character = Self::read(asset, |instance| asset.has_weights(instance))?;
+        let mut layout = Layout::read(asset)?;
+        // A skeleton that moves nothing must not take the names of one that does.
+        layout.rigs.retain(|rig| rig.instances.iter().any(|instance| asset.has_weights(instance)));
+        let character = Self::read(asset, layout, |instance| asset.has_weights(instance))?;
         if character.geometry.mesh.positions.is_empty() {
             return Err(no_weights());
         }

@@ -8,7 +8,7 @@ use serde::Serialize;
 use crate::asset::Asset;
 use crate::character::Character;
 use crate::error::{Checked, Error, Fault};
-use crate::geometry::{Aabb, Bvh};
+use crate::geometry::{Aabb, Bvh, Mat4, Vec3, apply, invert};
 use crate::pose::Trials;
 use crate::weights::{Influence, Weights, add_scaled, distance, weight_of};
 
@@ -53,16 +53,11 @@ pub fn compare(a: &Asset, b: &Asset) -> Result<Comparison, Error> {
     let second = Character::read_skinned(b).map_err(|fault| b.blame(fault))?;
     let mut names = first.skeleton.unique_names();
     let (joint_of, stand_ins) = match_joints(&mut names, &second).map_err(|fault| b.blame(fault))?;
-    let twins = match_vertices(&first, &second, a.name()).map_err(|fault| b.blame(fault))?;
-    let theirs = Weights::build(twins.len(), |vertex, row| {
-        row.extend(
-            second
-                .weights
-                .row(twins[vertex])
-                .iter()
-                .map(|influence| Influence { joint: joint_of[influence.joint as usize], ..*influence }),
-        )
-    });
+    let renamed = second
+        .weights
+        .map(|_, row| row.iter_mut().for_each(|influence| influence.joint = joint_of[influence.joint as usize]));
+    let twins = match_vertices(&first, &second, &renamed, &joint_of, a.name()).map_err(|fault| b.blame(fault))?;
+    let theirs = Weights::build(twins.len(), |vertex, row| row.extend(renamed.row(twins[vertex])));
     let posable = theirs.map(|_, row| {
         for influence in std::mem::take(row) {
             add_scaled(row, &[Influence { joint: stand_ins[influence.joint as usize], ..influence }], 1.0);
@@ -146,34 +141,69 @@ fn match_joints(names: &mut Vec<String>, second: &Character) -> Checked<(Vec<u32
     Ok((joint_of, stand_ins))
 }
 
-/// For each vertex of `first`, the vertex of `second` at its place.
-fn match_vertices(first: &Character, second: &Character, first_name: &str) -> Checked<Vec<usize>> {
-    let (ours, size) = (first.positions(), first.diagonal());
-    // A posed root moves the bind pose as a whole.
-    let (from, to) = (Aabb::around(second.positions()).centre(), Aabb::around(ours).centre());
-    let theirs: Vec<_> = second.positions().iter().map(|position| (position - from) / size).collect();
-    let place = |vertex: usize| (ours[vertex] - to) / size;
-    if ours.len() == theirs.len() && (0..ours.len()).all(|vertex| (place(vertex) - theirs[vertex]).norm() < SAME_PLACE)
-    {
-        return Ok((0..ours.len()).collect());
+/// For each vertex of `first`, the vertex of `second` at its place. `weights` are the second's by the first's joints.
+fn match_vertices(
+    first: &Character,
+    second: &Character,
+    weights: &Weights,
+    joint_of: &[u32],
+    first_name: &str,
+) -> Checked<Vec<usize>> {
+    let size = first.diagonal();
+    let centred = |positions: &[Vec3], turn: &Mat4| -> Vec<Vec3> {
+        let turned: Vec<Vec3> = positions.iter().map(|position| apply(turn, position)).collect();
+        let centre = Aabb::around(&turned).centre();
+        turned.iter().map(|position| (position - centre) / size).collect()
+    };
+    let ours = centred(first.positions(), &Mat4::identity());
+    // A posed root or a turned parent moves the bind pose as a whole.
+    let through_joint = second
+        .skeleton
+        .joints
+        .iter()
+        .zip(joint_of)
+        .find_map(|(theirs, &joint)| Some(first.skeleton.joints.get(joint as usize)?.bind * invert(&theirs.bind)?));
+    let mut least_missing = usize::MAX;
+    for turn in [Mat4::identity()].into_iter().chain(through_joint) {
+        let theirs = centred(second.positions(), &turn);
+        if ours.len() == theirs.len() && ours.iter().zip(&theirs).all(|(a, b)| (a - b).norm() < SAME_PLACE) {
+            return Ok((0..ours.len()).collect());
+        }
+        let twins = pair_up(&ours, &theirs, |vertex, other| distance(first.weights.row(vertex), weights.row(other)));
+        let missing = twins.iter().chain(&pair_up(&theirs, &ours, |_, _| 0.0)).filter(|twin| twin.is_none()).count();
+        if missing == 0 {
+            return Ok(twins.into_iter().flatten().collect());
+        }
+        least_missing = least_missing.min(missing);
     }
-    let tree = Bvh::new(theirs.iter().map(|position| Aabb::around([position])));
-    let nearest = |vertex: usize| {
-        // An exact match ends the search, however many vertices share the place.
-        let found = tree.nearest(&place(vertex), SAME_PLACE, |other| {
-            Some((theirs[other] - place(vertex)).norm()).filter(|&apart| apart > 1e-7).unwrap_or(-1.0)
-        });
-        found.map(|found| found.0)
-    };
-    let twins: Vec<Option<usize>> = (0..ours.len()).into_par_iter().map(nearest).collect();
-    let missing = twins.iter().filter(|twin| twin.is_none()).count();
-    let cause = || {
+    Err(Fault::new(
+        "",
         format!(
-            "it is not the same mesh as in {first_name}: {missing} of that file's {} skinned vertices are not in it",
-            ours.len()
-        )
+            "it is not the same mesh as in {first_name}: {least_missing} skinned vertices are in only one of the two"
+        ),
+        "compare two skinnings of one mesh; `autorig transfer` carries weights to another mesh",
+    ))
+}
+
+/// For each of `ours`, the nearest of `theirs`; of several on one spot, the one that is least `unlike` it.
+fn pair_up(ours: &[Vec3], theirs: &[Vec3], unlike: impl Fn(usize, usize) -> f64 + Sync) -> Vec<Option<usize>> {
+    const ONE_SPOT: f64 = 1e-6;
+    const MOST_TWINS: usize = 256;
+    let tree = Bvh::new(theirs.iter().map(|position| Aabb::around([position])));
+    let twin = |vertex: usize| {
+        let apart = |other: usize| (theirs[other] - ours[vertex]).norm();
+        // An exact match ends the search, however many vertices share the place.
+        let (mut best, _) =
+            tree.nearest(&ours[vertex], SAME_PLACE, |other| if apart(other) > ONE_SPOT { apart(other) } else { -1.0 })?;
+        let (spot, mut budget) = (theirs[best], MOST_TWINS);
+        tree.within(&spot, ONE_SPOT, |other| {
+            if (theirs[other] - spot).norm() <= ONE_SPOT && unlike(vertex, other) < unlike(vertex, best) {
+                best = other;
+            }
+            budget -= 1;
+            if budget == 0 || unlike(vertex, best) == 0.0 { -1.0 } else { ONE_SPOT }
+        });
+        Some(best)
     };
-    twins.into_iter().collect::<Option<_>>().ok_or_else(|| {
-        Fault::new("", cause(), "compare two skinnings of one mesh; `autorig transfer` carries weights to another mesh")
-    })
+    (0..ours.len()).into_par_iter().map(twin).collect()
 }

@@ -36,7 +36,27 @@ impl<'a> Named<'a> {
         let glob = WildMatch::new(pattern);
         let found: Vec<usize> =
             (0..self.names.len()).filter(|&i| self.names[i].iter().any(|name| glob.matches(name))).collect();
-        if found.is_empty() { Err(self.unknown(flag, pattern)) } else { Ok(found) }
+        if found.is_empty() {
+            return self.numbered(pattern).map(|only| vec![only]).ok_or_else(|| self.unknown(flag, pattern));
+        }
+        Ok(found)
+    }
+
+    /// `Arm#2` is the second thing named `Arm`, as in exports.
+    fn numbered(&self, pattern: &str) -> Option<usize> {
+        let (name, number) = pattern.rsplit_once('#')?;
+        let mut namesakes = (0..self.names.len()).filter(|&i| self.names[i].first() == Some(&name));
+        namesakes.nth(number.parse::<usize>().ok()?.checked_sub(1)?)
+    }
+
+    /// Clears the things that `opposite` names in full and `own` only by a wildcard: the more exact order wins.
+    pub fn overrule<T: Default>(&self, orders: &mut [T], own: &[String], opposite: &[String]) {
+        for (order, names) in orders.iter_mut().zip(&self.names) {
+            let names_in_full = |patterns: &[String]| patterns.iter().any(|pattern| names.contains(&pattern.as_str()));
+            if names_in_full(opposite) && !names_in_full(own) {
+                *order = T::default();
+            }
+        }
     }
 
     /// The one thing with this very name or, failing that, the one that it matches as a pattern.
@@ -47,7 +67,7 @@ impl<'a> Named<'a> {
             ref several => Err(Fault::new(
                 "",
                 format!("{flag} '{name}' matches more than one {}: {} of them", self.noun, several.len()),
-                "give a name that only one has",
+                "give a name that only one has; of those with one name, the first is NAME#1 and the second NAME#2",
             )),
         }
     }

@@ -3,8 +3,8 @@
 use nalgebra::UnitQuaternion;
 use rayon::prelude::*;
 
-use crate::asset::{Asset, Clip, NodePose};
-use crate::character::Character;
+use crate::asset::{Asset, Clip, Instance, Layout, NodePose};
+use crate::character::{Character, no_weights};
 use crate::error::{Checked, Error, Fault};
 use crate::geometry::{Mat4, Vec3, apply, invert};
 use crate::pose::{Deformer, Skinning};
@@ -34,7 +34,7 @@ impl PoseOptions {
 pub fn pose(mut asset: Asset, options: &PoseOptions) -> Result<Asset, Error> {
     let source = asset.clone();
     let mut freeze = || -> Checked<()> {
-        let character = Character::read(&source, |instance| !instance.is_flattened())?;
+        let character = Character::read(&source, Layout::read(&source)?.unflattened(), |_| true)?;
         let poser = Poser::new(&source, &character, options)?;
         let pose = poser.node_pose(options.time.unwrap_or(0.0));
         let worlds = pose.worlds(&character.layout.scene);
@@ -78,6 +78,10 @@ impl<'a> Poser<'a> {
                     .into_iter()
                     .map(|joint| (character.nodes[joint], UnitQuaternion::from_euler_angles(x, y, z))),
             );
+        }
+        let follows_joints = |instance: &Instance| asset.has_weights(instance) || instance.holder.is_some();
+        if !turns.is_empty() && !character.layout.instances().any(follows_joints) {
+            return Err(no_weights());
         }
         Ok(Self { asset, character, clip, turns, skinning: options.skinning })
     }

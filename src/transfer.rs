@@ -1,18 +1,19 @@
 //! Copies weights from one skinned file onto the meshes of another.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use serde::Serialize;
 
 use crate::asset::{Asset, Geometry, Instance, Layout, Rig, SkinUpdate, WeightFormat};
-use crate::bind::{BindOptions, MOST_INFLUENCES, Plan, misfit};
+use crate::bind::{BindOptions, MOST_INFLUENCES, Plan, all_locked, misfit, stuck_warning};
 use crate::character::no_weights;
 use crate::error::{Checked, Error, Fault};
 use crate::mesh::{Shell, Surface, Welded};
 use crate::methods::inpaint::Transfer;
 use crate::patterns::Named;
 use crate::skeleton::Joint;
-use crate::weights::{Influence, Locks, Outcome, Weights, add_scaled, limit, normalize};
+use crate::weights::{Influence, Locks, Outcome, Weights, add_scaled};
 
 /// Options for [`transfer`]. Start from the default.
 #[derive(Debug, Clone)]
@@ -72,7 +73,7 @@ pub fn transfer(mut asset: Asset, source: &Asset, options: &TransferOptions) -> 
     let mut layout = Layout::read(&asset).map_err(|fault| asset.blame(fault))?;
     let mut report = TransferReport { copied_skeleton: layout.rigs.is_empty(), ..TransferReport::default() };
     if report.copied_skeleton {
-        let skin = asset.adopt_skeleton(source)?;
+        let skin = asset.adopt_skeleton(source, &mut report.warnings)?;
         layout = Layout::read_onto(&asset, Some(skin)).map_err(|fault| asset.blame(fault))?;
     }
     match give(&donors, &mut asset, &layout, options, &mut report) {
@@ -116,16 +117,15 @@ fn give(
         let copied = donor.copy_onto(&geometry, &donor.weights_for(rig, report)?, rig.nodes.len(), options, report);
         let old = asset.read_weights(&rig.nodes, &geometry, |_| !options.locks.is_empty())?.weights;
         let locks = Locks { locked: &plan.rules[job.rig].locked, capacity: max_influences };
+        let (heirs, stuck) = (rig.skeleton.heirs(locks.locked).ok_or_else(all_locked)?, AtomicUsize::new(0));
         let weights = old.map(|vertex, row| {
             let mut wanted = copied.row(vertex).to_vec();
             // Where the source has nothing at all, the top joint is the least harm.
             wanted.extend(wanted.is_empty().then(|| Influence::whole(0)));
-            if locks.fill(row, wanted.clone()) == Outcome::Stuck && row.is_empty() {
-                limit(&mut wanted, max_influences);
-                normalize(&mut wanted, 1.0);
-                *row = wanted;
-            }
+            let wanted = if row.is_empty() { locks.pass_on(&wanted, &heirs) } else { wanted };
+            stuck.fetch_add(usize::from(locks.copy(row, wanted) == Outcome::Stuck), Ordering::Relaxed);
         });
+        report.warnings.extend(stuck_warning(stuck.into_inner()));
         results.push((rig, geometry, weights));
     }
     let updates = results.iter().map(|(rig, geometry, weights)| SkinUpdate {
@@ -144,6 +144,8 @@ struct Donor<'a> {
     weights: Weights,
     welded: Welded,
     surface: Surface,
+    /// The geometry's vertices at the corners of each of the surface's triangles.
+    corners: Vec<[u32; 3]>,
 }
 
 impl<'a> Donor<'a> {
@@ -170,7 +172,8 @@ impl<'a> Donor<'a> {
                 (source.read_weights(&rig.nodes, &geometry, |_| true)?.weights, Welded::new(&geometry.mesh));
             if !welded.triangles.is_empty() && weights.widest(0..weights.len()) > 0 {
                 let surface = Surface::of(&welded.points, &welded.triangles);
-                donors.push(Self { rig, geometry, weights, welded, surface });
+                let corners = welded.vertices_of(&geometry.mesh, &surface.triangles);
+                donors.push(Self { rig, geometry, weights, welded, surface, corners });
             }
         }
         if donors.is_empty() {
@@ -255,7 +258,8 @@ impl<'a> Donor<'a> {
         let (max_distance, least_cosine) = (options.max_distance / 100.0, options.max_angle.to_radians().cos());
         let (at_points, matched) = Transfer {
             source: &self.surface,
-            weights: &self.welded.first_rows(weights),
+            weights,
+            corners: &self.corners,
             joint_count,
             target: &target,
             max_distance,

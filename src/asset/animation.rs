@@ -88,7 +88,11 @@ impl Asset {
         let index = match names.iter().position(|known| known == name).or_else(by_index) {
             Some(index) => index,
             None => Named::new("animation", names.iter().map(|name| vec![name.as_str()]))
-                .exactly_one("--animation", name)?,
+                .exactly_one("--animation", name)
+                .map_err(|fault| Fault {
+                    fix: format!("give one of '{}', or its index", names.join("', '")),
+                    ..fault
+                })?,
         };
         let place = format!("animations[{index}]");
         let tracks = json::list(&animations[index], "channels")

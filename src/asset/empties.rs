@@ -6,6 +6,10 @@ use super::scene::Node;
 use super::{Asset, Scene};
 use crate::geometry::{Aabb, origin_of};
 
+/// How many nodes a question about a tree looks at, and how many of the largest meshes may be bodies.
+const SAMPLES: usize = 200;
+const BODIES: usize = 32;
+
 pub fn is_empty(node: &Node) -> bool {
     node.mesh.is_none() && !node.has_camera_or_light
 }
@@ -55,12 +59,18 @@ struct Forest<'a> {
     /// The box of the largest mesh in each subtree.
     largest: Vec<Aabb>,
     largest_size: f64,
+    /// The largest meshes' nodes and boxes, largest first.
+    meshes: Vec<(usize, Aabb)>,
 }
 
 impl<'a> Forest<'a> {
     fn new(asset: &Asset, scene: &'a Scene) -> Self {
         let mut subtrees = vec![0..0; scene.nodes.len()];
         let mut largest: Vec<Aabb> = (0..scene.nodes.len()).map(|node| asset.declared_bounds(scene, node)).collect();
+        let mut meshes: Vec<(usize, Aabb)> =
+            largest.iter().copied().enumerate().filter(|mesh| !mesh.1.is_empty()).collect();
+        meshes.sort_by(|a, b| bulk(&b.1).total_cmp(&bulk(&a.1)));
+        meshes.truncate(BODIES);
         for (at, &node) in scene.order.iter().enumerate().rev() {
             subtrees[node] = at..scene.nodes[node].children.last().map_or(at + 1, |&last| subtrees[last].end);
             if let Some(parent) =
@@ -70,7 +80,7 @@ impl<'a> Forest<'a> {
             }
         }
         let largest_size = largest.iter().map(bulk).fold(0.0, f64::max);
-        Self { scene, subtrees, largest, largest_size }
+        Self { scene, subtrees, largest, largest_size, meshes }
     }
 
     fn empties(&self, top: usize) -> impl Iterator<Item = usize> {
@@ -80,14 +90,34 @@ impl<'a> Forest<'a> {
     /// Whether the node stands above a body: the file's largest mesh, or one around most of the
     /// empties below it.
     fn is_wrapper(&self, node: usize) -> bool {
-        const SAMPLES: usize = 200;
         let bounds = &self.largest[node];
         if bounds.is_empty() {
             return false;
         }
-        if bulk(bounds) == self.largest_size && !self.scene.nodes[node].animated {
-            return true;
+        if self.fills_a_body_elsewhere(node) {
+            return false;
         }
+        (bulk(bounds) == self.largest_size && !self.scene.nodes[node].animated) || self.surrounds(bounds, node)
+    }
+
+    /// Whether the node is the top of a skeleton for a mesh outside it, so that the meshes below it, however
+    /// large, are props. A mesh that sits on the node itself is its own body.
+    fn fills_a_body_elsewhere(&self, node: usize) -> bool {
+        let origin = |node: usize| origin_of(&self.scene.nodes[node].world);
+        let subtree = &self.subtrees[node];
+        let below = |mesh: usize| subtree.contains(&self.subtrees[mesh].start);
+        let Some(&(own, _)) = self.meshes.iter().find(|(mesh, _)| below(*mesh)) else { return false };
+        let is_out_on_a_limb = self
+            .scene
+            .ancestors(own)
+            .take_while(|&above| above != node)
+            .take(SAMPLES)
+            .any(|above| origin(above) != origin(node));
+        is_out_on_a_limb && self.meshes.iter().any(|(mesh, bounds)| !below(*mesh) && self.surrounds(bounds, node))
+    }
+
+    /// Whether most of the empties below the node lie in the box.
+    fn surrounds(&self, bounds: &Aabb, node: usize) -> bool {
         let around = bounds.grown(0.05 * bounds.diagonal());
         let inside: Vec<bool> = self
             .empties(node)

@@ -11,12 +11,13 @@ use super::{Asset, Layout, Rig, Scene, empties, json};
 use crate::error::{Checked, Error, Fault};
 use crate::geometry::invert;
 
+const MOVES: [&str; 3] = ["translation", "rotation", "scale"];
 const NODE_KEYS: [&str; 6] = ["name", "matrix", "translation", "rotation", "scale", "extras"];
 
 impl Asset {
     /// Adds the largest skeleton of `donor`, and returns a skin that lists it. A file that has this
     /// skeleton from an earlier run only gains the animations that it lacks.
-    pub(crate) fn adopt_skeleton(&mut self, donor: &Asset) -> Result<usize, Error> {
+    pub(crate) fn adopt_skeleton(&mut self, donor: &Asset, warnings: &mut Vec<String>) -> Result<usize, Error> {
         let layout = Layout::read(donor).map_err(|fault| donor.blame(fault))?;
         let rig = layout.rigs.iter().rev().max_by_key(|rig| rig.nodes.len());
         let rig = rig.ok_or_else(|| {
@@ -38,14 +39,38 @@ impl Asset {
                 json::list(animation, "channels").iter().filter_map(|channel| map(channel_target(channel)?.0)).collect()
             };
             let moved = targets(animation, &|node| new_index.get(&node).copied());
-            if !known
+            let mut namesakes = known
                 .iter()
-                .any(|other| other["name"] == animation["name"] && targets(other, &Some).is_superset(&moved))
-            {
+                .filter(|other| other["name"] == animation["name"] && targets(other, &Some).is_superset(&moved))
+                .peekable();
+            if namesakes.peek().is_none() {
                 self.copy_animation(donor, index, &new_index).map_err(|fault| donor.blame(fault))?;
+            } else if !namesakes.any(|other| {
+                self.keys_of(other, &Some).is_superset(&donor.keys_of(animation, &|node| new_index.get(&node).copied()))
+            }) {
+                let name = animation["name"].as_str().map_or(index.to_string(), str::to_owned);
+                warnings.push(format!(
+                    "it has its own animation '{name}', which is kept; to get the rig's, bind the file that had no skeleton"
+                ));
             }
         }
         Ok(skin)
+    }
+
+    /// A hash of the keys of each channel that moves a node which `map` knows, with that node and the property.
+    fn keys_of(&self, animation: &Value, map: &dyn Fn(usize) -> Option<usize>) -> BTreeSet<(usize, String, [u8; 32])> {
+        let keys = |channel: &Value| {
+            let (node, path) = channel_target(channel).filter(|(_, path)| MOVES.contains(path))?;
+            let (sampler, mut hasher) =
+                (&animation["samplers"][json::index(&channel["sampler"])?], blake3::Hasher::new());
+            for key in ["input", "output"] {
+                for element in self.accessor(json::index(&sampler[key])?, "").ok()?.raw() {
+                    hasher.update(element);
+                }
+            }
+            Some((map(node)?, path.to_owned(), hasher.finalize().into()))
+        };
+        json::list(animation, "channels").iter().filter_map(keys).collect()
     }
 
     /// A skin whose joints have the rig's names and places, and which node is which.
@@ -127,10 +152,7 @@ impl Asset {
         let mut copied: HashMap<usize, usize> = HashMap::new();
         for channel in json::list(animation, "channels") {
             let moves_joint = |(node, path): (usize, &str)| {
-                Some((
-                    *new_index.get(&node)?,
-                    ["translation", "rotation", "scale"].into_iter().find(|&known| known == path)?,
-                ))
+                Some((*new_index.get(&node)?, MOVES.into_iter().find(|&known| known == path)?))
             };
             let Some((node, path)) = channel_target(channel).and_then(moves_joint) else { continue };
             let place = format!("animations[{index}]");

@@ -24,6 +24,7 @@ mod save;
 mod scene;
 mod skins;
 mod uri;
+mod visibility;
 mod vrm;
 mod weight_attributes;
 mod write_skin;
@@ -54,6 +55,8 @@ use uri::{Reach, SideFile};
 pub struct ReadOptions {
     /// A folder, besides the asset's own, from which side files may be read.
     pub allow_root: Option<PathBuf>,
+    /// Leaves image files unread, for an asset that only gives its skeleton or weights. Their URIs stay as they are.
+    pub skip_images: bool,
 }
 
 /// A glTF 2.0 file in memory, with its side files. Cloning shares the bytes.
@@ -90,7 +93,7 @@ impl Asset {
         let bytes = uri::read_limited(path).map_err(|cause| Error::Read { path: path.to_owned(), cause })?;
         let reach = Reach { folder: crate::files::folder_of(path), allowed_root: options.allow_root.as_deref() };
         let name = path.display().to_string();
-        let mut asset = Self::parse(&name, bytes, Some(reach)).map_err(|fault| fault.in_file(name))?;
+        let mut asset = Self::parse(&name, bytes, Some(reach), options).map_err(|fault| fault.in_file(name))?;
         asset.sources.extend(path.canonicalize());
         Ok(asset)
     }
@@ -100,10 +103,10 @@ impl Asset {
     pub fn from_reader(name: &str, reader: impl Read, options: &ReadOptions) -> Result<Self, Error> {
         let bytes = uri::read_stream(reader, 0).map_err(|cause| Error::Read { path: name.into(), cause })?;
         let reach = options.allow_root.as_deref().map(|folder| Reach { folder, allowed_root: None });
-        Self::parse(name, bytes, reach).map_err(|fault| fault.in_file(name))
+        Self::parse(name, bytes, reach, options).map_err(|fault| fault.in_file(name))
     }
 
-    fn parse(name: &str, bytes: Bytes, reach: Option<Reach>) -> Checked<Self> {
+    fn parse(name: &str, bytes: Bytes, reach: Option<Reach>, options: &ReadOptions) -> Checked<Self> {
         let container = container::parse(bytes)?;
         let mut asset = Self {
             name: name.to_owned(),
@@ -131,7 +134,7 @@ impl Asset {
             Ok(side_files[uri].clone())
         };
         asset.load_buffers(container.bin, &mut read_side_file)?;
-        for (i, image) in json::list(&asset.json, "images").iter().enumerate() {
+        for (i, image) in json::list(&asset.json, "images").iter().enumerate().filter(|_| !options.skip_images) {
             // We have no need of a remote image, so its address stays as it is.
             if let Some(uri) = image["uri"].as_str().filter(|uri| !uri::is_data(uri) && !uri::is_remote(uri)) {
                 asset.image_files.insert(i, read_side_file(&format!("images[{i}]"), uri)?);
@@ -176,9 +179,14 @@ impl Asset {
     /// Relative URIs inside extensions. Only the extension knows whether they name files.
     pub(crate) fn extension_uris(&self) -> Vec<&str> {
         let mut found = Vec::new();
-        json::walk(&self.json["extensions"], &mut |key, value| {
-            found.extend(value.as_str().filter(|text| key == "uri" && !uri::is_data(text) && !uri::is_remote(text)));
+        json::walk(&self.json, &mut |key, extensions| {
+            json::walk(if key == "extensions" { extensions } else { &Value::Null }, &mut |key, value| {
+                found
+                    .extend(value.as_str().filter(|text| key == "uri" && !uri::is_data(text) && !uri::is_remote(text)));
+            });
         });
+        found.sort_unstable();
+        found.dedup();
         found
     }
 }

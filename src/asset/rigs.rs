@@ -1,6 +1,6 @@
 //! Finds the skeletons of a file, and the meshes that belong to each.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::bind_pose::BindPose;
 use super::{Asset, Scene, empties, json, limits};
@@ -18,6 +18,8 @@ pub struct Instance {
     pub mesh_name: Option<String>,
     /// Its skin, if that belongs to the rig.
     pub skin: Option<usize>,
+    /// Whether it is skinned to another skeleton than the rig's.
+    pub leaves_skin: bool,
     /// From the mesh's own space to the world, with the skeleton in its bind pose.
     pub to_world: Mat4,
     /// Why it is left as it is unless the user asks for it.
@@ -88,11 +90,22 @@ impl Layout {
         if let Some(target) = target {
             let mut rig = rigs.swap_remove(target);
             let adopted = rigs.into_iter().flat_map(|other| other.instances);
-            rig.instances.extend(adopted.map(|instance| Instance { skin: None, ..instance }));
+            rig.instances.extend(adopted.map(|instance| Instance {
+                skin: None,
+                leaves_skin: instance.skin.is_some(),
+                ..instance
+            }));
             rig.instances.sort_by_key(|instance| instance.node);
             rigs = vec![rig];
         }
         Ok(Self { scene, rigs, unattached })
+    }
+
+    /// For posing: a mesh that a scale of zero hides is read in its own space, as an animation may show it.
+    pub fn unflattened(mut self) -> Self {
+        let instances = self.rigs.iter_mut().flat_map(|rig| &mut rig.instances).chain(&mut self.unattached);
+        instances.filter(|instance| instance.is_flattened()).for_each(|instance| instance.to_world = Mat4::identity());
+        self
     }
 
     pub fn instances(&self) -> impl Iterator<Item = &Instance> {
@@ -145,22 +158,30 @@ impl Asset {
 
 fn joint_sets(asset: &Asset, scene: &Scene) -> Checked<Vec<JointSet>> {
     let skin_count = json::list(&asset.json, "skins").len();
-    if skin_count == 0 {
+    let in_use: HashSet<usize> = scene.nodes.iter().filter_map(|node| node.skin).collect();
+    let mut skins = Vec::new();
+    for skin in 0..skin_count {
+        match asset.skin_joints(skin) {
+            Ok(joints) => skins.push((skin, joints)),
+            // An empty skin that nothing uses says nothing about the skeleton.
+            Err(_) if !in_use.contains(&skin) && json::list(&asset.json["skins"][skin], "joints").is_empty() => {}
+            Err(fault) => return Err(fault),
+        }
+    }
+    if skins.is_empty() {
         return Ok(empties::skeletons(asset, scene)
             .into_iter()
             .map(|nodes| JointSet { nodes, skins: Vec::new() })
             .collect());
     }
-    let mut groups = DisjointSets::new(skin_count);
+    let mut groups = DisjointSets::new(skins.len());
     let mut skin_of_node = vec![None; scene.nodes.len()];
-    for skin in 0..skin_count {
-        for node in asset.skin_joints(skin)? {
-            groups.join(*skin_of_node[node].get_or_insert(skin as u32), skin as u32);
-        }
+    for ((_, joints), at) in skins.iter().zip(0u32..) {
+        joints.iter().for_each(|&node| groups.join(*skin_of_node[node].get_or_insert(at), at));
     }
     let (set_of_skin, count) = groups.labels();
     let mut sets: Vec<JointSet> = (0..count).map(|_| JointSet { nodes: Vec::new(), skins: Vec::new() }).collect();
-    set_of_skin.iter().enumerate().for_each(|(skin, &set)| sets[set as usize].skins.push(skin));
+    skins.iter().zip(&set_of_skin).for_each(|((skin, _), &set)| sets[set as usize].skins.push(*skin));
     for &node in &scene.order {
         if let Some(skin) = skin_of_node[node] {
             sets[set_of_skin[skin as usize] as usize].nodes.push(node);
@@ -227,6 +248,7 @@ impl Finder<'_> {
                 name: node.name.clone(),
                 mesh_name,
                 skin: node.skin,
+                leaves_skin: false,
                 to_world: node.world,
                 stays,
                 holder: holder.filter(|_| node.skin.is_none()),

@@ -10,7 +10,10 @@ use rayon::prelude::*;
 use super::accessor::Shape;
 use super::{Asset, Geometry, Instance, json};
 use crate::error::Checked;
-use crate::weights::{Influence, Weights, sort_heaviest_first};
+use crate::weights::{Influence, Weights, normalize, sort_heaviest_first, total};
+
+/// Draco rounds each weight on its own, so sums that were one come back off by up to this.
+const DRACO_ERROR: f64 = 0.01;
 
 /// How weights are stored in the file. Each format sums to exactly one.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Deserialize)]
@@ -67,13 +70,23 @@ impl Asset {
         instance.skin.is_some() && self.first_attribute(instance.mesh, "WEIGHTS_0").is_some()
     }
 
-    /// The format that the mesh's weights have, or floats.
+    /// The finest format among the mesh's weights, or floats if it has none.
     pub(crate) fn weight_format(&self, mesh: usize) -> WeightFormat {
-        match self.first_attribute(mesh, "WEIGHTS_0") {
-            Some(ComponentType::U8) => WeightFormat::U8,
-            Some(ComponentType::U16) => WeightFormat::U16,
+        let primitives = json::list(&self.json["meshes"][mesh], "primitives").iter();
+        let format = |accessor: usize| match self.accessor_shape(accessor, "").map(|shape| shape.component) {
+            Ok(ComponentType::U8) => WeightFormat::U8,
+            Ok(ComponentType::U16) => WeightFormat::U16,
             _ => WeightFormat::F32,
-        }
+        };
+        let formats: Vec<_> =
+            primitives.filter_map(|primitive| json::index(&primitive["attributes"]["WEIGHTS_0"])).map(format).collect();
+        let mut finest_first = [WeightFormat::F32, WeightFormat::U16, WeightFormat::U8].into_iter();
+        finest_first.find(|format| formats.contains(format)).unwrap_or(WeightFormat::F32)
+    }
+
+    /// How many joints the mesh's attributes hold for each vertex.
+    pub(crate) fn influence_room(&self, mesh: usize) -> usize {
+        4 * (1..).take_while(|set| self.first_attribute(mesh, &format!("WEIGHTS_{set}")).is_some()).count() + 4
     }
 
     pub(super) fn first_attribute(&self, mesh: usize, name: &str) -> Option<ComponentType> {
@@ -106,6 +119,7 @@ impl Asset {
                 } else {
                     Vec::new()
                 };
+                let is_lossy = !sets.is_empty() && self.primitive(instance.mesh, index)?.is_compressed();
                 for (i, vertex) in vertices.enumerate() {
                     row.clear();
                     let mut valid = true;
@@ -121,6 +135,9 @@ impl Asset {
                             }
                             _ => valid = false,
                         }
+                    }
+                    if is_lossy && (2e-7..DRACO_ERROR).contains(&(total(&row) - 1.0).abs()) {
+                        normalize(&mut row, 1.0);
                     }
                     stored.weights.push_row(&row);
                     stored.invalid.extend((!valid).then_some(vertex as u32));

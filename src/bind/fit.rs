@@ -3,6 +3,7 @@
 use nalgebra::Rotation3;
 
 use crate::geometry::{Aabb, Vec3};
+use crate::mesh::bounds_without_outliers;
 
 /// The factors between common units, and what they are between.
 const UNITS: [(f64, &str); 4] = [
@@ -15,9 +16,11 @@ const SAMPLES: usize = 300;
 
 /// A warning, if `points` cannot be meant for `joints`. Both are in the world.
 pub fn misfit(points: &[Vec3], joints: &[Vec3]) -> Option<String> {
-    let points: Vec<Vec3> = points.iter().step_by(points.len() / SAMPLES + 1).copied().collect();
+    let mut points: Vec<Vec3> = points.iter().step_by(points.len() / SAMPLES + 1).copied().collect();
+    let mesh = bounds_without_outliers(&points);
+    points.retain(|point| mesh.contains(point));
     let joints: Vec<Vec3> = joints.iter().step_by(joints.len() / SAMPLES + 1).copied().collect();
-    let (mesh, skeleton) = (Aabb::around(&points), Aabb::around(&joints));
+    let skeleton = Aabb::around(&joints);
     if mesh.diagonal() == 0.0 || skeleton.diagonal() == 0.0 {
         return None;
     }

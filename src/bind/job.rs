@@ -1,5 +1,7 @@
 //! One job, from geometry to weights.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use super::plan::{Job, Treatment};
 use super::symmetry::Symmetry;
 use super::{BindOptions, Method, Stage};
@@ -10,7 +12,7 @@ use crate::methods::diffusion::Stiffness;
 use crate::methods::envelope;
 use crate::methods::heat::{Heat, Part, PartKind, PartRule};
 use crate::skeleton::{Bones, JointRules};
-use crate::weights::{Influence, Locks, Weights, limit, normalize, prune};
+use crate::weights::{Influence, Locks, Outcome, Weights, limit, normalize, prune};
 
 /// Weights below this are dropped, and those below twice this fade.
 const PRUNE_BELOW: f32 = 0.025;
@@ -35,6 +37,8 @@ pub struct Study {
     pub weights: Weights,
     /// Vertices that the solve did not reach, and that went to the nearest bone.
     pub unsolved_vertices: usize,
+    /// Vertices that stay as they were, because all their new joints are locked.
+    pub stuck_vertices: usize,
 }
 
 pub struct Task<'a> {
@@ -49,6 +53,9 @@ pub struct Task<'a> {
 impl Task<'_> {
     pub fn run(&self) -> Checked<Study> {
         self.options.begin(Stage::Load);
+        if !self.rules.locked.is_empty() && !self.rules.locked.contains(&false) {
+            return Err(all_locked());
+        }
         let geometry = Geometry::read(self.asset, self.job.instances.clone())?;
         let is_kept = |submesh: usize| self.job.treatments[submesh] == Treatment::Keep;
         let painted = self
@@ -62,7 +69,6 @@ impl Task<'_> {
         let pinned = painted.map(|painted| welded.first_rows(&painted.weights));
 
         self.options.begin(Stage::Surface);
-
         let solve_on = |surface: Surface, proxy: Option<&Proxy>| {
             Solver { task: self, geometry: &geometry, welded: &welded, pinned: pinned.as_ref(), surface, proxy }.run()
         };
@@ -81,17 +87,32 @@ impl Task<'_> {
             )
         };
         let Solution { bones, parts, mut weights, unsolved_vertices } = solution?;
+        let mut stuck_vertices = 0;
         if self.solve && self.rules.locked.contains(&true) {
-            let old = self.asset.read_weights(&self.rig.nodes, &geometry, |_| true)?.weights;
-            weights = old.map(|vertex, row| {
-                // Locked joints are never dropped, even if they fill the limit by themselves.
-                let held = row.iter().filter(|influence| self.rules.locked[influence.joint as usize]).count();
-                Locks { locked: &self.rules.locked, capacity: self.options.max_influences.max(held + 1) }
-                    .fill(row, weights.row(vertex).to_vec());
-            });
+            (weights, stuck_vertices) = self.around_locks(&geometry, &weights)?;
         }
-        Ok(Study { geometry, welded, findings, bones, parts, weights, unsolved_vertices })
+        Ok(Study { geometry, welded, findings, bones, parts, weights, unsolved_vertices, stuck_vertices })
     }
+
+    /// The locked joints' old weights, with the solved ones in what they leave; and how many rows had none to give.
+    fn around_locks(&self, geometry: &Geometry, solved: &Weights) -> Checked<(Weights, usize)> {
+        let locked = &self.rules.locked;
+        let heirs = self.rig.skeleton.heirs(locked).ok_or_else(all_locked)?;
+        let stuck = AtomicUsize::new(0);
+        let weights = self.asset.read_weights(&self.rig.nodes, geometry, |_| true)?.weights.map(|vertex, row| {
+            // Locked joints are never dropped, even if they fill the limit by themselves.
+            let held = row.iter().filter(|influence| locked[influence.joint as usize]).count();
+            let locks = Locks { locked, capacity: self.options.max_influences.max(held + 1) };
+            let wanted =
+                if row.is_empty() { locks.pass_on(solved.row(vertex), &heirs) } else { solved.row(vertex).to_vec() };
+            stuck.fetch_add(usize::from(locks.fill(row, wanted) == Outcome::Stuck), Ordering::Relaxed);
+        });
+        Ok((weights, stuck.into_inner()))
+    }
+}
+
+pub fn all_locked() -> Fault {
+    Fault::new("", "--lock names every joint, so no weight can change", "make the pattern narrower")
 }
 
 struct Solution {

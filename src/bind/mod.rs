@@ -9,13 +9,15 @@ mod reporter;
 mod symmetry;
 
 pub(crate) use fit::misfit;
-pub(crate) use job::Study;
+pub(crate) use job::{Study, all_locked};
 pub use options::{BindOptions, Method, Progress, RigidMesh};
 pub(crate) use plan::{MOST_INFLUENCES, Plan};
 pub use report::{JointReport, MeshReport, MeshStatus, PartReport, Report, SkeletonReport, Stage};
+pub(crate) use reporter::stuck_warning;
 
 use crate::asset::{Asset, Geometry, Instance, Layout, Rig, SkinUpdate};
-use crate::error::{Checked, Error};
+use crate::edit::{self, Fresh};
+use crate::error::{Checked, Error, Fault};
 use crate::mesh::{Findings, Welded};
 use job::Task;
 use plan::{Job, Treatment};
@@ -25,18 +27,34 @@ use reporter::Reporter;
 ///
 /// The work runs on the current rayon pool, and its result does not depend on the number of threads.
 pub fn bind(mut asset: Asset, options: &BindOptions) -> Result<(Asset, Report), Error> {
-    let layout = lay_out(&mut asset, options)?;
-    match bind_layout(&mut asset, &layout, options) {
-        Ok(report) => Ok((asset, report)),
-        Err(fault) => Err(asset.blame(fault)),
+    let (layout, warnings) = lay_out(&mut asset, options)?;
+    let mut report = bind_layout(&mut asset, &layout, options).map_err(|fault| asset.blame(fault))?;
+    report.warnings.extend(warnings);
+    apply_edits(&mut asset, options, &mut report).map_err(|fault| asset.blame(fault))?;
+    Ok((asset, report))
+}
+
+fn apply_edits(asset: &mut Asset, options: &BindOptions, report: &mut Report) -> Checked<()> {
+    let bound = report.meshes.iter().filter(|mesh| matches!(mesh.status, MeshStatus::Bound | MeshStatus::Rebound));
+    let fresh = Fresh { nodes: bound.map(|mesh| mesh.node).collect(), max_influences: options.max_influences };
+    for (number, edit) in (1..).zip(&options.edits) {
+        let mut edit = edit.clone();
+        edit.locks.extend(options.locks.iter().cloned());
+        let numbered = |text: &str| format!("edit {number}: {text}");
+        let done = edit::apply(asset, &edit, Some(&fresh))
+            .map_err(|fault| Fault { cause: numbered(&fault.cause), ..fault })?;
+        report.warnings.extend(done.messages().iter().map(|message| numbered(message)));
     }
+    Ok(())
 }
 
 /// Reports what [`bind`] would work with and decide, without solving anything.
 pub fn inspect(asset: &Asset, options: &BindOptions) -> Result<Report, Error> {
     let mut asset = asset.clone();
-    let layout = lay_out(&mut asset, options)?;
-    inspect_layout(&asset, &layout, options).map_err(|fault| asset.blame(fault))
+    let (layout, warnings) = lay_out(&mut asset, options)?;
+    let mut report = inspect_layout(&asset, &layout, options).map_err(|fault| asset.blame(fault))?;
+    report.warnings.extend(warnings);
+    Ok(report)
 }
 
 /// What a bind would decide about some meshes of a rig and, with `solve`, the weights that it would give.
@@ -51,10 +69,23 @@ pub(crate) fn study(
     Task { asset, rig, job: &job, rules: &Default::default(), options, solve }.run()
 }
 
-fn lay_out(asset: &mut Asset, options: &BindOptions) -> Result<Layout, Error> {
+/// Brings in the skeleton of another file if there is one, and warns of what that leaves behind.
+fn lay_out(asset: &mut Asset, options: &BindOptions) -> Result<(Layout, Vec<String>), Error> {
     options.begin(Stage::Load);
-    let skin = options.skeleton.as_ref().map(|donor| asset.adopt_skeleton(donor)).transpose()?;
-    Layout::read_onto(asset, skin).map_err(|fault| asset.blame(fault))
+    let mut warnings = Vec::new();
+    let skin = options.skeleton.as_ref().map(|donor| asset.adopt_skeleton(donor, &mut warnings)).transpose()?;
+    let layout = Layout::read_onto(asset, skin).map_err(|fault| asset.blame(fault))?;
+    if let Some(moved) = layout.instances().find(|instance| instance.leaves_skin) {
+        let cause = format!("'{}' is skinned to a skeleton that differs from the one in --skeleton", moved.name);
+        if options.keep_weights || !options.locks.is_empty() {
+            let fix = "drop --skeleton to stay on the file's own, or bind without --keep-weights and --lock and bring the old weights back with `autorig transfer`";
+            return Err(asset.blame(Fault::new("", format!("{cause}, so its weights cannot be kept"), fix)));
+        }
+        warnings.push(format!(
+            "{cause}; the old skeleton stays in the file, and its animations, props and humanoid map do not follow the new one"
+        ));
+    }
+    Ok((layout, warnings))
 }
 
 fn bind_layout(asset: &mut Asset, layout: &Layout, options: &BindOptions) -> Checked<Report> {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::Stage;
 use crate::asset::{Asset, WeightFormat};
+use crate::edit::Edit;
 
 /// Options for [`bind`](crate::bind) and [`inspect`](crate::inspect). Start from the default.
 ///
@@ -45,6 +46,8 @@ pub struct BindOptions {
     pub keep_weights: bool,
     /// How to store weights. By default a mesh keeps its format, and a new one gets floats.
     pub weight_format: Option<WeightFormat>,
+    /// Corrections to apply afterwards, to the meshes that were bound and within `max_influences`.
+    pub edits: Vec<Edit>,
     /// Called as each stage begins.
     pub progress: Option<Progress>,
 }
@@ -68,6 +71,7 @@ impl Default for BindOptions {
             skeleton: None,
             keep_weights: false,
             weight_format: None,
+            edits: Vec::new(),
             progress: None,
         }
     }

@@ -10,6 +10,7 @@ use crate::patterns::Named;
 use crate::skeleton::JointRules;
 
 pub const MOST_INFLUENCES: usize = 8;
+const EXCLUDED: &str = "--exclude-mesh names it";
 
 /// Meshes that are solved as one surface.
 pub struct Job {
@@ -64,14 +65,18 @@ impl Plan {
         }
         let instances: Vec<&Instance> = layout.instances().collect();
         let named = Named::new("mesh", instances.iter().map(|instance| instance.names()));
-        let excluded = named.select("--exclude-mesh", &options.exclude_meshes)?;
+        let mut excluded = named.select("--exclude-mesh", &options.exclude_meshes)?;
+        named.overrule(&mut excluded, &options.exclude_meshes, &options.meshes);
         let chosen = choose_meshes(&named, &instances, &options.meshes)?;
         let separate = named.select("--separate-mesh", &options.separate_meshes)?;
-        let soft = named.select("--soft-mesh", &options.soft_meshes)?;
+        let mut soft = named.select("--soft-mesh", &options.soft_meshes)?;
+        let rigid_patterns: Vec<String> = options.rigid_meshes.iter().map(|order| order.pattern.clone()).collect();
+        named.overrule(&mut soft, &options.soft_meshes, &rigid_patterns);
         let mut rigid = vec![None; instances.len()];
         for order in &options.rigid_meshes {
             named.matching("--rigid-mesh", &order.pattern)?.into_iter().for_each(|i| rigid[i] = Some(order));
         }
+        named.overrule(&mut rigid, &rigid_patterns, &options.soft_meshes);
         let rig_of = layout
             .rigs
             .iter()
@@ -84,13 +89,15 @@ impl Plan {
         for (i, (instance, rig)) in instances.iter().zip(rig_of).enumerate() {
             let has_weights = asset.has_weights(instance);
             let (status, reason) = match rig {
-                _ if excluded[i] => (MeshStatus::Skipped, Some("--exclude-mesh names it".to_owned())),
+                _ if excluded[i] => (MeshStatus::Skipped, Some(EXCLUDED.to_owned())),
                 None => (MeshStatus::Skipped, Some("no skeleton shares its scene".to_owned())),
                 Some(_) if options.keep_weights && has_weights => (MeshStatus::Kept, Some("--keep-weights".to_owned())),
                 Some(_) if !chosen[i] => {
                     (MeshStatus::Skipped, instance.stays.clone().or(Some("--mesh does not name it".to_owned())))
                 }
-                Some(_) => (if has_weights { MeshStatus::Rebound } else { MeshStatus::Bound }, None),
+                Some(_) => {
+                    (if has_weights || instance.leaves_skin { MeshStatus::Rebound } else { MeshStatus::Bound }, None)
+                }
             };
             if let Some(rig) = rig.filter(|_| status != MeshStatus::Skipped) {
                 // Meshes of other scenes, or of none, are never seen together with these.
@@ -140,6 +147,8 @@ impl Plan {
             ));
         }
         if self.jobs.is_empty() {
+            let is_excluded = |mesh: &&MeshReport| mesh.reason.as_deref() == Some(EXCLUDED);
+            let first = self.meshes.values().find(is_excluded).unwrap_or(first);
             let cause =
                 format!("no mesh is left to bind ('{}': {})", first.name, first.reason.as_deref().unwrap_or_default());
             return Err(Fault::new(
@@ -170,7 +179,8 @@ fn joint_rules(layout: &Layout, options: &BindOptions) -> Checked<Vec<JointRules
         layout.rigs.iter().flat_map(|rig| &rig.skeleton.joints).map(|joint| vec![joint.name.as_str()]),
     );
     let only = named.select("--joint", &options.joints)?;
-    let exclude = named.select("--exclude-joint", &options.exclude_joints)?;
+    let mut exclude = named.select("--exclude-joint", &options.exclude_joints)?;
+    named.overrule(&mut exclude, &options.exclude_joints, &[&options.deform_joints[..], &options.joints].concat());
     let deform = named.select("--deform-joint", &options.deform_joints)?;
     let locked = named.select("--lock", &options.locks)?;
     let mut radii = vec![None; locked.len()];

@@ -34,6 +34,7 @@ impl Reporter {
                 mesh.parts = parts(rig, study, index);
             });
         }
+        self.report.warnings.extend(stuck_warning(study.stuck_vertices));
         if study.unsolved_vertices > 0 {
             self.report.warnings.push(format!(
                 "{} vertices could not be solved on a surface, and follow their nearest bone",
@@ -82,6 +83,11 @@ impl Reporter {
         );
         self.report
     }
+}
+
+pub fn stuck_warning(vertices: usize) -> Option<String> {
+    (vertices > 0)
+        .then(|| format!("no unlocked joint can take the rest on {vertices} of the vertices, which stay as they were"))
 }
 
 fn parts(rig: &Rig, study: &Study, submesh: usize) -> Vec<PartReport> {

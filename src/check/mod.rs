@@ -74,6 +74,11 @@ impl CheckOptions {
                 .map(|level| finding.severity = level)
                 .is_some()
         });
+        // Nodes that share a mesh and a name share its faults.
+        let mut seen = std::collections::HashSet::new();
+        findings.retain(|found| {
+            seen.insert((found.rule as usize, found.pointer.clone(), found.mesh.clone(), found.message.clone()))
+        });
         findings.sort_by_key(|finding| (std::cmp::Reverse(finding.severity), finding.rule));
         findings
     }

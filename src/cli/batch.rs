@@ -1,20 +1,19 @@
 //! `autorig bind PATH... --out-dir DIR`.
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use autorig::Asset;
 use serde::Serialize;
 
+use super::BAD_INPUT;
+use super::batch_inputs::choose_inputs;
 use super::bind::{Arguments, sheet_path, write_outputs};
 use super::bind_flags::BindFlags;
-use super::config::Config;
 use super::inputs::{self, Input};
 use super::output::{self, Format, GREEN, Plain, RED, counted};
 use super::workers::{self, Budget};
-use super::{BAD_INPUT, io};
 
 /// Where `--incremental` keeps a hash for each output, below the output folder.
 const STAMPS: &str = ".autorig";
@@ -56,72 +55,6 @@ pub fn run(arguments: &Arguments, folder: &Path) -> Result<ExitCode> {
     } else {
         ExitCode::SUCCESS
     })
-}
-
-/// The path with its links resolved, as far as it exists.
-fn real(path: &Path) -> PathBuf {
-    let absolute = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-    let resolved = absolute
-        .ancestors()
-        .find_map(|start| Some(start.canonicalize().ok()?.join(absolute.strip_prefix(start).ok()?)));
-    resolved.map_or(absolute, |path| path.components().collect())
-}
-
-/// All shards make the same choice, so that they agree on who binds what.
-fn choose_inputs(arguments: &Arguments, config: &Config, folder: &Path) -> Result<Vec<Input>> {
-    if arguments.inputs.iter().any(|path| io::is_stream(path)) {
-        bail!("stdin has no name to mirror in --out-dir\n  fix: use -o FILE");
-    }
-    if folder.exists() && !folder.is_dir() {
-        bail!("{}: --out-dir is not a folder\n  fix: name a folder, or use -o for a file", folder.display());
-    }
-    let mut inputs = inputs::find(&arguments.inputs, Some(folder))?;
-    let rigs: Vec<PathBuf> = inputs
-        .iter()
-        .filter_map(|input| config.bind(&input.path, &arguments.flags).skeleton)
-        .map(|rig| real(&rig))
-        .collect::<std::collections::BTreeSet<_>>()
-        .into_iter()
-        .collect();
-    let made_from: HashMap<PathBuf, PathBuf> = inputs
-        .iter()
-        .map(|input| (real(&folder.join(&input.relative)), real(&input.path)))
-        .filter(|(output, source)| output != source)
-        .collect();
-    // A shell's `**/*.glb` also lists the last run's outputs.
-    inputs.retain(|input| {
-        let source = real(&input.path);
-        let is_output = made_from.contains_key(&source) && source == real(&folder.join(&input.relative));
-        !is_output && (arguments.inputs.contains(&input.path) || !rigs.contains(&source))
-    });
-
-    let (real_folder, searched): (_, Vec<PathBuf>) =
-        (real(folder), arguments.inputs.iter().filter(|path| path.is_dir()).map(|path| real(path)).collect());
-    let sources: std::collections::HashSet<PathBuf> = inputs.iter().map(|input| real(&input.path)).collect();
-    let mut claimed: HashMap<String, &Input> = HashMap::new();
-    for input in &inputs {
-        let output = folder.join(&input.relative);
-        let lands = real(&output);
-        if sources.contains(&lands)
-            || searched.iter().any(|searched| lands.starts_with(searched) && searched.starts_with(&real_folder))
-        {
-            bail!(
-                "{}: the output would lie among the inputs\n  fix: name another folder in --out-dir",
-                output.display()
-            );
-        }
-        // Some file systems ignore case, and a preview drops the extension.
-        let key = if arguments.preview { sheet_path(&input.relative) } else { input.relative.clone() };
-        if let Some(first) = claimed.insert(key.to_string_lossy().to_lowercase(), input) {
-            bail!(
-                "{} and {} would both be written to {}\n  fix: name a folder that holds both, or bind them in separate runs",
-                first.path.display(),
-                input.path.display(),
-                folder.join(key).display()
-            );
-        }
-    }
-    Ok(inputs)
 }
 
 struct File<'a> {
@@ -169,7 +102,7 @@ impl File<'_> {
             format!(
                 "{} {:?} {}",
                 env!("CARGO_PKG_VERSION"),
-                BindFlags { skeleton: None, ..self.flags.clone() },
+                BindFlags { skeleton: None, origin: None, ..self.flags.clone() },
                 self.arguments.preview
             )
             .as_bytes(),

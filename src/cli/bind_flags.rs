@@ -3,14 +3,15 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Result, anyhow};
 use autorig::{Asset, BindOptions, Method, Report, RigidMesh, WeightFormat};
 use clap::{Args, ValueEnum};
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
+use wildmatch::WildMatch;
 
 use super::config::one_or_many;
-use super::edits::{self, StoredEdit};
+use super::edits::StoredEdit;
 use super::io::ReadFlags;
 
 #[derive(Debug, Args, Clone, Default, Deserialize)]
@@ -78,6 +79,10 @@ pub struct BindFlags {
     pub envelope_radii: Vec<(String, f64)>,
     #[arg(skip)]
     pub edit: Vec<StoredEdit>,
+    /// The config, and the settings that it gave.
+    #[arg(skip)]
+    #[serde(skip)]
+    pub origin: Option<(PathBuf, Vec<&'static str>)>,
 }
 
 #[derive(Debug, Clone, Copy, ValueEnum, Deserialize)]
@@ -113,7 +118,18 @@ impl From<StoredAs> for WeightFormat {
 
 impl BindFlags {
     /// These settings, with those of `under` where these say nothing. Edits and radii add up.
-    pub fn over(self, under: Self) -> Self {
+    pub fn over(self, mut under: Self) -> Self {
+        // An order also cancels the opposite one from below.
+        let cancel = |below: &mut Vec<String>, orders: &[&Vec<String>]| {
+            let mesh_of = |order: &str| order.split('=').next().unwrap_or_default().to_owned();
+            let covers = |order: &String, old: &str| WildMatch::new(&mesh_of(order)).matches(&mesh_of(old));
+            below.retain(|old| !orders.iter().copied().flatten().any(|order| covers(order, old)));
+        };
+        cancel(&mut under.exclude_joint, &[&self.deform_joint, &self.joint]);
+        cancel(&mut under.exclude_mesh, &[&self.mesh]);
+        cancel(&mut under.deform_joint, &[&self.exclude_joint]);
+        cancel(&mut under.soft_mesh, &[&self.rigid_mesh]);
+        cancel(&mut under.rigid_mesh, &[&self.soft_mesh]);
         let list = |over: Vec<String>, under| if over.is_empty() { under } else { over };
         Self {
             method: self.method.or(under.method),
@@ -133,26 +149,51 @@ impl BindFlags {
             separate_mesh: list(self.separate_mesh, under.separate_mesh),
             envelope_radii: [under.envelope_radii, self.envelope_radii].concat(),
             edit: [under.edit, self.edit].concat(),
+            origin: None,
         }
     }
 
-    /// Binds, and applies the config's edits.
+    /// Binds. An error about a setting that came from the config says so.
     pub fn bind(&self, asset: Asset, options: &BindOptions) -> Result<(Asset, Report)> {
-        let (mut asset, mut report) = autorig::bind(asset, options)?;
-        for (number, StoredEdit(edit)) in (1..).zip(&self.edit) {
-            let mut edit = edit.clone();
-            edit.locks.extend(self.lock.iter().cloned());
-            let done;
-            (asset, done) =
-                autorig::edit_weights(asset, &edit).with_context(|| format!("edit {number} of the config"))?;
-            report.warnings.extend(edits::warnings(&done).iter().map(|warning| format!("edit {number}: {warning}")));
+        autorig::bind(asset, options).map_err(|error| self.trace(error))
+    }
+
+    pub fn trace(&self, error: autorig::Error) -> anyhow::Error {
+        let text = error.to_string();
+        let cause = text.split("\n  fix: ").next().unwrap_or_default();
+        match &self.origin {
+            Some((config, settings)) if settings.iter().any(|setting| cause.contains(&format!(" {setting} "))) => {
+                anyhow!("{text}; the setting comes from {}", config.display())
+            }
+            _ => error.into(),
         }
-        Ok((asset, report))
+    }
+
+    /// The settings that are given, as errors name them.
+    pub fn given(&self) -> Vec<&'static str> {
+        let lists = [
+            ("--lock", &self.lock),
+            ("--mesh", &self.mesh),
+            ("--exclude-mesh", &self.exclude_mesh),
+            ("--joint", &self.joint),
+            ("--exclude-joint", &self.exclude_joint),
+            ("--deform-joint", &self.deform_joint),
+            ("--rigid-mesh", &self.rigid_mesh),
+            ("--soft-mesh", &self.soft_mesh),
+            ("--separate-mesh", &self.separate_mesh),
+        ];
+        let others = [
+            ("--max-influences", self.max_influences.is_some()),
+            ("envelope radius", !self.envelope_radii.is_empty()),
+            ("edit", !self.edit.is_empty()),
+        ];
+        let all = lists.map(|(name, list)| (name, !list.is_empty())).into_iter().chain(others);
+        all.filter_map(|(name, is_given)| is_given.then_some(name)).collect()
     }
 
     pub fn options(&self, read: &ReadFlags) -> Result<BindOptions> {
         let mut options = BindOptions::default();
-        options.skeleton = self.skeleton.as_ref().map(|path| read.open(path)).transpose()?.map(Arc::new);
+        options.skeleton = self.skeleton.as_ref().map(|path| read.open_donor(path)).transpose()?.map(Arc::new);
         options.method = match self.method.unwrap_or(MethodName::Heat) {
             MethodName::Heat => Method::Heat,
             MethodName::Envelope => Method::Envelope,
@@ -176,6 +217,7 @@ impl BindFlags {
         options.soft_meshes.clone_from(&self.soft_mesh);
         options.separate_meshes.clone_from(&self.separate_mesh);
         options.falloff = self.falloff.unwrap_or(options.falloff);
+        options.edits = self.edit.iter().map(|stored| stored.0.clone()).collect();
         Ok(options)
     }
 }

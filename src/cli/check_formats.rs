@@ -32,7 +32,7 @@ pub fn render(format: Format, files: &[CheckedFile], quiet: bool) -> Result<Stri
         Format::Json => Ok(output::json(&Document { files })),
         Format::Github => github(files),
         Format::Junit => junit(files),
-        Format::Sarif => Ok(format!("{:#}\n", sarif(files))),
+        Format::Sarif => Ok(output::pretty(&sarif(files))),
     }
 }
 

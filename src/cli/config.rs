@@ -1,7 +1,7 @@
 //! `autorig.toml`: bind options, rule levels, and overrides of both by path.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
 use clap::Args;
@@ -55,9 +55,12 @@ struct Override {
 struct PathPattern(GlobMatcher);
 
 impl TryFrom<String> for PathPattern {
-    type Error = globset::Error;
+    type Error = String;
 
     fn try_from(text: String) -> Result<Self, Self::Error> {
+        if text.starts_with('!') {
+            return Err(format!("'{text}': a path cannot be negated; add a later override for those files"));
+        }
         let text = text.replace('\\', "/");
         let text = text.trim_end_matches('/');
         // As in .gitignore, a pattern without a slash matches at any depth.
@@ -66,7 +69,8 @@ impl TryFrom<String> for PathPattern {
         } else {
             format!("**/{text}")
         };
-        Ok(Self(GlobBuilder::new(&anchored).literal_separator(true).build()?.compile_matcher()))
+        let glob = GlobBuilder::new(&anchored).literal_separator(true).build().map_err(|error| error.to_string())?;
+        Ok(Self(glob.compile_matcher()))
     }
 }
 
@@ -81,6 +85,7 @@ pub fn one_or_many<'de, D: Deserializer<'de>, T: Deserialize<'de>>(deserializer:
 
 #[derive(Default)]
 pub struct Config {
+    path: PathBuf,
     folder: PathBuf,
     file: File,
 }
@@ -122,28 +127,31 @@ impl Config {
         for flags in file.overrides.iter_mut().map(|entry| &mut entry.bind).chain([&mut file.bind]) {
             flags.skeleton = flags.skeleton.take().map(|rig| folder.join(rig));
         }
-        Ok(Self { folder, file })
+        Ok(Self { path: path.to_owned(), folder, file })
     }
 
     /// The overrides for a file, in order. A pattern that matches a folder covers all below it.
     fn overrides(&self, path: &Path) -> impl Iterator<Item = &Override> {
-        let real_folder = std::path::absolute(path)
-            .ok()
-            .and_then(|path| Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?)));
-        let relative = real_folder
-            .map(|path| path.strip_prefix(&self.folder).map_or(path.clone(), Path::to_owned))
-            .unwrap_or_default();
+        // A linked folder goes by the name that it was reached by, and by its real one.
+        let absolute = std::path::absolute(path).unwrap_or_default();
+        let mut names: Vec<PathBuf> = (absolute.ancestors().skip(1))
+            .filter_map(|folder| Some(folder.canonicalize().ok()?.join(absolute.strip_prefix(folder).ok()?)))
+            .filter_map(|name| Some(name.strip_prefix(&self.folder).ok()?.to_owned()))
+            .filter(|name| name.components().all(|part| part != Component::ParentDir))
+            .collect();
+        names.extend(path.file_name().filter(|_| names.is_empty()).map(PathBuf::from));
         self.file.overrides.iter().filter(move |entry| {
-            entry.paths.iter().any(|pattern| relative.ancestors().any(|part| pattern.0.is_match(part)))
+            let parts = || names.iter().flat_map(|name| name.ancestors());
+            entry.paths.iter().any(|pattern| parts().any(|part| pattern.0.is_match(part)))
         })
     }
 
     /// The flags over the overrides over the top-level table.
     pub fn bind(&self, path: &Path, flags: &BindFlags) -> BindFlags {
-        self.overrides(path)
-            .map(|entry| &entry.bind)
-            .chain([flags])
-            .fold(self.file.bind.clone(), |under, over| over.clone().over(under))
+        let layers = self.overrides(path).map(|entry| &entry.bind).chain([flags]);
+        let merged = layers.fold(self.file.bind.clone(), |under, over| over.clone().over(under));
+        let from_config = merged.given().into_iter().filter(|setting| !flags.given().contains(setting)).collect();
+        BindFlags { origin: Some((self.path.clone(), from_config)), ..merged }
     }
 
     pub fn check(&self, path: &Path, flags: &CheckFlags) -> (CheckFlags, BTreeMap<RuleName, Level>) {
@@ -175,6 +183,15 @@ fn describe(error: &toml::de::Error, text: &str) -> anyhow::Error {
     match quoted.split_first() {
         Some((word, known)) if message.starts_with("unknown") && !known.is_empty() => {
             let noun = if message.starts_with("unknown field") { "key" } else { "name" };
+            let is_top_level = known.contains(&"bind");
+            let table = [("bind", BindFlags::augment_args as fn(_) -> _), ("check", CheckFlags::augment_args)]
+                .into_iter()
+                .find(|(_, flags)| {
+                    flags(clap::Command::new("")).get_arguments().any(|flag| flag.get_long() == Some(word))
+                });
+            if let Some((table, _)) = table.filter(|_| is_top_level) {
+                return anyhow!("{line}unknown key `{word}`\n  fix: it belongs in the `{table}` table");
+            }
             anyhow!(
                 "{line}unknown {noun} `{word}`\n  fix: did you mean `{}`? Known here: {}",
                 nearest(word, known),

@@ -1,11 +1,10 @@
 //! The settings of each weight operation, from flags or from a `[[bind.edit]]` table.
 
-use autorig::{Edit, EditReport, Operation, Side};
+use autorig::{Edit, Operation, Side};
 use clap::{Args, ValueEnum};
 use serde::Deserialize;
 
 use super::config::one_or_many;
-use super::output::counted;
 use super::values::fraction;
 
 #[derive(Debug, Clone, Args, Deserialize)]
@@ -126,18 +125,4 @@ impl TryFrom<toml::Table> for StoredEdit {
         edit.selection.sphere = scope.sphere.map(|[x, y, z, radius]| ([x, y, z], radius));
         Ok(Self(edit))
     }
-}
-
-/// Where an edit could not do all that was asked.
-pub fn warnings(report: &EditReport) -> Vec<String> {
-    let counts = [
-        (report.capped, "capped, because locked joints hold the rest"),
-        (report.stuck, "left unchanged, because no unlocked joint can take the rest"),
-    ];
-    counts
-        .iter()
-        .filter(|entry| entry.0 > 0)
-        .map(|(count, what)| format!("{} {what}", counted(*count, "vertex was", "vertices were")))
-        .chain(report.warnings.clone())
-        .collect()
 }

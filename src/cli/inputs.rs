@@ -69,7 +69,12 @@ pub fn find(paths: &[PathBuf], skipped: Option<&Path>) -> Result<Vec<Input>> {
         }
     }
     inputs.sort();
-    inputs.dedup_by(|a, b| a.path == b.path);
+    // One file may be reached by two spellings. A link to it is another file.
+    let mut seen = std::collections::HashSet::new();
+    inputs.retain(|input| {
+        let folder = input.path.parent().and_then(|folder| Path::new(".").join(folder).canonicalize().ok());
+        seen.insert(folder.map_or(input.path.clone(), |folder| folder.join(input.path.file_name().unwrap_or_default())))
+    });
     if inputs.is_empty() {
         let named: Vec<_> = paths.iter().map(|path| path.display().to_string()).collect();
         bail!("{}: there is no .glb, .gltf or .vrm file\n  fix: check the path", named.join(", "));

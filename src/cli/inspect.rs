@@ -43,7 +43,8 @@ struct Inspection<'a> {
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     let flags = arguments.config.load()?.bind(&arguments.input, &arguments.flags);
-    let report = autorig::inspect(&arguments.read.open(&arguments.input)?, &flags.options(&arguments.read)?)?;
+    let (asset, options) = (arguments.read.open(&arguments.input)?, flags.options(&arguments.read)?);
+    let report = autorig::inspect(&asset, &options).map_err(|error| flags.trace(error))?;
     report.warnings.iter().for_each(|warning| output::warning(arguments.input.display(), warning));
     output::result(&match arguments.format {
         Format::Json => output::json(&Inspection { input: arguments.input.display().to_string(), report: &report }),

@@ -22,7 +22,23 @@ pub fn is_stream(path: &Path) -> bool {
 
 impl ReadFlags {
     pub fn read(&self, path: &Path) -> Result<Asset, autorig::Error> {
+        self.read_with(path, ReadOptions::default())
+    }
+
+    pub fn open(&self, path: &Path) -> Result<Asset> {
+        refuse_terminal(path)?;
+        Ok(self.read(path)?)
+    }
+
+    /// A file that only gives its skeleton or weights.
+    pub fn open_donor(&self, path: &Path) -> Result<Asset> {
+        refuse_terminal(path)?;
         let mut options = ReadOptions::default();
+        options.skip_images = true;
+        Ok(self.read_with(path, options)?)
+    }
+
+    fn read_with(&self, path: &Path, mut options: ReadOptions) -> Result<Asset, autorig::Error> {
         options.allow_root.clone_from(&self.allow_root);
         if is_stream(path) {
             Asset::from_reader("stdin", std::io::stdin().lock(), &options)
@@ -30,13 +46,13 @@ impl ReadFlags {
             Asset::open(path, &options)
         }
     }
+}
 
-    pub fn open(&self, path: &Path) -> Result<Asset> {
-        if is_stream(path) && std::io::stdin().is_terminal() {
-            bail!("stdin: it is a terminal\n  fix: pipe a glTF file in, or name one");
-        }
-        Ok(self.read(path)?)
+fn refuse_terminal(path: &Path) -> Result<()> {
+    if is_stream(path) && std::io::stdin().is_terminal() {
+        bail!("stdin: it is a terminal\n  fix: pipe a glTF file in, or name one");
     }
+    Ok(())
 }
 
 /// In lower case; empty if there is none.

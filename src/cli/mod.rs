@@ -1,6 +1,7 @@
 //! Arguments, printing and exit codes. Each subcommand has a file.
 
 mod batch;
+mod batch_inputs;
 mod bind;
 mod bind_flags;
 mod check;

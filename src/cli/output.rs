@@ -29,14 +29,30 @@ pub struct Plain<T>(pub T);
 
 impl<T: Display> Display for Plain<T> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let is_unsafe = |letter: char| {
-            letter.is_control()
-                || matches!(letter, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}' | '\u{FFFE}' | '\u{FFFF}')
-        };
         let spell =
             |letter: char| if is_unsafe(letter) { letter.escape_default().to_string() } else { letter.to_string() };
-        formatter.pad(&self.0.to_string().chars().map(spell).collect::<String>())
+        let text = self.0.to_string().chars().map(spell).collect::<String>().replace("##[", r"##\u{5b}");
+        // CI runners obey `##[` anywhere, and `::` at the start of a line.
+        formatter.pad(&if text.trim_start().starts_with("::") { text.replacen(':', r"\u{3a}", 1) } else { text })
     }
+}
+
+fn is_unsafe(letter: char) -> bool {
+    letter.is_control() || matches!(letter, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}' | '\u{FFFE}' | '\u{FFFF}')
+}
+
+/// Indented JSON that is as safe to print as [`Plain`] text, and reads back unchanged.
+pub fn pretty(value: &impl Serialize) -> String {
+    let text = serde_json::to_string_pretty(value).expect("reports have only string keys");
+    let mut safe = String::with_capacity(text.len() + 1);
+    for letter in text.chars() {
+        if (letter != '\n' && is_unsafe(letter)) || (letter == '[' && safe.ends_with("##")) {
+            safe += &format!("\\u{:04x}", u32::from(letter));
+        } else {
+            safe.push(letter);
+        }
+    }
+    safe + "\n"
 }
 
 /// `1 vertex`, `12,345 vertices`.
@@ -53,8 +69,7 @@ pub fn json(body: &impl Serialize) -> String {
         #[serde(flatten)]
         body: T,
     }
-    serde_json::to_string_pretty(&Versioned { version: JSON_VERSION, body }).expect("reports have only string keys")
-        + "\n"
+    pretty(&Versioned { version: JSON_VERSION, body })
 }
 
 /// Prints a result. A reader that has gone away, as `head` does, is no error.

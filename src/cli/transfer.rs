@@ -66,8 +66,11 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
         (arguments.lock.clone(), arguments.max_distance, arguments.max_angle);
     (options.max_influences, options.weight_format) =
         (arguments.max_influences.map(usize::from), arguments.weight_format.map(Into::into));
-    let (asset, report) =
-        autorig::transfer(arguments.read.open(&arguments.input)?, &arguments.read.open(&arguments.from)?, &options)?;
+    let (asset, report) = autorig::transfer(
+        arguments.read.open(&arguments.input)?,
+        &arguments.read.open_donor(&arguments.from)?,
+        &options,
+    )?;
     io::save(&asset, output)?;
 
     report.warnings.iter().for_each(|warning| output::warning(arguments.input.display(), warning));

@@ -133,7 +133,7 @@ impl Common {
         io::check_output(&self.output)?;
         let (asset, report) = apply(self.read.open(&self.input)?)?;
         io::save(&asset, &self.output)?;
-        super::edits::warnings(&report).iter().for_each(|warning| output::warning(self.input.display(), warning));
+        report.messages().iter().for_each(|warning| output::warning(self.input.display(), warning));
         let text = format!(
             "{GREEN}Changed{GREEN:#} {} ({} selected)",
             counted(report.changed, "vertex", "vertices"),

@@ -56,6 +56,9 @@ pub fn export_weights(asset: &Asset, selection: &Selection, format: TableFormat)
             }
         }
         tables.retain(|table| !table.rows.is_empty());
+        if tables.is_empty() {
+            return Err(selection::nothing_selected());
+        }
         Ok(if format == TableFormat::Json { table::to_json(&tables) } else { table::to_csv(&tables) })
     };
     export().map_err(|fault| asset.blame(fault))
@@ -199,9 +202,12 @@ fn import_rows(board: &mut Board, listed: &HashMap<usize, Vec<Influence>>, stren
         let mut blend = Vec::new();
         crate::weights::add_scaled(&mut blend, row, 1.0 - strength);
         crate::weights::add_scaled(&mut blend, wanted, strength);
-        Some(locks.fill(row, blend))
+        Some(locks.copy(row, blend))
     });
-    let rescaled = (0..board.weights.len()).filter_map(source).filter(|row| (total(row) - 1.0).abs() > 1e-3).count();
+    let rescaled = (0..board.weights.len())
+        .filter_map(source)
+        .filter(|row| !row.is_empty() && (total(row) - 1.0).abs() > 1e-3)
+        .count();
     if rescaled > 0 {
         report.warnings.push(format!("the weights of {rescaled} vertices did not sum to 1, and were normalized"));
     }

@@ -7,8 +7,8 @@ use super::{Board, Side};
 use crate::error::{Checked, Fault};
 use crate::geometry::Vec3;
 use crate::mesh::{NONE, Surface};
-use crate::skeleton::{Mirror, names};
-use crate::weights::{Influence, Weights, add_scaled};
+use crate::skeleton::{Joint, Mirror, Skeleton, names};
+use crate::weights::{Influence, Outcome, Weights, add_scaled};
 
 /// How far a nameless joint may be from its counterpart's image, in diagonals.
 const JOINT_TOLERANCE: [f64; 2] = [1e-3, 0.01];
@@ -39,9 +39,12 @@ pub fn run(board: &Board, from: Side, strengths: &[f64]) -> Checked<Edited> {
         let (image, mut found) = (mirror.reflect(&welded.points[point]), Vec::new());
         let own = welded.island_of[point];
         let in_own_mesh = || {
-            surface.closest(&image, SAME_MESH, |island| {
-                own != NONE && submesh_of_island[island] == submesh_of_island[own as usize]
-            })
+            surface
+                .closest(&image, SAME_MESH, |island| {
+                    own != NONE && submesh_of_island[island] == submesh_of_island[own as usize]
+                })
+                // A right eye that is a mesh of its own lies near its image, and must still copy from the left one.
+                .filter(|place| mirror.height(&surface.position_of(place)) * toward_target < ON_PLANE)
         };
         if let Some(twin) = welded.point_at(&image) {
             found.extend(rows.row(twin as usize));
@@ -59,12 +62,18 @@ pub fn run(board: &Board, from: Side, strengths: &[f64]) -> Checked<Edited> {
             );
         }
     });
+    // Copying such a joint's weight across would make one side's bone move the other side.
+    let is_off_plane =
+        |joint: &Joint| mirror.height(&welded.frame.to_unit(&joint.position())).abs() > JOINT_TOLERANCE[1];
+    let joints = board.rig.skeleton.joints.iter().zip(&mirror.counterparts);
+    let is_unpaired: Vec<bool> = joints.map(|(joint, other)| other.is_none() && is_off_plane(joint)).collect();
     Ok(each_row(board, |vertex, row| {
         let point = welded.point_of[vertex] as usize;
         let (share, mut wanted) = ((share_at(point) * strengths[vertex]) as f32, Vec::new());
         add_scaled(&mut wanted, row, 1.0 - share);
         add_scaled(&mut wanted, images.row(point), share);
-        (share > 0.0).then(|| board.locks(vertex).fill(row, wanted))
+        let is_lopsided = wanted.iter().chain(row.iter()).any(|influence| is_unpaired[influence.joint as usize]);
+        (share > 0.0).then(|| if is_lopsided { Outcome::Unpaired } else { board.locks(vertex).copy(row, wanted) })
     }))
 }
 
@@ -72,10 +81,9 @@ pub fn run(board: &Board, from: Side, strengths: &[f64]) -> Checked<Edited> {
 fn find_mirror(board: &Board) -> Checked<Mirror> {
     let skeleton = &board.rig.skeleton;
     let heads: Vec<Vec3> = skeleton.joints.iter().map(|joint| board.welded.frame.to_unit(&joint.position())).collect();
-    let by_name: HashMap<&str, usize> = skeleton.joints.iter().map(|joint| joint.name.as_str()).zip(0..).collect();
-    let pairs: Vec<(usize, usize)> = (0..skeleton.len())
-        .filter_map(|left| Some((left, *by_name.get(names::right_of(&skeleton.joints[left].name)?.as_str())?)))
-        .collect();
+    // Some exporters end every name in its own serial number.
+    let pairs = [pairs_by_name(skeleton, |name| name), pairs_by_name(skeleton, without_serial)];
+    let pairs = pairs.into_iter().rev().max_by_key(Vec::len).unwrap_or_default();
     let by_position = JOINT_TOLERANCE.iter().find_map(|&tolerance| Mirror::find(skeleton, &heads, tolerance));
     Mirror::from_pairs(&heads, &pairs, by_position).ok_or_else(|| {
         Fault::new(
@@ -84,4 +92,22 @@ fn find_mirror(board: &Board) -> Checked<Mirror> {
             "name the two sides alike, with .L and .R, Left and Right, or _l and _r",
         )
     })
+}
+
+fn without_serial(name: &str) -> &str {
+    let serial = name.rsplit_once('_').filter(|(_, digits)| digits.bytes().all(|digit| digit.is_ascii_digit()));
+    serial.map_or(name, |(stem, _)| stem)
+}
+
+/// `(left, right)` joints, among those whose `key` no other joint has.
+fn pairs_by_name(skeleton: &Skeleton, key: fn(&str) -> &str) -> Vec<(usize, usize)> {
+    let mut by_key: HashMap<&str, Option<usize>> = HashMap::new();
+    for (index, joint) in skeleton.joints.iter().enumerate() {
+        by_key.entry(key(&joint.name)).and_modify(|known| *known = None).or_insert(Some(index));
+    }
+    let pair = |joint: &Joint| {
+        let name = key(&joint.name);
+        Some((by_key[name]?, (*by_key.get(names::right_of(name)?.as_str())?)?))
+    };
+    skeleton.joints.iter().filter_map(pair).collect()
 }

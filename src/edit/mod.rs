@@ -1,22 +1,22 @@
 //! Repeatable corrections to existing weights.
 
+mod board;
 mod exchange;
 mod mirror;
 mod operations;
 mod selection;
 mod table;
 
+use std::collections::HashSet;
 use std::ops::RangeInclusive;
 
 pub use exchange::{TableFormat, export_weights, import_weights};
 use serde::Serialize;
 
-use crate::asset::{Asset, Geometry, Instance, Layout, Rig, SkinUpdate};
+use crate::asset::{Asset, Layout};
 use crate::character::no_weights;
-use crate::error::{Checked, Error, Fault};
-use crate::mesh::Welded;
-use crate::patterns::Named;
-use crate::weights::{Outcome, Weights, distance};
+use crate::error::{Checked, Error};
+use board::Board;
 
 /// What to do to the selected vertices.
 #[derive(Debug, Clone, PartialEq)]
@@ -98,22 +98,50 @@ pub struct EditReport {
     pub warnings: Vec<String>,
 }
 
+impl EditReport {
+    /// Where the edit could not do all that was asked, and then [`warnings`](Self::warnings).
+    pub fn messages(&self) -> Vec<String> {
+        let counts = [
+            (self.capped, "capped, because locked joints hold the rest"),
+            (self.stuck, "left unchanged, because no unlocked joint can take the rest"),
+        ];
+        let message = |(count, what): (usize, &str)| {
+            format!("{count} {} {what}", if count == 1 { "vertex was" } else { "vertices were" })
+        };
+        counts.into_iter().filter(|entry| entry.0 > 0).map(message).chain(self.warnings.clone()).collect()
+    }
+}
+
 /// Applies an edit. Weights that it does not touch keep their exact values, and meshes keep their format.
 pub fn edit_weights(mut asset: Asset, edit: &Edit) -> Result<(Asset, EditReport), Error> {
-    match apply(&mut asset, edit) {
+    match apply(&mut asset, edit, None) {
         Ok(report) => Ok((asset, report)),
         Err(fault) => Err(asset.blame(fault)),
     }
 }
 
-fn apply(asset: &mut Asset, edit: &Edit) -> Checked<EditReport> {
+/// What a bind has just solved. Its edits touch nothing else, or they would pile up with each run.
+pub(crate) struct Fresh {
+    pub nodes: HashSet<usize>,
+    pub max_influences: usize,
+}
+
+pub(crate) fn apply(asset: &mut Asset, edit: &Edit, fresh: Option<&Fresh>) -> Checked<EditReport> {
     let layout = Layout::read(asset)?;
     let mut boards = Board::read_all(asset, &layout, |instance| asset.has_weights(instance), &edit.locks)?;
     if boards.is_empty() {
         return Err(no_weights());
     }
-    let strengths = selection::strengths(&boards, &edit.selection)?;
+    let mut strengths = selection::strengths(&boards, &edit.selection)?;
     let mut report = EditReport::default();
+    let selects_any = |strengths: &[Vec<f64>]| strengths.iter().flatten().any(|&strength| strength > 0.0);
+    if let Some(fresh) = fresh.filter(|_| selects_any(&strengths)) {
+        boards.iter_mut().zip(&mut strengths).for_each(|(board, strengths)| board.confine(fresh, strengths));
+        if !selects_any(&strengths) {
+            report.warnings.push("it selects only meshes that were not bound, and was skipped".to_owned());
+            return Ok(report);
+        }
+    }
     let mut missing_joint = None;
     for (board, strengths) in
         boards.iter_mut().zip(&strengths).filter(|(_, strengths)| strengths.iter().any(|&strength| strength > 0.0))
@@ -130,106 +158,8 @@ fn apply(asset: &mut Asset, edit: &Edit) -> Checked<EditReport> {
         board.accept(weights, &outcomes, &mut report);
     }
     if report.selected == 0 {
-        return Err(missing_joint.unwrap_or_else(|| {
-            Fault::new(
-                "",
-                "the selection holds no vertex",
-                "check the sphere against the positions that `autorig inspect --format json` gives",
-            )
-        }));
+        return Err(missing_joint.unwrap_or_else(selection::nothing_selected));
     }
     Board::write_all(asset, &layout, &boards)?;
     Ok(report)
-}
-
-/// One rig's meshes and weights, while they are being changed.
-struct Board<'a> {
-    rig: &'a Rig,
-    geometry: Geometry,
-    welded: Welded,
-    weights: Weights,
-    /// Vertices whose stored weights are not all usable.
-    invalid: Vec<u32>,
-    /// For each joint.
-    locked: Vec<bool>,
-    /// For each submesh: how many joints its attributes hold, so that an edit adds none.
-    capacities: Vec<usize>,
-    /// For each submesh.
-    changed: Vec<bool>,
-}
-
-impl<'a> Board<'a> {
-    fn read_all(
-        asset: &Asset,
-        layout: &'a Layout,
-        wanted: impl Fn(&Instance) -> bool,
-        locks: &[String],
-    ) -> Checked<Vec<Self>> {
-        let joints = layout.rigs.iter().flat_map(|rig| &rig.skeleton.joints);
-        let mut locked =
-            Named::new("joint", joints.map(|joint| vec![joint.name.as_str()])).select("--lock", locks)?.into_iter();
-        let mut boards = Vec::new();
-        for rig in &layout.rigs {
-            let locked = locked.by_ref().take(rig.nodes.len()).collect();
-            let geometry =
-                Geometry::read(asset, rig.instances.iter().filter(|instance| wanted(instance)).cloned().collect())?;
-            let stored = asset.read_weights(&rig.nodes, &geometry, |_| true)?;
-            let capacities = geometry
-                .mesh
-                .submeshes
-                .iter()
-                .map(|submesh| stored.weights.widest(submesh.vertices.clone()).next_multiple_of(4).max(4))
-                .collect();
-            let (welded, changed) = (Welded::new(&geometry.mesh), vec![false; geometry.instances.len()]);
-            if !geometry.instances.is_empty() {
-                boards.push(Self {
-                    rig,
-                    geometry,
-                    welded,
-                    weights: stored.weights,
-                    invalid: stored.invalid,
-                    locked,
-                    capacities,
-                    changed,
-                });
-            }
-        }
-        Ok(boards)
-    }
-
-    fn locks(&self, vertex: usize) -> crate::weights::Locks<'_> {
-        crate::weights::Locks { locked: &self.locked, capacity: self.capacities[self.geometry.mesh.submesh_of(vertex)] }
-    }
-
-    /// `outcomes` has one for each vertex that the edit reached.
-    fn accept(&mut self, weights: Weights, outcomes: &[Option<Outcome>], report: &mut EditReport) {
-        for (vertex, outcome) in outcomes.iter().enumerate().filter_map(|(vertex, outcome)| Some((vertex, (*outcome)?)))
-        {
-            let (old, new) = (self.weights.row(vertex), weights.row(vertex));
-            if old.len() != new.len()
-                || distance(old, new) > 0.0
-                || self.invalid.binary_search(&(vertex as u32)).is_ok()
-            {
-                report.changed += 1;
-                self.changed[self.geometry.mesh.submesh_of(vertex)] = true;
-            }
-            report.capped += usize::from(outcome == Outcome::Capped);
-            report.stuck += usize::from(outcome == Outcome::Stuck);
-        }
-        self.weights = weights;
-    }
-
-    fn write_all(asset: &mut Asset, layout: &Layout, boards: &[Self]) -> Checked<()> {
-        let update = |board: &'_ Self| (0..board.changed.len()).filter(|&submesh| board.changed[submesh]).collect();
-        let updates: Vec<SkinUpdate> = boards
-            .iter()
-            .map(|board| SkinUpdate {
-                rig: board.rig,
-                geometry: &board.geometry,
-                weights: &board.weights,
-                submeshes: update(board),
-            })
-            .collect();
-        asset.write_skins(layout, &updates, None)
-    }
 }

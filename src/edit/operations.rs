@@ -43,7 +43,7 @@ pub fn run(board: &Board, operation: &Operation, strengths: &[f64]) -> Checked<E
             if (total(row) - 1.0).abs() <= 1e-7 * row.len() as f64 {
                 Outcome::Done
             } else {
-                locks.fill(row, row.clone())
+                locks.copy(row, row.clone())
             }
         }),
         Operation::Limit(capacity) => {

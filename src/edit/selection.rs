@@ -21,7 +21,7 @@ pub fn strengths(boards: &[Board], selection: &Selection) -> Checked<Vec<Vec<f64
         return Err(Fault::new(
             "",
             format!("--vertices and --island count within one mesh, and {count} are selected"),
-            "name one with --mesh",
+            "name one with --mesh; of meshes with one name, the first is NAME#1 and the second NAME#2",
         ));
     }
     if selection.sphere.is_some_and(|(centre, radius)| !(radius > 0.0 && centre.iter().all(|x| x.is_finite()))) {
@@ -43,6 +43,11 @@ pub fn strengths(boards: &[Board], selection: &Selection) -> Checked<Vec<Vec<f64
         Ok(board.welded.point_of.iter().map(|&point| at_points[point as usize]).collect())
     };
     boards.iter().map(of_board).collect()
+}
+
+pub fn nothing_selected() -> Fault {
+    let fix = "check the sphere against the positions that `autorig inspect --format json` gives";
+    Fault::new("", "the selection holds no vertex", fix)
 }
 
 /// The submesh's vertices that the numbers and the island pick.

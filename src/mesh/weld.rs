@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::grid::Grid;
 use super::{Mesh, NONE, triangle_at};
-use crate::geometry::{Aabb, Vec3};
+use crate::geometry::{Aabb, Vec3, median};
 use crate::sets::DisjointSets;
 use crate::weights::Weights;
 
@@ -79,14 +79,22 @@ impl Welded {
         let (island_of, island_count) = find_islands(points.len(), &triangles);
 
         let mut island_areas = vec![0.0; island_count];
-        for (corners, area) in triangles.iter().zip(areas.iter().filter(|&&area| area != 0.0)) {
+        let is_near = |point: &Vec3| point.amax() <= 1.0;
+        let with_areas = triangles.iter().zip(areas.iter().filter(|&&area| area != 0.0));
+        for (corners, area) in
+            with_areas.filter(|(corners, _)| corners.iter().all(|&corner| is_near(&points[corner as usize])))
+        {
             island_areas[island_of[corners[0] as usize] as usize] += f64::from(*area);
         }
         let least = SPECK * island_areas.iter().copied().fold(0.0, f64::max);
         let counts =
             |island: u32| island_count == 0 || island_areas.get(island as usize).is_some_and(|&area| area >= least);
         let inner = Frame::around(&Aabb::around(
-            points.iter().zip(&island_of).filter(|(_, island)| counts(**island)).map(|(point, _)| point),
+            points
+                .iter()
+                .zip(&island_of)
+                .filter(|(point, island)| is_near(point) && counts(**island))
+                .map(|(point, _)| point),
         ));
         let frame = Frame { centre: rough.to_world(&inner.centre), size: rough.size * inner.size };
         points
@@ -114,6 +122,24 @@ impl Welded {
                 row.extend(weights.row(source[point] as usize));
             }
         })
+    }
+
+    /// For triangles of points, the vertices that the mesh has at their corners. Twins may differ in their weights.
+    pub fn vertices_of(&self, mesh: &Mesh, triangles: &[[u32; 3]]) -> Vec<[u32; 3]> {
+        let sorted = |mut corners: [u32; 3]| {
+            corners.sort_unstable();
+            corners
+        };
+        let point = |vertex: u32| self.point_of[vertex as usize];
+        let by_points: std::collections::HashMap<_, _> =
+            mesh.triangles.iter().rev().map(|corners| (sorted(corners.map(point)), corners)).collect();
+        let vertices = |corners: &[u32; 3]| {
+            let own = by_points.get(&sorted(*corners)).into_iter().flat_map(|own| own.iter().copied());
+            corners.map(|corner| {
+                own.clone().find(|&vertex| point(vertex) == corner).unwrap_or(self.vertex_of[corner as usize])
+            })
+        };
+        triangles.iter().map(vertices).collect()
     }
 
     /// Numbers the islands of some vertices as they appear. Returns each vertex's number, or `NONE`, and
@@ -178,10 +204,8 @@ pub(super) fn find_islands(point_count: usize, triangles: &[[u32; 3]]) -> (Vec<u
 /// The median length of a sample of the edges.
 fn typical_edge(mesh: &Mesh) -> f64 {
     let sample = mesh.triangles.iter().step_by(mesh.triangles.len() / 256 + 1);
-    let mut lengths: Vec<f64> =
-        sample.map(|&[a, b, _]| (mesh.positions[a as usize] - mesh.positions[b as usize]).norm()).collect();
-    lengths.sort_unstable_by(f64::total_cmp);
-    lengths.get(lengths.len() / 2).copied().unwrap_or(f64::INFINITY)
+    median(sample.map(|&[a, b, _]| (mesh.positions[a as usize] - mesh.positions[b as usize]).norm()).collect())
+        .unwrap_or(f64::INFINITY)
 }
 
 /// One vertex a kilometre away must not set the tolerance for the rest.

@@ -16,8 +16,9 @@ const CUTOFF: f64 = 1e-3;
 
 pub struct Transfer<'a> {
     pub source: &'a Surface,
-    /// A row for each of the source's points.
     pub weights: &'a Weights,
+    /// The rows of `weights` at the corners of each of the source's triangles.
+    pub corners: &'a [[u32; 3]],
     pub joint_count: usize,
     /// In the same frame as the source.
     pub target: &'a Surface,
@@ -33,7 +34,9 @@ impl Transfer<'_> {
             target.points.par_iter().map(|point| self.source.closest(point, f64::INFINITY, |_| true)).collect();
         let matched = self.trusted(&closest);
         let copied = Weights::build(closest.len(), |point, row| {
-            closest[point].iter().for_each(|place| self.weights.blend_into(row, self.source.corners_of(place)))
+            if let Some(place) = closest[point] {
+                self.weights.blend_into(row, self.corners[place.triangle].into_iter().zip(place.barycentric));
+            }
         });
 
         // Only the unmatched points are unknowns; their matched neighbours pull on them.

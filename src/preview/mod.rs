@@ -7,6 +7,8 @@ mod panel;
 mod pictures;
 mod raster;
 
+use std::collections::HashSet;
+
 pub use camera::View;
 use nalgebra::UnitQuaternion;
 use rayon::prelude::*;
@@ -23,6 +25,8 @@ use panel::Marks;
 use pictures::Studio;
 
 const SIZES: std::ops::RangeInclusive<usize> = 64..=4096;
+/// Props on this many joints are the character itself, as a robot's parts are.
+const MADE_OF_PROPS: usize = 8;
 const MOST_MARKS: usize = 20_000;
 const RANGE_OF_MOTION: f64 = 45.0f64.to_radians();
 
@@ -97,14 +101,18 @@ fn read_shown(asset: &Asset, options: &PreviewOptions) -> Checked<Character> {
         .chain(layout.instances().filter_map(|instance| instance.scene))
         .find(|&scene| layout.instances().any(|instance| in_scene(instance, scene)));
     // Shields and helmets would hide the weights, so props appear only where they follow a pose.
-    let hides_props =
-        !options.topology && !options.pose.is_given() && layout.instances().any(|instance| asset.has_weights(instance));
-    let is_shown = |instance: &Instance| {
+    let holders: HashSet<usize> = layout.instances().filter_map(|instance| instance.holder).collect();
+    let hides_props = !options.topology
+        && !options.pose.is_given()
+        && holders.len() < MADE_OF_PROPS
+        && layout.instances().any(|instance| asset.has_weights(instance));
+    let is_shown = |instance: &&Instance| {
         scene.is_none_or(|scene| in_scene(instance, scene))
             && !instance.is_flattened()
             && !(hides_props && instance.holder.is_some())
     };
-    let character = Character::read(asset, is_shown)?;
+    let shown: HashSet<usize> = layout.instances().filter(is_shown).map(|instance| instance.node).collect();
+    let character = Character::read(asset, layout, |instance| shown.contains(&instance.node))?;
     if character.positions().is_empty() {
         return Err(Fault::new("", "it has no mesh to show", "give a file with a mesh"));
     }

@@ -1,7 +1,7 @@
 //! Which way each bone points, and which child continues it.
 
 use super::Skeleton;
-use crate::geometry::{Vec3, direction, linear_part};
+use crate::geometry::{Vec3, direction, linear_part, median};
 
 /// The cosine within which a child counts as on a local axis when rigs are voted on.
 const VOTE: f64 = 0.97;
@@ -19,7 +19,7 @@ pub struct Aim {
 /// The distance within which joints stand on the same spot: tiny beside the mesh and the typical bone.
 pub fn same_spot(skeleton: &Skeleton, heads: &[Vec3]) -> f64 {
     let lengths = (0..skeleton.len()).filter_map(|joint| Some((heads[joint] - heads[skeleton.parent(joint)?]).norm()));
-    (0.1 * super::flesh::median(lengths.filter(|&length| length > 1e-6).collect())).clamp(1e-6, 5e-4)
+    (0.1 * median(lengths.filter(|&length| length > 1e-6).collect()).unwrap_or(0.0)).clamp(1e-6, 5e-4)
 }
 
 /// `heads` are the joints' positions in the unit frame.

@@ -1,7 +1,7 @@
 //! Feels with rays for the surface around a joint. Rays work on open and overlapping pieces, where
 //! "inside" has no exact meaning.
 
-use crate::geometry::{Ray, Segment, Vec3, direction};
+use crate::geometry::{Ray, Segment, Vec3, direction, median};
 use crate::mesh::{Hit, Surface};
 
 /// How far rays go along a bone and across it, in diagonals.
@@ -88,7 +88,7 @@ impl Flesh {
             cover: walls.len() as f64 / rays,
             best_ring: walls.chunk_by(|a, b| a.ring == b.ring).map(<[_]>::len).max().unwrap_or(0) as f64
                 / rings[0].len() as f64,
-            radius: median(walls.iter().map(|wall| wall.hit.distance).collect()),
+            radius: median(walls.iter().map(|wall| wall.hit.distance).collect()).unwrap_or(0.0),
             is_hollow: 2 * walls.iter().filter(|wall| wall.hit.enters).count() > walls.len(),
         };
         let mut wraps: Vec<Wrap> = walls.chunk_by(|a, b| a.hit.island == b.hit.island).map(wrap).collect();
@@ -98,7 +98,7 @@ impl Flesh {
         walls.dedup_by_key(|wall| (wall.ring, wall.ray));
         Self {
             cover: walls.len() as f64 / rays,
-            radius: median(walls.iter().map(|wall| wall.hit.distance).collect()),
+            radius: median(walls.iter().map(|wall| wall.hit.distance).collect()).unwrap_or(0.0),
             wraps,
         }
     }
@@ -110,11 +110,6 @@ struct Wall {
     ring: usize,
     ray: usize,
     hit: Hit,
-}
-
-pub(super) fn median(mut values: Vec<f64>) -> f64 {
-    values.sort_unstable_by(f64::total_cmp);
-    values.get(values.len() / 2).copied().unwrap_or(0.0)
 }
 
 /// How far the body goes on from `origin` in the unit direction `way`. `scale` is the length of a

@@ -1,7 +1,7 @@
 //! Finds the plane that a skeleton is symmetric about, and each joint's counterpart.
 
 use super::Skeleton;
-use crate::geometry::{Aabb, Bvh, Vec3};
+use crate::geometry::{Aabb, Bvh, Vec3, median};
 
 #[derive(Debug, Clone)]
 pub struct Mirror {
@@ -92,7 +92,7 @@ impl Mirror {
             // A rig that is not quite symmetric still has its plane along an axis.
             let normal = if normal.amax() > 0.99 { normal.map(f64::round) } else { normal };
             let middles = pairs.iter().map(|&(left, right)| normal.dot(&(heads[left] + heads[right])) / 2.0);
-            Self { normal, offset: super::flesh::median(middles.collect()), counterparts: vec![None; heads.len()] }
+            Self { normal, offset: median(middles.collect()).unwrap_or(0.0), counterparts: vec![None; heads.len()] }
         };
         let mut mirror = by_position.or(leftward.map(from_names))?;
         let sign = mirror.normal.dot(&leftward.unwrap_or(Vec3::ith(mirror.normal.iamax(), 1.0))).signum();

@@ -26,6 +26,14 @@ pub fn limit(row: &mut Vec<Influence>, most: usize) {
     }
 }
 
+/// Keeps the `most` heaviest joints as they are, for weights that someone chose and expects to find again.
+pub fn keep_heaviest(row: &mut Vec<Influence>, most: usize) {
+    if row.len() > most {
+        sort_heaviest_first(row);
+        row.truncate(most);
+    }
+}
+
 /// Scales the row to the given total. Dividing in f64 keeps the f32 sum within the validator's tolerance.
 pub fn normalize(row: &mut Vec<Influence>, wanted: f64) {
     let sum = total(row);

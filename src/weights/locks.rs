@@ -1,6 +1,6 @@
 //! Changing a row while its locked joints keep their exact weights and the row still sums to one.
 
-use super::{Influence, limit, normalize, total, weight_of};
+use super::{Influence, add_scaled, keep_heaviest, limit, normalize, total, weight_of};
 
 /// Less than this is rounding, not weight.
 const NOTHING: f64 = 1e-7;
@@ -21,7 +21,12 @@ pub enum Outcome {
     Capped,
     /// No unlocked joint could take the rest, so the row is as it was.
     Stuck,
+    /// A mirror met a joint that has no counterpart, so the row is as it was.
+    Unpaired,
 }
+
+/// A way to cut a row down to a number of joints.
+type Cut = fn(&mut Vec<Influence>, usize);
 
 impl Locks<'_> {
     pub fn is_locked(&self, influence: &Influence) -> bool {
@@ -29,17 +34,41 @@ impl Locks<'_> {
     }
 
     /// Keeps the row's locked joints, and fills what they leave with the unlocked ones of `wanted`, in
-    /// proportion.
+    /// proportion. Joints that do not fit fade out, so smooth weights stay smooth.
     pub fn fill(&self, row: &mut Vec<Influence>, wanted: Vec<Influence>) -> Outcome {
-        let fixed = row.iter().copied().filter(|influence| self.is_locked(influence)).collect();
-        self.fill_around(row, fixed, wanted)
+        self.fill_around(row, self.held(row), wanted, limit)
     }
 
-    fn fill_around(&self, row: &mut Vec<Influence>, mut fixed: Vec<Influence>, mut wanted: Vec<Influence>) -> Outcome {
+    /// The same, but the joints that fit keep their proportions.
+    pub fn copy(&self, row: &mut Vec<Influence>, wanted: Vec<Influence>) -> Outcome {
+        self.fill_around(row, self.held(row), wanted, keep_heaviest)
+    }
+
+    /// For a vertex without weights, which must get some: `wanted`, with each locked joint's share on its heir.
+    pub fn pass_on(&self, wanted: &[Influence], heirs: &[u32]) -> Vec<Influence> {
+        let mut row = Vec::new();
+        for &influence in wanted {
+            let joint = if self.is_locked(&influence) { heirs[influence.joint as usize] } else { influence.joint };
+            add_scaled(&mut row, &[Influence { joint, ..influence }], 1.0);
+        }
+        row
+    }
+
+    fn held(&self, row: &[Influence]) -> Vec<Influence> {
+        row.iter().copied().filter(|influence| self.is_locked(influence)).collect()
+    }
+
+    fn fill_around(
+        &self,
+        row: &mut Vec<Influence>,
+        mut fixed: Vec<Influence>,
+        mut wanted: Vec<Influence>,
+        cut: Cut,
+    ) -> Outcome {
         let room = 1.0 - total(&fixed);
         if room > NOTHING {
             wanted.retain(|influence| influence.weight > 0.0 && !self.is_locked(influence));
-            limit(&mut wanted, self.capacity.saturating_sub(fixed.len()));
+            cut(&mut wanted, self.capacity.saturating_sub(fixed.len()));
             if wanted.is_empty() {
                 return Outcome::Stuck;
             }
@@ -56,7 +85,7 @@ impl Locks<'_> {
     /// Auto-normalize, as in Blender's weight painting: the joint gets `value`, and the other unlocked
     /// joints give or take the difference in proportion.
     pub fn set(&self, row: &mut Vec<Influence>, joint: u32, value: f64) -> Outcome {
-        let mut fixed: Vec<Influence> = row.iter().copied().filter(|influence| self.is_locked(influence)).collect();
+        let mut fixed = self.held(row);
         let room = (1.0 - total(&fixed)).max(0.0);
         let weight = if value.min(room) > NOTHING { value.min(room) as f32 } else { 0.0 };
         let reached = if value.min(1.0) > room + 10.0 * NOTHING { Outcome::Capped } else { Outcome::Done };
@@ -65,7 +94,7 @@ impl Locks<'_> {
         }
         let others = row.iter().copied().filter(|influence| influence.joint != joint).collect();
         fixed.extend((weight > 0.0).then_some(Influence { joint, weight }));
-        match self.fill_around(row, fixed, others) {
+        match self.fill_around(row, fixed, others, keep_heaviest) {
             Outcome::Stuck => Outcome::Stuck,
             _ => reached,
         }

@@ -1,9 +1,9 @@
-//! Binding folders, and `autorig.toml`.
+//! Binding folders.
 
 use crate::outputs::gltf;
 use crate::support::*;
 
-fn assets() -> Folder {
+pub fn assets() -> Folder {
     let folder = Folder::with("in/a.glb", arm().glb());
     folder.write("in/deep/er/b.vrm", arm().glb());
     folder.write("in/deep/c.gltf", gltf(&arm(), "c.bin").to_string());
@@ -91,72 +91,18 @@ fn shards_cover_each_file_once() {
 }
 
 #[test]
-fn the_config_is_found_upward_overridden_by_path_and_beaten_by_flags() {
-    let folder = assets();
-    folder.write("autorig.toml", "\u{FEFF}version = 1\r\n[bind]\r\nfalloff = 0.25\r\n\r\n[[override]]\r\npaths = ['in/deep']\r\n[override.bind]\r\nfalloff = 'tight'\r\n");
-    let with_falloff = |falloff: f64| bind_with(&arm(), |options| options.falloff = falloff).bytes;
-    let from_inside = |line: &str| {
-        let mut command = folder.command(line);
-        command.current_dir(folder.path("in/deep"));
-        Folder::finish(command, &[]).bytes
-    };
-    assert_eq!(from_inside("bind ../a.glb -o -"), with_falloff(0.25));
-    assert_eq!(from_inside("bind er/b.vrm -o -"), with_falloff(0.75));
-    assert_eq!(from_inside("bind er/b.vrm -o - --falloff 0.1"), with_falloff(0.1));
-    assert_eq!(from_inside("bind er/b.vrm -o - --no-config"), with_falloff(0.5));
-    folder.write("other.toml", "bind.falloff = 1");
-    assert_eq!(folder.ok("bind in/a.glb -o - --config other.toml").bytes, with_falloff(1.0));
+fn a_named_character_or_a_rig_in_the_output_folder_is_never_replaced() {
+    let (folder, other) = (Folder::with("in/a.glb", arm().glb()), figure(&[]).glb());
+    folder.write("out/a.glb", &other);
+    folder.fails("bind in/a.glb out/a.glb --out-dir out", &["among the inputs"]);
+    folder.fails("bind in --out-dir out --skeleton out/a.glb", &["among the inputs"]);
+    assert_eq!(folder.read("out/a.glb"), other);
 }
 
 #[test]
-fn the_config_sets_rule_levels() {
-    let mut open = arm_rig();
-    open.mesh("Arm", &arm_shape().filter(|corners| corners[0].y < 2.1));
-    let folder = Folder::with("hero/a.glb", open.glb());
-    folder.write("props/b.glb", open.glb());
-    folder.write(
-        "autorig.toml",
-        "[rules]\nopen-edges = 'error'\n[[override]]\npaths = ['props/**']\nrules.open-edges = 'off'",
-    );
-    assert!(folder.run("check .").stdout.ends_with("Checked 2 files, 1 failed: hero/a.glb\n"));
-    folder.ok("check . --ignore open-edges");
-    assert!(folder.ok("check props --select open-edges -v").stdout.contains("info[open-edges]"));
-}
-
-#[test]
-fn a_mistake_in_the_config_names_the_line_and_suggests() {
-    let folder = assets();
-    let cases = [
-        ("[bind]\nmax_influence = 2", vec!["line 2", "`max_influence`", "did you mean `max-influences`"]),
-        ("[rule]", vec!["did you mean `rules`"]),
-        ("[rules]\nopen-edge = 'off'", vec!["did you mean `open-edges`"]),
-        ("[rules]\nopen-edges = 'warn'", vec!["did you mean `warning`"]),
-        ("[check]\nignore = ['sean-mismatch']", vec!["did you mean `seam-mismatch`"]),
-        ("[[bind.edit]]\noperation = 'smooth'\nspere = [0, 0, 0, 1]", vec!["did you mean `sphere`"]),
-        ("[[bind.edit]]\noperation = 'smooth'\nvertices = '3'", vec!["cannot select by vertices"]),
-        ("[bind]\nfalloff = 7", vec!["line 2", "from 0 to 1"]),
-        ("version = 2\nnew-key = 1", vec!["version is 2", "upgrade"]),
-        ("[bind", vec!["line 1"]),
-    ];
-    for (text, words) in cases {
-        folder.write("autorig.toml", text);
-        folder.fails("bind in/a.glb -o out.glb", &[&["autorig.toml"], words.as_slice()].concat());
-    }
-}
-
-/// A file as version 1 was released. It must go on working unchanged.
-#[test]
-fn a_config_of_format_1_with_every_key_is_read() {
-    let folder = Folder::with("autorig.toml", include_str!("../../fixtures/formats/config-1.toml"));
-    folder.write("characters/hero.glb", include_bytes!("../../fixtures/mannequin.glb"));
-    folder.ok("bind characters --out-dir build");
-    let glb = folder.glb("build/hero.glb");
-    assert!(glb.vertices("Eyes").iter().all(|vertex| vertex.weight("head") == 1.0));
-    let hem: Vec<_> = glb
-        .vertices("Tunic")
-        .into_iter()
-        .filter(|vertex| (vertex.position - crate::generator::v(0.0, 0.75, 0.13)).norm() < 0.04)
-        .collect();
-    assert!(!hem.is_empty() && hem.iter().all(|vertex| (vertex.weight("hips") - 0.6).abs() < 1e-4), "{hem:?}");
-    folder.ok("check build");
+fn a_shell_pattern_may_list_a_file_twice_and_a_bare_rig() {
+    let folder = Folder::with("in/a.glb", arm().glb());
+    folder.write("in/rig.glb", arm_rig().glb());
+    let run = folder.ok("bind in/a.glb ./in/a.glb in/rig.glb --skeleton in/rig.glb --out-dir out");
+    assert!(run.stdout.starts_with("Bound 1 of 1"), "{}", run.stdout);
 }

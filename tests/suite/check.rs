@@ -323,37 +323,14 @@ fn every_rule_is_explained_and_documented_and_there_are_completions_and_a_man_pa
 }
 
 #[test]
-fn compare_measures_by_joint_name_and_gates_on_the_posed_distance() {
-    let blend = |share: f32| painted(arm_rig(), "Arm", &arm_shape(), move |_, _| vec![(0, 1.0 - share), (1, share)]);
-    let folder = Folder::with("a.glb", blend(0.25).glb());
-    folder.write("b.glb", blend(0.5).glb());
-    let mut swapped = arm_rig();
-    swapped.joints.reverse();
-    swapped.json["skins"] = json!([]);
-    swapped.skin();
-    let reordered = arm_shape().regroup(|corners| Some(usize::from(corners[0].x > 0.0)));
-    folder.write("same.glb", painted(swapped, "Other", &reordered, |_, _| vec![(1, 0.75), (0, 0.25)]).glb());
-    folder.write(
-        "other.glb",
-        painted(arm_rig(), "Arm", &arm_shape().map(|p| v(2.0 * p.x, p.y, p.z)), |_, p| elbow(p)).glb(),
-    );
-
-    let same = folder.ok("compare a.glb same.glb --max-error 0 --format json").json();
-    assert_eq!(
-        (&same["mean_weight_distance"], &same["mean_posed_distance"], &same["joints"]),
-        (&json!(0.0), &json!(0.0), &json!([]))
-    );
-    let apart = folder.ok("compare a.glb b.glb --format json").json();
-    let error = apart["mean_posed_distance"].as_f64().unwrap();
-    assert!(
-        (apart["mean_weight_distance"].as_f64().unwrap() - 0.5).abs() < 1e-9 && (0.5..3.0).contains(&error),
-        "{apart}"
-    );
-    assert_eq!(
-        [0.99, 1.01].map(|share| folder.run(&format!("compare a.glb b.glb --max-error {}", error * share)).code),
-        [1, 0]
-    );
-    folder.fails("compare a.glb other.glb", &["other.glb", "not the same mesh"]);
-    folder.write("bare.glb", arm().glb());
-    folder.fails("compare bare.glb a.glb", &["bare.glb", "autorig bind"]);
+fn no_name_reaches_a_log_as_a_runner_command_or_a_raw_control() {
+    let (name, mut model) = ("::error::##[error]\u{9b}\u{202e}", with_rows(&[(0, 0.5)]));
+    model.json["nodes"].as_array_mut().unwrap().iter_mut().for_each(|node| node["name"] = name.into());
+    let folder = Folder::with("in.glb", model.glb());
+    for line in ["inspect", "inspect --format json", "check", "check --format json", "check --format sarif"] {
+        let text = folder.run(&format!("{line} in.glb")).stdout;
+        assert!(text.contains("##") && !text.contains("##[") && !text.contains(['\u{9b}', '\u{202e}']), "{text}");
+        assert!(text.lines().all(|line| !line.trim_start().starts_with("::")), "{text}");
+    }
+    assert_eq!(folder.run("check in.glb --format json").json()["files"][0]["findings"][0]["mesh"], name);
 }

@@ -4,7 +4,7 @@ use autorig::{Edit, Operation, Side};
 use fastrand::Rng;
 
 use crate::generator::shape::Shape;
-use crate::generator::{mannequin, v};
+use crate::generator::v;
 use crate::support::*;
 
 /// Every vertex has these weights on `j0`, `j1` and so on.
@@ -105,53 +105,6 @@ fn smoothing_softens_a_hard_edge() {
     folder.ok("weights smooth in.glb -o out.glb --iterations 10");
     let vertices = folder.glb("out.glb").vertices("Arm");
     assert!(largest_step(&vertices, &arm_shape().triangles) < 0.5 && vertices[0].weight("upper") == 1.0);
-}
-
-#[test]
-fn mirror_pairs_joints_by_any_convention_or_by_position_on_an_uneven_mesh() {
-    let uneven = BODY.clone().map(|p| p + v((40.0 * p.y).sin(), 0.0, (30.0 * p.x + 1.0).sin()) * 0.001);
-    let good = bind(&figure(&[])).vertices("Body");
-    type Rename = fn(&str, &str, usize) -> String;
-    let renames: [Rename; 4] = [
-        |stem, side, _| format!("{stem}.{side}"),
-        |stem, side, _| format!("{}_{stem}", if side == "L" { "Left" } else { "Right" }),
-        |stem, side, _| format!("{stem}_{}", side.to_lowercase()),
-        |_, _, node| format!("b{node}"),
-    ];
-    for rename in renames {
-        let mut rig = mannequin::skeleton();
-        rig.skin();
-        let slots = |vertex: usize| {
-            good[vertex].weights.iter().map(|(name, &weight)| (rig.find(name) as u16, weight as f32)).collect()
-        };
-        let [mut expected, mut spoiled] = [false, true].map(|spoil| {
-            painted(
-                rig.clone(),
-                "Body",
-                &uneven,
-                |vertex, p| if spoil && p.x < -0.02 { vec![(1, 1.0)] } else { slots(vertex) },
-            )
-        });
-        for (node, name) in
-            rig.joints.iter().map(|joint| (joint.0, rig.json["nodes"][joint.0]["name"].as_str().unwrap()))
-        {
-            let name = name.split_once('.').map_or(name.to_owned(), |(stem, side)| rename(stem, side, node));
-            (expected.json["nodes"][node]["name"], spoiled.json["nodes"][node]["name"]) =
-                (name.clone().into(), name.into());
-        }
-        let folder = Folder::with("in.glb", spoiled.glb());
-        folder.ok("weights mirror in.glb -o out.glb");
-        let (mirrored, expected) =
-            (folder.glb("out.glb").vertices("Body"), Glb::parse(expected.glb()).vertices("Body"));
-        assert!(mean_distance(&mirrored, &expected) < 0.02, "{}", mean_distance(&mirrored, &expected));
-        assert!(
-            mirrored
-                .iter()
-                .zip(&expected)
-                .filter(|(vertex, _)| vertex.position.x > 0.01)
-                .all(|(a, b)| a.weights == b.weights)
-        );
-    }
 }
 
 #[test]
@@ -285,4 +238,54 @@ fn bind_with_a_lock_solves_the_other_joints_into_what_is_left() {
         assert_eq!(old.weights.get("j1"), new.weights.get("j1"));
         assert!(new.position.y < 1.9 || new.weight("j0") == 0.0);
     }
+}
+
+#[test]
+fn a_joint_that_does_not_fit_pushes_out_the_lightest_and_leaves_the_rest_in_proportion() {
+    assert_gives(&[0.4, 0.21, 0.2, 0.19], "add --joint j4 --value 0.19", &[0.4, 0.21, 0.2, 0.0, 0.19]);
+}
+
+#[test]
+fn a_mesh_with_eight_slots_has_room_for_a_fifth_joint() {
+    assert_gives(&[0.25, 0.25, 0.25, 0.25, 0.0], "set --joint j4 --value 0.2", &[0.2; 5]);
+}
+
+#[test]
+fn primitives_of_mixed_formats_lose_no_precision() {
+    let mut model = painted(chain_rig(2), "Arm", &arm_shape(), |_, _| vec![(0, 0.999), (1, 0.001)]);
+    let ball = Shape::ball(v(1.0, 1.0, 0.0), 0.1, 4);
+    let (mut coarse, count) = (model.primitive(&ball), ball.positions.len());
+    for (name, bytes) in [("JOINTS_0", [0; 4]), ("WEIGHTS_0", [255, 0, 0, 0])] {
+        let accessor = model.accessor(&bytes.repeat(count), 5121, "VEC4", count, Some(34962));
+        model.json["accessors"][accessor]["normalized"] = (name == "WEIGHTS_0").into();
+        coarse["attributes"][name] = accessor.into();
+    }
+    model.json["meshes"][0]["primitives"].as_array_mut().unwrap().insert(0, coarse);
+    let run = Folder::with("in.glb", model.glb()).ok("weights set in.glb -o - --vertices 0 --joint j1 --value 0.5");
+    assert_eq!(Glb::parse(run.bytes).vertices("Arm")[count].weight("j1"), f64::from(0.001f32));
+}
+
+#[test]
+fn repeated_names_are_told_apart_by_number() {
+    let mut model = painted(chain_rig(2), "Arm", &arm_shape(), |_, _| vec![(0, 1.0)]);
+    model.json["nodes"][1]["name"] = "j0".into();
+    let folder = Folder::with("in.glb", model.glb());
+    folder.fails("weights set in.glb -o out.glb --joint j0 --value 1", &["NAME#2"]);
+    folder.ok("weights set in.glb -o out.glb --joint j0#2 --value 1");
+    assert!(folder.ok("weights export out.glb -o -").stdout.contains("j0#2"));
+    folder.fails("weights export out.glb -o e.csv --sphere 9,9,9,1", &["no vertex"]);
+}
+
+#[test]
+fn a_new_mesh_on_locked_joints_goes_to_the_joints_above_them() {
+    let mut model = painted(arm_rig(), "Arm", &arm_shape(), |_, position| elbow(position));
+    let folder = Folder::with("body.glb", model.glb());
+    model.mesh("Cuff", &Shape::tube(v(0.0, 1.2, 0.0), v(0.0, 1.9, 0.0), 0.203, 16, 7));
+    folder.write("in.glb", model.glb());
+    for line in ["bind in.glb --keep-weights", "transfer in.glb --from body.glb --mesh Cuff"] {
+        let glb = Glb::parse(folder.ok(&format!("{line} --lock fore -o -")).bytes);
+        assert!(glb.vertices("Cuff").iter().all(|vertex| vertex.weight("upper") == 1.0), "{line}");
+    }
+    assert!(folder.ok("bind body.glb -o out.glb --method empty --lock upper").stderr.contains("stay as they were"));
+    folder.fails("bind body.glb -o out.glb --lock *", &["--lock names every joint"]);
 }

@@ -130,3 +130,18 @@ fn transfer_gives_each_of_two_like_named_skeletons_its_own_weights() {
     let glb = written(&autorig::transfer(asset(&model.glb()), &asset(&source.bytes), &Default::default()).unwrap().0);
     assert!(["Arm", "Other"].iter().all(|name| mean_distance(&glb.vertices(name), &source.vertices(name)) < 1e-6));
 }
+
+#[test]
+fn transfer_keeps_the_two_sides_of_a_hard_seam_apart() {
+    let cut = arm_shape().regroup(|corners| Some(usize::from(corners.iter().any(|p| p.y > 1.01))));
+    let is_upper = |vertex: usize| {
+        let mut around = cut.triangles.iter().filter(|corners| corners.contains(&(vertex as u32))).flatten();
+        around.all(|&corner| cut.positions[corner as usize].y < 1.01)
+    };
+    let source = painted(arm_rig(), "Arm", &cut, |vertex, _| vec![(u16::from(!is_upper(vertex)), 1.0)]);
+    for vertex in transferred(&arm_shape().subdivided(), &Glb::parse(source.glb()), |_| {}) {
+        if (vertex.position.y - 1.0).abs() > 0.01 {
+            assert_eq!(vertex.weight("upper"), f64::from(vertex.position.y < 1.0), "{vertex:?}");
+        }
+    }
+}

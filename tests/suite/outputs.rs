@@ -149,3 +149,20 @@ fn writing_over_a_link_keeps_the_link_and_the_permissions() {
         (bind(&arm()).bytes, 0o640)
     );
 }
+
+#[test]
+fn a_copy_of_a_gltf_keeps_its_buffer_when_the_original_is_written_again() {
+    let folder = Folder::with("arm.gltf", gltf(&arm(), "arm.bin").to_string());
+    folder.write("arm.bin", &arm().bin);
+    folder.ok("bind arm.gltf -o arm.gltf --falloff soft");
+    folder.write("approved.gltf", folder.read("arm.gltf"));
+    folder.ok("bind arm.gltf -o arm.gltf --falloff tight");
+    folder.ok("compare approved.gltf arm.gltf");
+}
+
+#[test]
+fn a_file_that_any_extension_names_gets_a_warning() {
+    let mut model = arm();
+    model.json["nodes"][0]["extensions"] = json!({"VENDOR_sound": {"uri": "step.ogg"}});
+    assert!(Folder::with("in.glb", model.glb()).ok("bind in.glb -o out.glb").stderr.contains("'step.ogg'"));
+}

@@ -116,6 +116,20 @@ fn pose_refuses_what_it_cannot_do() {
     folder.fails("pose in.glb -o out.glb --rotate head=1,2", &["3 numbers"]);
     folder.fails("pose in.glb -o in.glb", &["would replace"]);
     folder.fails("preview in.glb -o out.jpg", &[".png"]);
+    folder.write("bare.glb", arm().glb());
+    folder.fails("pose bare.glb -o out.glb --rotate fore=1,2,3", &["bare.glb", "autorig bind"]);
+}
+
+#[test]
+fn a_prop_that_a_scale_of_zero_hides_still_has_its_morph_applied() {
+    let (mut model, ball) = (blended_arm(), Shape::ball(v(0.0, 0.0, 0.0), 0.1, 4));
+    let mut primitive = model.primitive(&ball);
+    primitive["targets"] = json!([{"POSITION": model.floats(&vec![[0.0, 1.0, 0.0]; ball.positions.len()], None)}]);
+    let node = model.mesh_of("Pop", vec![primitive], Some(model.find("fore")));
+    (model.json["nodes"][node]["scale"], model.json["nodes"][node]["weights"]) = (json!([0, 0, 0]), json!([1]));
+    let glb = posed(&model, "");
+    let primitive = &glb.primitives("Pop")[0];
+    assert!(primitive["targets"].is_null() && glb.accessor(&primitive["attributes"]["POSITION"])[0][1] > 0.8);
 }
 
 struct Picture {

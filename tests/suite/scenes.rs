@@ -1,9 +1,7 @@
 //! Node transforms, skins, props and skeletons from other files.
 
-use std::sync::Arc;
-
 use autorig::MeshStatus;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::generator::model::{Model, VERTICES, append, floats};
 use crate::generator::shape::Shape;
@@ -223,52 +221,6 @@ fn keep_weights_leaves_a_painted_body_and_gives_a_seam_its_weights() {
     }
 }
 
-fn onto_rig(shape: &Shape) -> (Model, autorig::BindOptions) {
-    let mut bare = Model::default();
-    bare.mesh("Body", shape);
-    (bare, options(|options| options.skeleton = Some(Arc::new(asset(&mannequin::dressed().glb())))))
-}
-
-#[test]
-fn a_skeleton_comes_from_another_file_with_its_animations_and_only_once() {
-    let (bare, options) = onto_rig(&BODY);
-    let (glb, report) = bind_bytes(&bare.glb(), &options);
-    assert_eq!((glb.count("meshes"), glb.count("skins"), report.warnings.len()), (1, 1, 0));
-    assert!(mean_distance(&glb.vertices("Body"), &bind(&figure(&[])).vertices("Body")) < 1e-3);
-    glb.assert_looks_like(&Glb::parse(bare.glb()), "Body");
-
-    let rig = Glb::parse(mannequin::dressed().glb());
-    let tracks = |glb: &Glb| -> Vec<_> {
-        let animation = &glb.json["animations"][0];
-        let track = |channel: &Value| {
-            (
-                glb.json["nodes"][channel["target"]["node"].as_u64().unwrap() as usize]["name"].clone(),
-                glb.accessor(&animation["samplers"][channel["sampler"].as_u64().unwrap() as usize]["output"]),
-            )
-        };
-        animation["channels"].as_array().unwrap().iter().map(track).collect()
-    };
-    assert_eq!(tracks(&glb), tracks(&rig));
-    assert_eq!(bind_bytes(&glb.bytes, &options).0.bytes.len(), glb.bytes.len());
-}
-
-#[test]
-fn a_skeleton_that_does_not_fit_gets_a_warning_with_the_likely_cause() {
-    let warnings = |shape: Shape| {
-        let (bare, options) = onto_rig(&shape);
-        autorig::inspect(&asset(&bare.glb()), &options).unwrap().warnings.join("\n")
-    };
-    assert!(warnings(BODY.clone().map(|p| p * 100.0)).contains("centimetres"));
-    assert!(warnings(BODY.clone().map(|p| p / 100.0)).contains("centimetres"));
-    assert!(warnings(BODY.clone().map(|p| v(p.x, -p.z, p.y))).contains("up axes"));
-    assert!(warnings(BODY.clone().map(|p| p + v(30.0, 0.0, 0.0))).contains("far from"));
-    assert_eq!(warnings(Shape::ball(v(0.81, 1.4, 0.01), 0.012, 8)), "");
-
-    let (hat, options) = onto_rig(&Shape::capsule(v(0.0, 1.8, 0.0), v(0.0, 1.9, 0.0), 0.08));
-    let (glb, report) = bind_bytes(&hat.glb(), &options);
-    assert!(report.warnings.is_empty() && glb.vertices("Body").iter().all(|vertex| vertex.weight("head") == 1.0));
-}
-
 #[test]
 fn a_chain_of_ten_thousand_nameless_joints_binds() {
     let mut model = Model::default();
@@ -282,4 +234,50 @@ fn a_chain_of_ten_thousand_nameless_joints_binds() {
             vertex.weights.iter().map(|(node, weight)| node.parse::<f64>().unwrap() * 0.0002 * weight).sum();
         assert!((middle - vertex.position.y).abs() < 0.06, "{vertex:?}");
     }
+}
+
+#[test]
+fn a_prop_larger_than_the_body_does_not_break_a_skeleton_of_empties() {
+    let mut model = mannequin::skeleton();
+    model.mesh("Body", &BODY);
+    let spear = model.primitive(&Shape::capsule(v(-1.0, -1.0, -1.0), v(1.0, 1.0, 1.0), 0.015));
+    model.mesh_of("Spear", vec![spear], Some(model.find("hand.R")));
+    let report = inspect(&model);
+    assert_eq!(report.skeletons.iter().map(|found| found.joints.len()).collect::<Vec<_>>(), [model.joints.len()]);
+    assert_eq!(statuses(&model)[1], ("Spear".to_owned(), MeshStatus::Skipped));
+}
+
+#[test]
+fn a_mesh_below_a_hidden_group_stays_hidden_and_switches_with_it() {
+    let mut model = arm();
+    let group = model.node(json!({"name": "Outfit", "extensions": {"KHR_node_visibility": {"visible": false}}}), None);
+    let sleeve = model.primitive(&Shape::tube(v(0.0, 0.5, 0.0), v(0.0, 1.5, 0.0), 0.21, 12, 6));
+    let node = model.mesh_of("Sleeve", vec![sleeve], Some(group));
+    let switch = |node: usize| {
+        let pointer = format!("/nodes/{node}/extensions/KHR_node_visibility/visible");
+        json!({"sampler": 0, "target": {"path": "pointer", "extensions": {"KHR_animation_pointer": {"pointer": pointer}}}})
+    };
+    let (input, output) = (model.floats(&[[0.0], [1.0]], None), model.accessor(&[0, 1, 0, 0], 5121, "SCALAR", 2, None));
+    let sampler = json!({"input": input, "output": output, "interpolation": "STEP"});
+    model.push("animations", json!({"samplers": [sampler], "channels": [switch(group)]}));
+    let glb = bind(&model);
+    assert_eq!(glb.node("Sleeve")["extensions"], json!({"KHR_node_visibility": {"visible": false}}));
+    assert_eq!(glb.json["animations"][0]["channels"], json!([switch(group), switch(node)]));
+    assert!(glb.node("Arm")["extensions"].is_null());
+}
+
+#[test]
+fn an_unused_empty_skin_and_a_far_triangle_change_nothing() {
+    let mut model = arm_rig();
+    let far = Shape {
+        positions: vec![v(1e6, 0.0, 0.0), v(1e6, 1e5, 0.0), v(1e6, 0.0, 1e5)],
+        triangles: vec![[0, 1, 2]],
+        ..Shape::default()
+    };
+    model.mesh("Arm", &arm_shape().and(&far));
+    model.push("skins", json!({"joints": []}));
+    let (bound, report) = autorig::bind(asset(&model.glb()), &options(|_| {})).unwrap();
+    assert_eq!(report.warnings, [""; 0]);
+    let plain = bind(&arm()).vertices("Arm");
+    assert!(mean_distance(&written(&bound).vertices("Arm")[..plain.len()], &plain) < 1e-4);
 }
