@@ -7,6 +7,7 @@ use super::symmetry::Symmetry;
 use super::{BindOptions, Method, Stage};
 use crate::asset::{Asset, Geometry, Rig};
 use crate::error::{Checked, Fault};
+use crate::geometry::ramp;
 use crate::mesh::{Findings, NONE, Proxy, Shell, Surface, Welded};
 use crate::methods::diffusion::Stiffness;
 use crate::methods::envelope;
@@ -22,6 +23,10 @@ const CUTOFF: f64 = 0.005;
 /// The constant `c` of bone heat at the middle falloff, and the factor by which the ends differ.
 const TIGHTNESS: f64 = 4.0;
 const TIGHTNESS_RANGE: f64 = 16.0;
+/// A fade at the influence limit needs several edges to run over. It is whole where they are this fine against
+/// the blend's width, and left out where they are this coarse, since there it would only add a step of its own.
+const FINE: f64 = 0.3;
+const COARSE: f64 = 0.8;
 /// The width of an envelope's soft edge at the middle falloff, in radii.
 const ENVELOPE_EDGE: f64 = 0.6;
 
@@ -194,7 +199,10 @@ impl Solver<'_> {
         };
         let unsolved_vertices =
             self.welded.point_of.iter().filter(|&&point| at_points.row(point as usize).is_empty()).count();
-        let weights = self.finish(&at_points, &bones, &parts, symmetry.as_ref());
+        let is_as_solved = self.proxy.is_none() && options.method == Method::Heat;
+        let fade_at =
+            |point| if is_as_solved { ramp(heat.coarseness(point, tightness), COARSE, FINE) as f32 } else { 1.0 };
+        let weights = self.finish(&at_points, &bones, &parts, symmetry.as_ref(), fade_at);
         Ok(Solution { bones, parts, weights, unsolved_vertices })
     }
 
@@ -263,7 +271,14 @@ impl Solver<'_> {
         })
     }
 
-    fn finish(&self, at_points: &Weights, bones: &Bones, parts: &[Part], symmetry: Option<&Symmetry>) -> Weights {
+    fn finish(
+        &self,
+        at_points: &Weights,
+        bones: &Bones,
+        parts: &[Part],
+        symmetry: Option<&Symmetry>,
+        fade_at: impl Fn(usize) -> f32 + Sync,
+    ) -> Weights {
         let part_at = |point: usize| parts.get(self.welded.island_of[point] as usize);
         let is_soft = |point: usize| part_at(point).is_some_and(|part| part.kind != PartKind::Rigid);
         let ordered = self.ordered_joints();
@@ -280,17 +295,20 @@ impl Solver<'_> {
                 return row.push(Influence::whole(joint));
             }
             row.extend(at_points.row(point));
+            // All of a rigid piece fades alike, and so do a point and its image.
+            let mut fade = if is_soft(point) { fade_at(point) } else { 1.0 };
             if let Some((symmetry, image)) = symmetry
                 .and_then(|symmetry| Some((symmetry, symmetry.image_of(point)?)))
                 .filter(|&(_, image)| is_soft(point) && is_soft(image))
             {
                 symmetry.average(row, at_points.row(image));
+                fade = fade.max(fade_at(image));
             }
             if row.is_empty() {
                 row.push(Influence::whole(bones.nearest(&self.welded.points[point]).0));
             }
             prune(row, PRUNE_BELOW);
-            limit(row, self.task.options.max_influences);
+            limit(row, self.task.options.max_influences, fade);
             normalize(row, 1.0);
         })
     }

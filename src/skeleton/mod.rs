@@ -7,6 +7,7 @@ mod flesh;
 mod kinship;
 mod mirror;
 pub mod names;
+mod repeats;
 mod roles;
 mod shaper;
 mod survey;

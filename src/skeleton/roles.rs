@@ -2,10 +2,10 @@
 
 use serde::Serialize;
 
-use super::eyes;
 use super::flesh::Flesh;
 use super::names::{self, Hint};
 use super::survey::Survey;
+use super::{eyes, repeats};
 use crate::geometry::{Bvh, Segment, Vec3, direction};
 
 /// A leaf is an end marker if the mesh goes on for less than this many of its limb's radii.
@@ -65,6 +65,7 @@ impl Survey<'_> {
         judge.unmarked_joints();
         judge.roots();
         judge.detached_controls();
+        judge.copied_chains();
         judge.eyes();
         judge.tips_and_leaves();
         let default = |joint: usize| match () {
@@ -221,6 +222,13 @@ impl Judge<'_> {
         }
     }
 
+    fn copied_chains(&mut self) {
+        let copies = repeats::copies(self.survey, |joint| self.verdicts[joint].is_none());
+        for joint in (0..copies.len()).filter(|&joint| copies[joint]) {
+            self.rule(joint, Role::Control, "it copies a bone of another chain, as IK and FK limbs do");
+        }
+    }
+
     fn eyes(&mut self) {
         let (survey, skeleton) = (self.survey, self.survey.skeleton);
         // Eyelids turn about the eyeball too, so the joint that is named as the eye goes first.
@@ -292,6 +300,8 @@ impl Judge<'_> {
             own.cover > 0.6
                 && survey.along[parent].wraps.iter().all(|wrap| wrap.island != own.island || wrap.best_ring < 0.6)
         });
+        let continues_limb =
+            || in_line && reach > 1.2 * girth && survey.is_buried(joint) && !survey.points_along_another(joint, reach);
         let verdict = |role, reason| Some(Verdict::new(role, reason));
 
         let name = &skeleton.joints[joint].name;
@@ -304,7 +314,7 @@ impl Judge<'_> {
             Hint::Eye if !in_line && parent_buried => {
                 verdict(Role::Control, "it is named as an eye, and no separate eyeball is there")
             }
-            Hint::Control if trusts_control_names && !(in_line && reach > 1.2 * girth && survey.is_buried(joint)) => {
+            Hint::Control if trusts_control_names && !continues_limb() => {
                 verdict(Role::Control, "it is named as a control and continues no limb")
             }
             Hint::Socket if !owns_island => {

@@ -2,7 +2,7 @@
 
 use super::roles::{Role, Verdict};
 use super::survey::Survey;
-use super::territory::{Claim, Territory};
+use super::territory::Territory;
 use crate::geometry::{Bvh, Ray, Segment, Vec3, direction};
 use crate::mesh::Frame;
 
@@ -12,9 +12,6 @@ const LEAF_SHARE: f64 = 0.9;
 const AHEAD: f64 = 0.5;
 /// This many children ahead of a joint make it a hand.
 const FINGERS: usize = 4;
-/// A guessed bone runs along another if it is within this share of that one's radius, and this parallel to it.
-const CORE: f64 = 0.6;
-const PARALLEL: f64 = 0.8;
 /// A skull is at least this much wider than its neck, and so are the shoulders by the second factor.
 const SKULL_TO_NECK: f64 = 1.2;
 const SHOULDERS_TO_NECK: f64 = 1.5;
@@ -91,12 +88,13 @@ impl<'a> Shaper<'a> {
                 // A skull goes on past its eyes and ears, where a palm stops at its fingers.
                 None if !ahead.is_empty() => {
                     let to_children = ahead.iter().sum::<f64>() / ahead.len() as f64;
-                    to(head + aim.way * to_children.max(self.unclaimed(joint, to_surface).length()))
+                    to(head + aim.way * to_children.max(self.territory.unclaimed(joint, to_surface).length()))
                 }
-                None => self.unclaimed(joint, self.up_to_next_joint(joint, to_surface)),
+                None => self.territory.unclaimed(joint, self.up_to_next_joint(joint, to_surface)),
             };
         // A pelvis or a chest reaches out to each limb. Branches to all the fingers would crowd out their own bones.
-        let branches = limbs.iter().filter(|_| ahead.len() < FINGERS).map(|&limb| self.unclaimed(joint, to(limb)));
+        let branches =
+            limbs.iter().filter(|_| ahead.len() < FINGERS).map(|&limb| self.territory.unclaimed(joint, to(limb)));
         [main].into_iter().chain(branches).chain(self.chin(joint)).collect()
     }
 
@@ -121,22 +119,6 @@ impl<'a> Shaper<'a> {
         let sides = [across, up.cross(&across)].into_iter().flat_map(|side| [side, -side]);
         let (way, distance) = sides.filter_map(to_skin).max_by(|a, b| a.1.total_cmp(&b.1))?;
         (distance > skull.radius).then(|| Segment::new(origin, origin + way * (distance - 0.5 * skull.radius)))
-    }
-
-    /// A guessed bone, up to where it would run along another joint's.
-    fn unclaimed(&self, joint: usize, bone: Segment) -> Segment {
-        const STEPS: usize = 16;
-        let way = direction(bone.vector());
-        let is_taken = |&step: &usize| {
-            let point = bone.at((step as f64 + 0.5) / STEPS as f64);
-            self.territory.is_claimed(&point, |claim: &Claim| {
-                claim.joint != joint
-                    && (0.0..1.0).contains(&claim.bone.fraction_of(&point))
-                    && claim.bone.distance_to(&point) < CORE * claim.radius
-                    && way.dot(&claim.bone.vector()).abs() > PARALLEL * claim.bone.length()
-            })
-        };
-        (0..STEPS).find(is_taken).map_or(bone, |step| Segment::new(bone.from, bone.at(step as f64 / STEPS as f64)))
     }
 
     fn leaf_length(&self, joint: usize) -> f64 {

@@ -140,6 +140,12 @@ impl<'a> Survey<'a> {
         }
     }
 
+    /// Whether most of the way that the joint points, for `reach`, runs along other joints' bones.
+    pub fn points_along_another(&self, joint: usize, reach: f64) -> bool {
+        let bone = Segment::new(self.heads[joint], self.heads[joint] + self.aims[joint].way * reach);
+        self.claimed.unclaimed(joint, bone).length() < 0.5 * reach
+    }
+
     /// Whether the joint or its bone is within the body.
     pub fn is_buried(&self, joint: usize) -> bool {
         self.at_head[joint].is_inside() || self.along[joint].is_inside()

@@ -3,6 +3,9 @@
 
 use super::{Influence, heaviest, sort_heaviest_first, total};
 
+/// A fade is whole once the heaviest weight leads the first dropped one by this share of itself.
+const CLEAR_LEAD: f32 = 0.75;
+
 /// Drops weights below `threshold`, and fades those below twice that.
 pub fn prune(row: &mut Vec<Influence>, threshold: f32) {
     // Where very many joints meet, all weights are small and the heaviest must still stay.
@@ -11,27 +14,19 @@ pub fn prune(row: &mut Vec<Influence>, threshold: f32) {
     row.retain(|influence| influence.weight > 0.0);
 }
 
-/// Keeps the `most` heaviest joints. Each loses the weight of the first one dropped, so a joint has
-/// faded to nothing where it changes places with that one.
-pub fn limit(row: &mut Vec<Influence>, most: usize) {
+/// Keeps the `most` heaviest joints. Each loses `fade` times the weight of the first one dropped: at one, a joint
+/// has faded to nothing where it changes places with that one, and at zero the others stay as they are.
+pub fn limit(row: &mut Vec<Influence>, most: usize, fade: f32) {
     if row.len() <= most {
         return;
     }
     sort_heaviest_first(row);
-    let dropped = row[most].weight;
+    let (top, dropped) = (row[0].weight, row[most].weight);
+    // Where all are nearly equal, a whole fade would leave crumbs, which normalizing blows up.
+    let loss = dropped * fade * ((top - dropped) / (CLEAR_LEAD * top)).min(1.0);
     row.truncate(most);
-    if row.first().is_some_and(|top| top.weight > dropped) {
-        row.iter_mut().for_each(|influence| influence.weight -= dropped);
-        row.retain(|influence| influence.weight > 0.0);
-    }
-}
-
-/// Keeps the `most` heaviest joints as they are, for weights that someone chose and expects to find again.
-pub fn keep_heaviest(row: &mut Vec<Influence>, most: usize) {
-    if row.len() > most {
-        sort_heaviest_first(row);
-        row.truncate(most);
-    }
+    row.iter_mut().for_each(|influence| influence.weight -= loss);
+    row.retain(|influence| influence.weight > 0.0);
 }
 
 /// Scales the row to the given total. Dividing in f64 keeps the f32 sum within the validator's tolerance.

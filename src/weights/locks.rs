@@ -1,6 +1,6 @@
 //! Changing a row while its locked joints keep their exact weights and the row still sums to one.
 
-use super::{Influence, add_scaled, keep_heaviest, limit, normalize, total, weight_of};
+use super::{Influence, add_scaled, limit, normalize, total, weight_of};
 
 /// Less than this is rounding, not weight.
 const NOTHING: f64 = 1e-7;
@@ -25,9 +25,6 @@ pub enum Outcome {
     Unpaired,
 }
 
-/// A way to cut a row down to a number of joints.
-type Cut = fn(&mut Vec<Influence>, usize);
-
 impl Locks<'_> {
     pub fn is_locked(&self, influence: &Influence) -> bool {
         self.locked[influence.joint as usize]
@@ -36,12 +33,12 @@ impl Locks<'_> {
     /// Keeps the row's locked joints, and fills what they leave with the unlocked ones of `wanted`, in
     /// proportion. Joints that do not fit fade out, so smooth weights stay smooth.
     pub fn fill(&self, row: &mut Vec<Influence>, wanted: Vec<Influence>) -> Outcome {
-        self.fill_around(row, self.held(row), wanted, limit)
+        self.fill_around(row, self.held(row), wanted, 1.0)
     }
 
     /// The same, but the joints that fit keep their proportions.
     pub fn copy(&self, row: &mut Vec<Influence>, wanted: Vec<Influence>) -> Outcome {
-        self.fill_around(row, self.held(row), wanted, keep_heaviest)
+        self.fill_around(row, self.held(row), wanted, 0.0)
     }
 
     /// For a vertex without weights, which must get some: `wanted`, with each locked joint's share on its heir.
@@ -63,12 +60,12 @@ impl Locks<'_> {
         row: &mut Vec<Influence>,
         mut fixed: Vec<Influence>,
         mut wanted: Vec<Influence>,
-        cut: Cut,
+        fade: f32,
     ) -> Outcome {
         let room = 1.0 - total(&fixed);
         if room > NOTHING {
             wanted.retain(|influence| influence.weight > 0.0 && !self.is_locked(influence));
-            cut(&mut wanted, self.capacity.saturating_sub(fixed.len()));
+            limit(&mut wanted, self.capacity.saturating_sub(fixed.len()), fade);
             if wanted.is_empty() {
                 return Outcome::Stuck;
             }
@@ -94,7 +91,7 @@ impl Locks<'_> {
         }
         let others = row.iter().copied().filter(|influence| influence.joint != joint).collect();
         fixed.extend((weight > 0.0).then_some(Influence { joint, weight }));
-        match self.fill_around(row, fixed, others, keep_heaviest) {
+        match self.fill_around(row, fixed, others, 0.0) {
             Outcome::Stuck => Outcome::Stuck,
             _ => reached,
         }

@@ -5,7 +5,6 @@ mod locks;
 
 use std::ops::Range;
 
-use limit::keep_heaviest;
 pub use limit::{limit, normalize, prune};
 pub use locks::{Locks, Outcome};
 use rayon::prelude::*;

@@ -189,3 +189,20 @@ fn the_joint_options_override_the_roles() {
     assert!(mitten.iter().filter(|vertex| vertex.position.x > 0.76).all(|vertex| vertex.weight("hand.L") > 0.99));
     assert!(mitten.iter().any(|vertex| vertex.weight("index_3.R") > 0.9));
 }
+
+#[test]
+fn an_ik_copy_of_a_limb_takes_no_weight_with_and_without_names() {
+    let mut model = mannequin::skeleton();
+    let head = |name: &str| model.joints.iter().find(|joint| joint.0 == model.find(name)).unwrap().1;
+    let [upper, fore, hand] = ["upper_arm.L", "forearm.L", "hand.L"].map(head);
+    let points = [upper, fore, hand].map(|joint| joint.translation.vector);
+    let tip = (hand * nalgebra::Point3::new(0.0, 0.1, 0.0)).coords;
+    let copies = ["upper_ik.L", "fore_ik.L", "hand_ik.L"];
+    model.chain(&copies, "chest", &[points[0], points[1], points[2], tip]);
+    model.mesh("Body", &BODY);
+    for numbered in [false, true] {
+        let roles = roles(&model, numbered);
+        assert_eq!(copies.map(|name| roles[name]), [Role::Control; 3], "numbered: {numbered}");
+        assert_eq!(["upper_arm.L", "forearm.L", "hand.L"].map(|name| roles[name]), [Role::Deform; 3]);
+    }
+}

@@ -51,6 +51,11 @@ impl<'a> Heat<'a> {
         self.parts.parts.get(self.surface.island_of[point] as usize)
     }
 
+    /// The mesh's spacing at a point, against the width of a blend there.
+    pub fn coarseness(&self, point: usize, tightness: f64) -> f64 {
+        (self.surface.laplacian.areas[point] * tightness * self.sources[point].heat).sqrt()
+    }
+
     /// How hard the point's bone and the surface under it pull, for each unit of area.
     fn pulls(&self, point: usize) -> (f64, f64) {
         let heat = self.sources[point].heat;

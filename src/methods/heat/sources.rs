@@ -18,7 +18,7 @@ const IN_FRONT: f64 = 1.5;
 const SKIN: f64 = 2.5;
 /// Beyond this many of its radii, a bone counts as farther than it is, so that an eyebrow's does not take the
 /// skull. One without flesh around it goes by a share of its length.
-const OWN_REACH: f64 = 2.0;
+const OWN_REACH: f64 = 1.8;
 const LENGTH_AS_RADIUS: f64 = 0.35;
 const LEAST_SIZE: f64 = 0.002;
 /// What is left of the heat of a bone that the point cannot see. It keeps every island solvable.
