@@ -1,6 +1,6 @@
 //! Name patterns from flags, and suggestions when one matches nothing.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use wildmatch::WildMatch;
 
@@ -51,12 +51,12 @@ impl<'a> Named<'a> {
 
     /// Clears the things that `opposite` names in full and `own` only by a wildcard: the more exact order wins.
     pub fn overrule<T: Default>(&self, orders: &mut [T], own: &[String], opposite: &[String]) {
-        for (order, names) in orders.iter_mut().zip(&self.names) {
-            let names_in_full = |patterns: &[String]| patterns.iter().any(|pattern| names.contains(&pattern.as_str()));
-            if names_in_full(opposite) && !names_in_full(own) {
-                *order = T::default();
-            }
-        }
+        let named_in_full = |patterns: &[String]| -> HashSet<usize> {
+            let by_name = (0..self.names.len())
+                .filter(|&i| patterns.iter().any(|pattern| self.names[i].contains(&pattern.as_str())));
+            by_name.chain(patterns.iter().filter_map(|pattern| self.numbered(pattern))).collect()
+        };
+        named_in_full(opposite).difference(&named_in_full(own)).for_each(|&i| orders[i] = T::default());
     }
 
     /// The one thing with this very name or, failing that, the one that it matches as a pattern.

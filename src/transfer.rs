@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use serde::Serialize;
 
 use crate::asset::{Asset, Geometry, Instance, Layout, Rig, SkinUpdate, WeightFormat};
-use crate::bind::{BindOptions, MOST_INFLUENCES, Plan, all_locked, misfit, stuck_warning};
+use crate::bind::{BindOptions, MOST_INFLUENCES, Plan, misfit, stuck_warning};
 use crate::character::no_weights;
 use crate::error::{Checked, Error, Fault};
 use crate::mesh::{Shell, Surface, Welded};
@@ -117,7 +117,7 @@ fn give(
         let copied = donor.copy_onto(&geometry, &donor.weights_for(rig, report)?, rig.nodes.len(), options, report);
         let old = asset.read_weights(&rig.nodes, &geometry, |_| !options.locks.is_empty())?.weights;
         let locks = Locks { locked: &plan.rules[job.rig].locked, capacity: max_influences };
-        let (heirs, stuck) = (rig.skeleton.heirs(locks.locked).ok_or_else(all_locked)?, AtomicUsize::new(0));
+        let (heirs, stuck) = (rig.skeleton.heirs(locks.locked), AtomicUsize::new(0));
         let weights = old.map(|vertex, row| {
             let mut wanted = copied.row(vertex).to_vec();
             // Where the source has nothing at all, the top joint is the least harm.

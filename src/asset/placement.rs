@@ -30,7 +30,7 @@ impl Asset {
         // What takes each lifted node's place among its parent's children.
         let mut successors: HashMap<usize, Option<usize>> = HashMap::new();
         let mut new_roots = Vec::new();
-        let mut inherited = Vec::new();
+        let (mut inherited, switches) = (Vec::new(), self.switches());
         let switch_above = scene.nearest_above(|node| self.has_visibility(node));
         for &index in nodes {
             let node = &scene.nodes[index];
@@ -41,18 +41,19 @@ impl Asset {
                 index
             };
             let own = Some(index).filter(|&index| self.has_visibility(index));
-            let switches = std::iter::successors(own.or(switch_above[index]), |&above| switch_above[above]);
-            inherited.push((holder, self.visibility(switches)));
+            let deciders = std::iter::successors(own.or(switch_above[index]), |&above| switch_above[above]);
+            inherited.push((holder, self.visibility(deciders, &switches)));
             new_roots.push((holder, scene.scenes_of(index)));
         }
         for &index in nodes {
             if let Some(successor) = successors.get_mut(&index) {
                 let taken = take_keys(&mut self.json["nodes"][index], TRANSFORM_KEYS.into_iter().chain(["children"]));
                 *successor = successor.map(|_| json::push(&mut self.json, "nodes", taken));
-                inherited.extend(successor.map(|successor| (successor, self.visibility([index].into_iter()))));
+                inherited
+                    .extend(successor.map(|successor| (successor, self.visibility([index].into_iter(), &switches))));
             }
         }
-        inherited.into_iter().for_each(|(node, visibility)| self.set_visibility(node, &visibility));
+        inherited.into_iter().for_each(|(node, visibility)| self.set_visibility(node, &visibility, &switches));
         self.replace_links(&successors);
         for &(node, scenes) in &new_roots {
             self.show_in(scenes, node);

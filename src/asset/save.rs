@@ -160,7 +160,8 @@ fn own_buffer_file(path: &Path, wanted: &Path) -> Option<PathBuf> {
 /// Whether another file in the folder is a copy of this one, and so needs the same side files.
 fn has_copy(path: &Path) -> bool {
     let (Ok(text), Ok(entries)) = (fs::read(path), fs::read_dir(folder_of(path))) else { return true };
-    entries.flatten().filter(|entry| Some(&*entry.file_name()) != path.file_name()).any(|entry| {
+    let is_other_gltf = |name: &Path| name.extension() == path.extension() && name.file_name() != path.file_name();
+    entries.flatten().filter(|entry| is_other_gltf(entry.file_name().as_ref())).any(|entry| {
         entry.metadata().is_ok_and(|found| found.is_file() && found.len() == text.len() as u64)
             && fs::read(entry.path()).is_ok_and(|other| other == text)
     })

@@ -8,10 +8,12 @@ use super::{Asset, json};
 const NAME: &str = "KHR_node_visibility";
 const PROPERTY: &str = "extensions/KHR_node_visibility/visible";
 
+pub(super) type Switches = std::collections::HashMap<usize, Vec<(usize, Value)>>;
+
 /// What some nodes say together: a mesh shows only if all of them do.
 pub(super) struct Visibility {
     is_hidden: bool,
-    /// The first of them that an animation switches.
+    /// The first of them that an animation switches, unless another hides the mesh for good.
     driver: Option<usize>,
 }
 
@@ -20,32 +22,37 @@ impl Asset {
         self.json["nodes"][node]["extensions"][NAME].is_object()
     }
 
-    pub(super) fn visibility(&self, nodes: impl Iterator<Item = usize>) -> Visibility {
-        let nodes: Vec<usize> = nodes.filter(|&node| self.has_visibility(node)).collect();
-        let channels = || json::list(&self.json, "animations").iter().flat_map(|clip| json::list(clip, "channels"));
-        Visibility {
-            is_hidden: nodes.iter().any(|&node| self.json["nodes"][node]["extensions"][NAME]["visible"] == false),
-            driver: nodes.iter().copied().find(|&node| channels().any(|channel| switches(channel, node))),
+    /// For each node that is switched: the animations that do it, each with its channel.
+    pub(super) fn switches(&self) -> Switches {
+        let mut switches = Switches::new();
+        for (index, animation) in json::list(&self.json, "animations").iter().enumerate() {
+            for channel in json::list(animation, "channels") {
+                if let Some((node, PROPERTY)) = channel_target(channel) {
+                    switches.entry(node).or_default().push((index, channel.clone()));
+                }
+            }
         }
+        switches
     }
 
-    pub(super) fn set_visibility(&mut self, node: usize, visibility: &Visibility) {
+    pub(super) fn visibility(&self, nodes: impl Iterator<Item = usize>, switches: &Switches) -> Visibility {
+        let nodes: Vec<usize> = nodes.filter(|&node| self.has_visibility(node)).collect();
+        let mut hidden =
+            nodes.iter().filter(|&&node| self.json["nodes"][node]["extensions"][NAME]["visible"] == false).peekable();
+        let is_hidden = hidden.peek().is_some();
+        let may_show = hidden.all(|node| switches.contains_key(node));
+        Visibility { is_hidden, driver: nodes.into_iter().find(|node| may_show && switches.contains_key(node)) }
+    }
+
+    pub(super) fn set_visibility(&mut self, node: usize, visibility: &Visibility, switches: &Switches) {
         if visibility.is_hidden || visibility.driver.is_some() {
             let extensions = json::child_mut(&mut self.json["nodes"][node], "extensions");
             *json::child_mut(json::child_mut(extensions, NAME), "visible") = json!(!visibility.is_hidden);
         }
         let Some(driver) = visibility.driver.filter(|&driver| driver != node) else { return };
-        for animation in json::each_mut(&mut self.json, "animations") {
-            if let Some(mut copy) =
-                json::list(animation, "channels").iter().find(|channel| switches(channel, driver)).cloned()
-            {
-                retarget_channel(&mut copy, node);
-                json::push(animation, "channels", copy);
-            }
+        for (animation, mut channel) in switches[&driver].iter().cloned() {
+            retarget_channel(&mut channel, node);
+            json::push(&mut self.json["animations"][animation], "channels", channel);
         }
     }
-}
-
-fn switches(channel: &Value, node: usize) -> bool {
-    channel_target(channel) == Some((node, PROPERTY))
 }

@@ -13,14 +13,18 @@ const UNITS: [(f64, &str); 4] = [
     (10_000.0, "a centimetre scale applied twice"),
 ];
 const SAMPLES: usize = 300;
+/// This many samples far from the rest say nothing about the mesh's size.
+const STRAYS: usize = 3;
 
 /// A warning, if `points` cannot be meant for `joints`. Both are in the world.
 pub fn misfit(points: &[Vec3], joints: &[Vec3]) -> Option<String> {
     let mut points: Vec<Vec3> = points.iter().step_by(points.len() / SAMPLES + 1).copied().collect();
-    let mesh = bounds_without_outliers(&points);
-    points.retain(|point| mesh.contains(point));
+    let core = bounds_without_outliers(&points);
+    if points.iter().filter(|point| !core.contains(point)).count() <= STRAYS {
+        points.retain(|point| core.contains(point));
+    }
     let joints: Vec<Vec3> = joints.iter().step_by(joints.len() / SAMPLES + 1).copied().collect();
-    let skeleton = Aabb::around(&joints);
+    let (mesh, skeleton) = (Aabb::around(&points), Aabb::around(&joints));
     if mesh.diagonal() == 0.0 || skeleton.diagonal() == 0.0 {
         return None;
     }

@@ -58,9 +58,6 @@ pub struct Task<'a> {
 impl Task<'_> {
     pub fn run(&self) -> Checked<Study> {
         self.options.begin(Stage::Load);
-        if !self.rules.locked.is_empty() && !self.rules.locked.contains(&false) {
-            return Err(all_locked());
-        }
         let geometry = Geometry::read(self.asset, self.job.instances.clone())?;
         let is_kept = |submesh: usize| self.job.treatments[submesh] == Treatment::Keep;
         let painted = self
@@ -102,7 +99,7 @@ impl Task<'_> {
     /// The locked joints' old weights, with the solved ones in what they leave; and how many rows had none to give.
     fn around_locks(&self, geometry: &Geometry, solved: &Weights) -> Checked<(Weights, usize)> {
         let locked = &self.rules.locked;
-        let heirs = self.rig.skeleton.heirs(locked).ok_or_else(all_locked)?;
+        let heirs = self.rig.skeleton.heirs(locked);
         let stuck = AtomicUsize::new(0);
         let weights = self.asset.read_weights(&self.rig.nodes, geometry, |_| true)?.weights.map(|vertex, row| {
             // Locked joints are never dropped, even if they fill the limit by themselves.
@@ -114,10 +111,6 @@ impl Task<'_> {
         });
         Ok((weights, stuck.into_inner()))
     }
-}
-
-pub fn all_locked() -> Fault {
-    Fault::new("", "--lock names every joint, so no weight can change", "make the pattern narrower")
 }
 
 struct Solution {

@@ -9,7 +9,7 @@ mod reporter;
 mod symmetry;
 
 pub(crate) use fit::misfit;
-pub(crate) use job::{Study, all_locked};
+pub(crate) use job::Study;
 pub use options::{BindOptions, Method, Progress, RigidMesh};
 pub(crate) use plan::{MOST_INFLUENCES, Plan};
 pub use report::{JointReport, MeshReport, MeshStatus, PartReport, Report, SkeletonReport, Stage};
@@ -35,8 +35,8 @@ pub fn bind(mut asset: Asset, options: &BindOptions) -> Result<(Asset, Report), 
 }
 
 fn apply_edits(asset: &mut Asset, options: &BindOptions, report: &mut Report) -> Checked<()> {
-    let bound = report.meshes.iter().filter(|mesh| matches!(mesh.status, MeshStatus::Bound | MeshStatus::Rebound));
-    let fresh = Fresh { nodes: bound.map(|mesh| mesh.node).collect(), max_influences: options.max_influences };
+    let others = report.meshes.iter().filter(|mesh| !matches!(mesh.status, MeshStatus::Bound | MeshStatus::Rebound));
+    let fresh = Fresh { except: others.map(|mesh| mesh.node).collect(), max_influences: options.max_influences };
     for (number, edit) in (1..).zip(&options.edits) {
         let mut edit = edit.clone();
         edit.locks.extend(options.locks.iter().cloned());
@@ -69,28 +69,18 @@ pub(crate) fn study(
     Task { asset, rig, job: &job, rules: &Default::default(), options, solve }.run()
 }
 
-/// Brings in the skeleton of another file if there is one, and warns of what that leaves behind.
+/// Brings in the skeleton of another file if there is one, with warnings about its animations.
 fn lay_out(asset: &mut Asset, options: &BindOptions) -> Result<(Layout, Vec<String>), Error> {
     options.begin(Stage::Load);
     let mut warnings = Vec::new();
     let skin = options.skeleton.as_ref().map(|donor| asset.adopt_skeleton(donor, &mut warnings)).transpose()?;
     let layout = Layout::read_onto(asset, skin).map_err(|fault| asset.blame(fault))?;
-    if let Some(moved) = layout.instances().find(|instance| instance.leaves_skin) {
-        let cause = format!("'{}' is skinned to a skeleton that differs from the one in --skeleton", moved.name);
-        if options.keep_weights || !options.locks.is_empty() {
-            let fix = "drop --skeleton to stay on the file's own, or bind without --keep-weights and --lock and bring the old weights back with `autorig transfer`";
-            return Err(asset.blame(Fault::new("", format!("{cause}, so its weights cannot be kept"), fix)));
-        }
-        warnings.push(format!(
-            "{cause}; the old skeleton stays in the file, and its animations, props and humanoid map do not follow the new one"
-        ));
-    }
     Ok((layout, warnings))
 }
 
 fn bind_layout(asset: &mut Asset, layout: &Layout, options: &BindOptions) -> Checked<Report> {
     let plan = Plan::new(asset, layout, options)?.with_work(layout)?;
-    let mut reporter = Reporter::new(plan.meshes);
+    let mut reporter = Reporter::new(plan.meshes, plan.warnings);
     let mut solved = Vec::new();
     for job in plan.jobs.iter().filter(|job| job.treatments.iter().any(|treatment| *treatment != Treatment::Keep)) {
         let rig = &layout.rigs[job.rig];
@@ -115,7 +105,7 @@ fn bind_layout(asset: &mut Asset, layout: &Layout, options: &BindOptions) -> Che
 
 fn inspect_layout(asset: &Asset, layout: &Layout, options: &BindOptions) -> Checked<Report> {
     let plan = Plan::new(asset, layout, options)?;
-    let mut reporter = Reporter::new(plan.meshes);
+    let mut reporter = Reporter::new(plan.meshes, plan.warnings);
     // A skeleton without meshes is still worth showing, and so are meshes without a skeleton.
     let bare: Vec<Job> =
         (0..layout.rigs.len()).filter(|&rig| plan.jobs.iter().all(|job| job.rig != rig)).map(Job::new).collect();

@@ -45,6 +45,7 @@ pub struct Plan {
     pub rules: Vec<JointRules>,
     /// By node. What only reading a mesh can tell is not filled in.
     pub meshes: BTreeMap<usize, MeshReport>,
+    pub warnings: Vec<String>,
 }
 
 impl Plan {
@@ -84,6 +85,7 @@ impl Plan {
             .flat_map(|(index, rig)| rig.instances.iter().map(move |_| Some(index)))
             .chain(std::iter::repeat(None));
 
+        let rules = joint_rules(layout, options)?;
         let mut jobs: BTreeMap<_, Job> = BTreeMap::new();
         let mut meshes = BTreeMap::new();
         for (i, (instance, rig)) in instances.iter().zip(rig_of).enumerate() {
@@ -91,6 +93,9 @@ impl Plan {
             let (status, reason) = match rig {
                 _ if excluded[i] => (MeshStatus::Skipped, Some(EXCLUDED.to_owned())),
                 None => (MeshStatus::Skipped, Some("no skeleton shares its scene".to_owned())),
+                Some(rig) if !rules[rig].locked.contains(&false) => {
+                    (MeshStatus::Skipped, Some("--lock names every joint of its skeleton".to_owned()))
+                }
                 Some(_) if options.keep_weights && has_weights => (MeshStatus::Kept, Some("--keep-weights".to_owned())),
                 Some(_) if !chosen[i] => {
                     (MeshStatus::Skipped, instance.stays.clone().or(Some("--mesh does not name it".to_owned())))
@@ -127,7 +132,9 @@ impl Plan {
             }
             meshes.insert(instance.node, blank_report(instance, status, reason));
         }
-        Ok(Self { jobs: jobs.into_values().collect(), rules: joint_rules(layout, options)?, meshes })
+        let jobs: Vec<Job> = jobs.into_values().collect();
+        let warnings = left_skeleton(&jobs, options)?.into_iter().collect();
+        Ok(Self { jobs, rules, meshes, warnings })
     }
 
     /// Refuses a plan that has nothing to do.
@@ -159,6 +166,23 @@ impl Plan {
         }
         Ok(self)
     }
+}
+
+/// A warning if a mesh moves from its own skeleton to the one in `--skeleton`, or an error if that loses weights
+/// which were to be kept.
+fn left_skeleton(jobs: &[Job], options: &BindOptions) -> Checked<Option<String>> {
+    let Some(moved) = jobs.iter().flat_map(|job| &job.instances).find(|instance| instance.leaves_skin) else {
+        return Ok(None);
+    };
+    let cause = format!("'{}' is skinned to a skeleton that differs from the one in --skeleton", moved.name);
+    if options.keep_weights || !options.locks.is_empty() {
+        let fix = "drop --skeleton to stay on the file's own, or bind without --keep-weights and --lock and bring the old \
+                   weights back with `autorig transfer`";
+        return Err(Fault::new("", format!("{cause}, so its weights cannot be kept"), fix));
+    }
+    let left =
+        "the old skeleton stays in the file, and its animations, props and humanoid map do not follow the new one";
+    Ok(Some(format!("{cause}; {left}")))
 }
 
 /// A prop is bound only by a pattern that names nothing but props, so that `--mesh '*'` leaves swords alone.

@@ -19,8 +19,8 @@ pub struct Reporter {
 }
 
 impl Reporter {
-    pub fn new(meshes: BTreeMap<usize, MeshReport>) -> Self {
-        Self { report: Report::default(), meshes, last_rig: None }
+    pub fn new(meshes: BTreeMap<usize, MeshReport>, warnings: Vec<String>) -> Self {
+        Self { report: Report { warnings, ..Report::default() }, meshes, last_rig: None }
     }
 
     pub fn note_job(&mut self, rig: &Rig, job: &Job, study: &Study) {

@@ -57,6 +57,10 @@ pub fn run(arguments: &Arguments, folder: &Path) -> Result<ExitCode> {
     })
 }
 
+pub fn stamp_path(folder: &Path, input: &Input) -> PathBuf {
+    folder.join(STAMPS).join(&input.relative).with_added_extension("hash")
+}
+
 struct File<'a> {
     arguments: &'a Arguments,
     input: &'a Input,
@@ -73,7 +77,7 @@ impl File<'_> {
         let arguments = self.arguments;
         let (asset, options) = (arguments.read.open(&self.input.path)?, self.flags.options(&arguments.read)?);
         let recipe = arguments.incremental.then(|| self.recipe(&asset, options.skeleton.as_deref())).transpose()?;
-        let stamp_path = self.folder.join(STAMPS).join(&self.input.relative).with_added_extension("hash");
+        let stamp_path = stamp_path(self.folder, self.input);
         let stamp = |recipe: &blake3::Hasher| self.stamp(recipe.clone()).ok();
         if recipe
             .as_ref()

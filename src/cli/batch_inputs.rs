@@ -1,10 +1,11 @@
 //! Which files a batch binds. Outputs that would collide, or replace an input, are refused here.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
+use super::batch::stamp_path;
 use super::bind::{Arguments, sheet_path};
 use super::config::Config;
 use super::inputs::{self, Input};
@@ -32,7 +33,7 @@ pub fn choose_inputs(arguments: &Arguments, config: &Config, folder: &Path) -> R
         .iter()
         .filter_map(|input| config.bind(&input.path, &arguments.flags).skeleton)
         .map(|rig| real(&rig))
-        .collect::<std::collections::BTreeSet<_>>()
+        .collect::<BTreeSet<_>>()
         .into_iter()
         .collect();
     let made_from: HashMap<PathBuf, PathBuf> = inputs
@@ -45,9 +46,13 @@ pub fn choose_inputs(arguments: &Arguments, config: &Config, folder: &Path) -> R
     inputs.retain(|input| {
         let source = real(&input.path);
         let maker = made_from.get(&source).filter(|_| source == real(&folder.join(&input.relative)));
-        let is_output = maker.is_some_and(|maker| outline(arguments, maker) == outline(arguments, &source));
+        let is_made_from = |maker: &PathBuf| {
+            stamp_path(folder, input).exists()
+                || mesh_names(arguments, maker).is_none_or(|names| Some(names) == mesh_names(arguments, &source))
+        };
+        let is_output = maker.is_some_and(is_made_from);
         let is_only_a_rig = rigs.contains(&source)
-            && (!named.contains(&input.path) || outline(arguments, &source).is_some_and(|meshes| meshes.is_empty()));
+            && (!named.contains(&input.path) || mesh_names(arguments, &source).is_some_and(|meshes| meshes.is_empty()));
         !is_output && !is_only_a_rig
     });
 
@@ -80,8 +85,8 @@ pub fn choose_inputs(arguments: &Arguments, config: &Config, folder: &Path) -> R
     Ok(inputs)
 }
 
-/// The meshes' names and sizes, which binding keeps. They tell an earlier output from another character.
-fn outline(arguments: &Arguments, path: &Path) -> Option<Vec<(Option<String>, usize)>> {
+/// Binding keeps them, so they tell an earlier output from another character. `None` for a bad file.
+fn mesh_names(arguments: &Arguments, path: &Path) -> Option<BTreeSet<Option<String>>> {
     let report = autorig::inspect(&arguments.read.open_donor(path).ok()?, &Default::default()).ok()?;
-    Some(report.meshes.into_iter().map(|mesh| (mesh.mesh_name, mesh.vertices)).collect())
+    Some(report.meshes.into_iter().map(|mesh| mesh.mesh_name).collect())
 }

@@ -118,7 +118,7 @@ impl From<StoredAs> for WeightFormat {
 
 impl BindFlags {
     /// These settings, with those of `under` where these say nothing. Edits and radii add up.
-    pub fn over(self, mut under: Self) -> Self {
+    pub fn over(mut self, mut under: Self) -> Self {
         // An order also cancels the opposite one from below.
         let cancel = |below: &mut Vec<String>, orders: &[&Vec<String>]| {
             let mesh_of = |order: &str| order.split('=').next().unwrap_or_default().to_owned();
@@ -130,6 +130,11 @@ impl BindFlags {
         cancel(&mut under.deform_joint, &[&self.exclude_joint]);
         cancel(&mut under.soft_mesh, &[&self.rigid_mesh]);
         cancel(&mut under.rigid_mesh, &[&self.soft_mesh]);
+        // Dropping a name from an "only these" list could empty it, so the exclusion names it in full instead.
+        for (exclusions, only) in [(&mut self.exclude_mesh, &under.mesh), (&mut self.exclude_joint, &under.joint)] {
+            let is_covered = |old: &&String| exclusions.iter().any(|order| WildMatch::new(order).matches(old));
+            exclusions.extend(only.iter().filter(is_covered).cloned().collect::<Vec<_>>());
+        }
         let list = |over: Vec<String>, under| if over.is_empty() { under } else { over };
         Self {
             method: self.method.or(under.method),

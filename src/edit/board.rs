@@ -5,7 +5,7 @@ use crate::asset::{Asset, Geometry, Instance, Layout, Rig, SkinUpdate, WeightFor
 use crate::error::Checked;
 use crate::mesh::Welded;
 use crate::patterns::Named;
-use crate::weights::{Outcome, Weights, weight_of};
+use crate::weights::{Outcome, Weights, total, weight_of};
 
 /// One rig's meshes and weights, while they are being changed.
 pub struct Board<'a> {
@@ -71,7 +71,7 @@ impl<'a> Board<'a> {
         let mut is_frozen = vec![false; self.welded.points.len()];
         for (instance, submesh) in self.geometry.instances.iter().zip(&self.geometry.mesh.submeshes) {
             for &point in self.welded.point_of[submesh.vertices.clone()].iter() {
-                is_frozen[point as usize] |= !fresh.nodes.contains(&instance.node);
+                is_frozen[point as usize] |= fresh.except.contains(&instance.node);
             }
         }
         for (strength, &point) in strengths.iter_mut().zip(&self.welded.point_of) {
@@ -90,6 +90,7 @@ impl<'a> Board<'a> {
             let least = self.formats[submesh].steps().map_or(0.0, |steps| 0.5 / steps as f32);
             let moves = |joint: u32| (weight_of(old, joint) - weight_of(new, joint)).abs() > least;
             if old.iter().chain(new).any(|influence| moves(influence.joint))
+                || (total(old) - total(new)).abs() > f64::from(least.max(1e-6))
                 || self.invalid.binary_search(&(vertex as u32)).is_ok()
             {
                 report.changed += 1;

@@ -122,7 +122,8 @@ pub fn edit_weights(mut asset: Asset, edit: &Edit) -> Result<(Asset, EditReport)
 
 /// What a bind has just solved. Its edits touch nothing else, or they would pile up with each run.
 pub(crate) struct Fresh {
-    pub nodes: HashSet<usize>,
+    /// The nodes of the other meshes. A bound mesh may have moved to a new node.
+    pub except: HashSet<usize>,
     pub max_influences: usize,
 }
 

@@ -199,10 +199,10 @@ fn parse_csv(text: &str) -> Checked<Vec<MeshTable>> {
             ));
         }
         check_version(&place, decimal(version))?;
-        let [mesh, joint] = [mesh, joint].map(|name| name.strip_prefix('\'').unwrap_or(name).trim());
         if joint.is_empty() {
             return Err(Fault::new(place, "the joint's cell is empty", "fill it in, or delete the line"));
         }
+        let [mesh, joint] = [mesh, joint].map(|name| name.strip_prefix('\'').unwrap_or(name).trim());
         let number = whole(vertex).ok_or_else(|| {
             Fault::new(&place, format!("'{vertex}' is not clearly a vertex number"), "write it in plain digits")
         })?;

@@ -18,6 +18,7 @@ const FINEST: f64 = 5e-7;
 const FLAT: f64 = 2e-7;
 /// An island with less than this share of the largest one's area does not count toward the size.
 const SPECK: f64 = 0.01;
+const FEW_POINTS: usize = 8;
 
 /// The unit space that all solving happens in, so that no tolerance depends on the file's units.
 #[derive(Debug, Clone, Copy)]
@@ -79,22 +80,22 @@ impl Welded {
         let (island_of, island_count) = find_islands(points.len(), &triangles);
 
         let mut island_areas = vec![0.0; island_count];
-        let is_near = |point: &Vec3| point.amax() <= 1.0;
-        let with_areas = triangles.iter().zip(areas.iter().filter(|&&area| area != 0.0));
-        for (corners, area) in
-            with_areas.filter(|(corners, _)| corners.iter().all(|&corner| is_near(&points[corner as usize])))
-        {
+        for (corners, area) in triangles.iter().zip(areas.iter().filter(|&&area| area != 0.0)) {
             island_areas[island_of[corners[0] as usize] as usize] += f64::from(*area);
+        }
+        // A few triangles far from all the rest are a speck, however large they are.
+        let mut standing = vec![0; island_count];
+        for (point, &island) in points.iter().zip(&island_of).filter(|(_, island)| **island != NONE) {
+            standing[island as usize] += if point.amax() <= 1.0 { FEW_POINTS } else { 1 };
+        }
+        if standing.iter().any(|&standing| standing >= FEW_POINTS) {
+            island_areas.iter_mut().zip(standing).filter(|entry| entry.1 < FEW_POINTS).for_each(|entry| *entry.0 = 0.0);
         }
         let least = SPECK * island_areas.iter().copied().fold(0.0, f64::max);
         let counts =
             |island: u32| island_count == 0 || island_areas.get(island as usize).is_some_and(|&area| area >= least);
         let inner = Frame::around(&Aabb::around(
-            points
-                .iter()
-                .zip(&island_of)
-                .filter(|(point, island)| is_near(point) && counts(**island))
-                .map(|(point, _)| point),
+            points.iter().zip(&island_of).filter(|(_, island)| counts(**island)).map(|(point, _)| point),
         ));
         let frame = Frame { centre: rough.to_world(&inner.centre), size: rough.size * inner.size };
         points

@@ -82,13 +82,13 @@ impl Skeleton {
     }
 
     /// For each joint, the nearest one at or above it that is not `barred`, or else the first such joint.
-    pub fn heirs(&self, barred: &[bool]) -> Option<Vec<u32>> {
-        let first = barred.iter().position(|&barred| !barred)? as u32;
+    pub fn heirs(&self, barred: &[bool]) -> Vec<u32> {
+        let first = barred.iter().position(|&barred| !barred).unwrap_or(0) as u32;
         let mut heirs: Vec<u32> = Vec::with_capacity(self.len());
         for (joint, &barred) in barred.iter().enumerate() {
             heirs.push(if barred { self.parent(joint).map_or(first, |parent| heirs[parent]) } else { joint as u32 });
         }
-        Some(heirs)
+        heirs
     }
 
     /// A name for each joint that no other has.

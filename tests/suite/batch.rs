@@ -97,6 +97,10 @@ fn a_named_character_or_a_rig_in_the_output_folder_is_never_replaced() {
     folder.fails("bind in/a.glb out/a.glb --out-dir out", &["among the inputs"]);
     folder.fails("bind in --out-dir out --skeleton out/a.glb", &["among the inputs"]);
     assert_eq!(folder.read("out/a.glb"), other);
+    let mut exported_again = arm_rig();
+    exported_again.mesh("Body", &arm_shape());
+    folder.write("in/a.glb", exported_again.glb());
+    assert!(folder.ok("bind in/a.glb out/a.glb --out-dir out").stdout.starts_with("Bound 1 of 1"));
 }
 
 #[test]

@@ -118,3 +118,16 @@ fn overrides_follow_a_linked_folder_and_ignore_the_folders_above_an_outside_file
     let summary = |input: &str| folder.ok(&format!("bind {input} -o out.glb --config project/autorig.toml")).stdout;
     assert!(summary("project/linked/in.glb").contains("to 1 of 2") && summary("store/in.glb").contains("to 2 of 2"));
 }
+
+#[test]
+fn edits_follow_a_mesh_to_its_new_node_and_an_exclusion_beats_the_configs_choice() {
+    let mut model = arm();
+    let node = model.find("Arm");
+    model.json["nodes"][node]["camera"] = 0.into();
+    let folder = Folder::with("in.glb", model.glb());
+    let edit = "[[bind.edit]]\noperation = 'set'\njoint = 'upper'\nvalue = 1";
+    folder.write("autorig.toml", format!("bind.joint = ['upper', 'fore']\n{edit}"));
+    folder.ok("bind in.glb -o out.glb");
+    assert!(folder.glb("out.glb").vertices("Arm_skinned").iter().all(|vertex| vertex.weight("upper") == 1.0));
+    assert!(folder.ok("bind in.glb -o out.glb --exclude-joint f*").stdout.contains("to 1 of 2"));
+}

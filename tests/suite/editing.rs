@@ -289,3 +289,13 @@ fn a_new_mesh_on_locked_joints_goes_to_the_joints_above_them() {
     assert!(folder.ok("bind body.glb -o out.glb --method empty --lock upper").stderr.contains("stay as they were"));
     folder.fails("bind body.glb -o out.glb --lock *", &["--lock names every joint"]);
 }
+
+#[test]
+fn normalize_repairs_bytes_that_are_one_step_short() {
+    let mut model = painted(chain_rig(3), "Arm", &arm_shape(), |_, _| vec![(0, 0.3), (1, 0.3), (2, 0.4)]);
+    let count = arm_shape().positions.len();
+    let accessor = model.accessor(&[85, 85, 84, 0].repeat(count), 5121, "VEC4", count, Some(34962));
+    model.json["accessors"][accessor]["normalized"] = true.into();
+    model.json["meshes"][0]["primitives"][0]["attributes"]["WEIGHTS_0"] = accessor.into();
+    Glb::parse(Folder::with("in.glb", model.glb()).ok("weights normalize in.glb -o -").bytes).assert_valid_skins();
+}

@@ -117,3 +117,10 @@ fn stray_specks_change_nothing_for_the_rest() {
     let worst = plain.iter().zip(&specked).map(|(a, b)| a.distance(b)).fold(0.0, f64::max);
     assert!(worst < 1e-4, "{worst}");
 }
+
+#[test]
+fn a_small_part_with_nearly_all_the_vertices_changes_nothing_for_the_rest() {
+    let mut model = arm();
+    model.mesh("Jewel", &Shape::ball(v(0.0, 2.2, 0.0), 0.03, 200));
+    assert!(mean_distance(&bind(&model).vertices("Arm"), &bind(&arm()).vertices("Arm")) < 1e-3);
+}
