@@ -112,6 +112,15 @@ impl Surface {
         best
     }
 
+    /// What a closed island encloses.
+    pub fn volume(&self, island: usize) -> f64 {
+        let (origin, triangles) = (self.islands[island].bounds.centre(), self.index.triangles_of.get(island).iter());
+        let cones = triangles
+            .map(|&index| self.triangle(index as usize))
+            .map(|face| face.area_normal().dot(&(face.0[0] - origin)));
+        cones.sum::<f64>() / 6.0
+    }
+
     /// The corners of a place's triangle, each with its share.
     pub fn corners_of(&self, place: &SurfacePoint) -> [(u32, f64); 3] {
         std::array::from_fn(|k| (self.triangles[place.triangle][k], place.barycentric[k]))

@@ -1,12 +1,14 @@
 //! Which way each bone points, and which child continues it.
 
 use super::Skeleton;
+use super::names::has_word;
 use crate::geometry::{Vec3, direction, linear_part, median};
 
 /// The cosine within which a child counts as on a local axis when rigs are voted on.
 const VOTE: f64 = 0.97;
 /// The cosine within which a child continues its parent's bone.
 const CONTINUES: f64 = 0.94;
+const FEATURES: [&str; 5] = ["jaw", "chin", "eye", "hair", "ponytail"];
 
 #[derive(Debug, Clone, Copy)]
 pub struct Aim {
@@ -14,6 +16,8 @@ pub struct Aim {
     pub way: Vec3,
     /// The child at which the bone ends.
     pub next: Option<usize>,
+    /// Whether the way only carries on from the parent, for want of a child or of an axis.
+    pub is_blind: bool,
 }
 
 /// The distance within which joints stand on the same spot: tiny beside the mesh and the typical bone.
@@ -61,13 +65,19 @@ pub fn aims(skeleton: &Skeleton, heads: &[Vec3], same_spot: f64) -> Vec<Aim> {
                 .filter(|_| forward.is_none() && parent.is_some() && (apart.len() == 1 || sign != usual));
             sign *= if backward.is_some() { -1.0 } else { 1.0 };
             match forward.or(backward) {
-                Some(child) => Aim { way: toward(child), next: Some(child) },
-                None => Aim { way: own * sign, next: None },
+                Some(child) => Aim { way: toward(child), next: Some(child), is_blind: false },
+                None => Aim { way: own * sign, next: None, is_blind: false },
             }
         } else {
             let way = incoming.unwrap_or(Vec3::y());
-            let next = if apart.len() == 1 { Some(apart[0]) } else { best_along(way, 0.8) };
-            Aim { way: next.map_or(way, toward), next }
+            // A head's only child may be its jaw, and the head's bone does not go there.
+            let is_feature = |joint: usize| has_word(&skeleton.joints[joint].name, &FEATURES);
+            let next = if apart.len() == 1 && (is_feature(joint) || !is_feature(apart[0])) {
+                Some(apart[0])
+            } else {
+                best_along(way, 0.8)
+            };
+            Aim { way: next.map_or(way, toward), next, is_blind: next.is_none() }
         };
         signs.push(sign);
         aims.push(if aim.way == Vec3::zeros() { Aim { way: Vec3::y(), ..aim } } else { aim });

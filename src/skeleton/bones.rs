@@ -34,6 +34,8 @@ pub struct Bone {
     pub flesh: Flesh,
     /// The islands that it moves alone and whole.
     pub eyeball: Vec<usize>,
+    /// For a skull, the joint of its jaw.
+    pub jaw: Option<usize>,
     /// From the joint to the nearest surface, or zero if it is inside the mesh.
     pub outside_by: f64,
 }
@@ -59,6 +61,8 @@ impl Bones {
         let shaper = Shaper::new(&survey, &guessed, frame);
         let mut segments: Vec<Vec<Segment>> =
             (0..skeleton.len()).into_par_iter().map(|joint| shaper.segments(joint)).collect();
+        let radiates = |joint: &usize| verdicts[*joint].role == Role::Deform;
+        let jaws: Vec<_> = (0..skeleton.len()).map(|joint| Some(shaper.jaws[joint]?.0).filter(radiates)).collect();
         share_limbs(&survey, &verdicts, &mut segments);
 
         // The flesh of a bone that the user rules out goes with the nearest bone above it.
@@ -85,6 +89,7 @@ impl Bones {
             segments,
             flesh: survey.along[joint].clone(),
             eyeball: verdict.eyeball,
+            jaw: jaws[joint],
             outside_by: if survey.at_head[joint].is_inside() { 0.0 } else { survey.gaps[joint] },
         };
         let parents =

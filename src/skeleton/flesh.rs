@@ -8,6 +8,8 @@ use crate::mesh::{Hit, Surface};
 const FAR: f64 = 2.0;
 const WIDEST: f64 = 0.6;
 const RING: usize = 8;
+/// A bone whose centring is below this only grazes the skin.
+const OFF_CENTRE: f64 = 0.2;
 /// Where along a bone its rings are cast.
 const STATIONS: [f64; 3] = [0.15, 0.5, 0.85];
 
@@ -31,11 +33,24 @@ pub struct Wrap {
     pub radius: f64,
     /// Whether the bone is in a cavity of the island, not in its solid.
     pub is_hollow: bool,
+    /// The nearest wall's distance over that of the wall across from it: one in the middle, and zero at the skin.
+    pub centring: f64,
+}
+
+impl Wrap {
+    /// Whether the bone runs through the island, and does not just graze its skin.
+    pub fn is_deep(&self) -> bool {
+        self.cover > 0.6 && self.centring > OFF_CENTRE
+    }
 }
 
 impl Flesh {
     pub fn is_inside(&self) -> bool {
         self.cover > 0.6
+    }
+
+    pub fn is_deep(&self) -> bool {
+        self.wraps.iter().any(Wrap::is_deep)
     }
 
     /// Looks along the axes and diagonals of a cube, slightly turned so as not to graze flat models.
@@ -89,6 +104,7 @@ impl Flesh {
             best_ring: walls.chunk_by(|a, b| a.ring == b.ring).map(<[_]>::len).max().unwrap_or(0) as f64
                 / rings[0].len() as f64,
             radius: median(walls.iter().map(|wall| wall.hit.distance).collect()).unwrap_or(0.0),
+            centring: median(walls.chunk_by(|a, b| a.ring == b.ring).map(centring).collect()).unwrap_or(0.0),
             is_hollow: 2 * walls.iter().filter(|wall| wall.hit.enters).count() > walls.len(),
         };
         let mut wraps: Vec<Wrap> = walls.chunk_by(|a, b| a.hit.island == b.hit.island).map(wrap).collect();
@@ -110,6 +126,12 @@ struct Wall {
     ring: usize,
     ray: usize,
     hit: Hit,
+}
+
+fn centring(ring: &[Wall]) -> f64 {
+    let nearest = ring.iter().min_by(|a, b| a.hit.distance.total_cmp(&b.hit.distance));
+    let across = |near: &Wall| ring.iter().find(|wall| wall.ray == (near.ray + RING / 2) % RING);
+    nearest.and_then(|near| Some(near.hit.distance / across(near)?.hit.distance)).unwrap_or(0.0)
 }
 
 /// How far the body goes on from `origin` in the unit direction `way`. `scale` is the length of a

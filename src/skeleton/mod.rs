@@ -7,9 +7,11 @@ mod flesh;
 mod kinship;
 mod mirror;
 pub mod names;
+mod reaim;
 mod repeats;
 mod roles;
 mod shaper;
+mod skull;
 mod survey;
 mod territory;
 

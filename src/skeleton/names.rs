@@ -49,8 +49,20 @@ pub fn hint(name: &str) -> Hint {
         {
             Hint::Control
         }
-        () if has(&["attach", "attachment", "weapon", "prop", "mount", "holder", "grip", "camera"])
-            || ends_with(&["socket", "slot"]) =>
+        () if has(&[
+            "attach",
+            "attachment",
+            "weapon",
+            "prop",
+            "mount",
+            "holder",
+            "grip",
+            "camera",
+            "holster",
+            "sheath",
+            "item",
+            "heel",
+        ]) || ends_with(&["socket", "slot"]) =>
         {
             Hint::Socket
         }
@@ -73,6 +85,10 @@ pub fn is_body_part(name: &str) -> bool {
     const PARTS: [&str; 9] = ["head", "neck", "jaw", "arm", "forearm", "hand", "leg", "shin", "foot"];
     let is_side = |word: &String| ["l", "r", "left", "right"].contains(&word.as_str());
     words(name).iter().rfind(|word| !is_side(word)).is_some_and(|word| PARTS.contains(&word.as_str()))
+}
+
+pub fn has_word(name: &str, wanted: &[&str]) -> bool {
+    words(name).iter().any(|word| wanted.contains(&word.as_str()))
 }
 
 /// Rigify and rigs like it mark the joints that deform, and export the machinery beside them.

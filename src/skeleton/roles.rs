@@ -104,7 +104,16 @@ impl Judge<'_> {
         let marked: Vec<bool> =
             self.survey.skeleton.joints.iter().map(|joint| names::is_marked_deforming(&joint.name)).collect();
         if marked.iter().filter(|&&marked| marked).count() >= 5 {
-            for joint in (0..marked.len()).filter(|&joint| !marked[joint] && self.survey.hints[joint] != Hint::Eye) {
+            // A generator's machinery never hangs below its deforming joints; a tail that was added later does.
+            let (skeleton, mut is_added) = (self.survey.skeleton, vec![false; marked.len()]);
+            for joint in 0..marked.len() {
+                is_added[joint] = skeleton.parent(joint).is_some_and(|parent| marked[parent] || is_added[parent])
+                    && !names::has_word(&skeleton.joints[joint].name, &["org", "mch", "tweak"])
+                    && !skeleton.subtree(joint).take(64).any(|below| marked[below]);
+            }
+            for joint in (0..marked.len())
+                .filter(|&joint| !marked[joint] && !is_added[joint] && self.survey.hints[joint] != Hint::Eye)
+            {
                 self.rule(joint, Role::Control, "the rig names its deforming joints DEF, and this is not one");
             }
         }
@@ -138,11 +147,14 @@ impl Judge<'_> {
             // Hips are outside a lone cape or a pair of gloves, and are no root for that.
             let has_limbs =
                 skeleton.children(joint).iter().filter(|&&child| skeleton.subtree(child).len() > 1).count() >= 3;
+            let is_marker =
+                |&child: &usize| child == main || skeleton.subtree(child).len() <= 2 && !survey.is_buried(child);
+            let has_one_branch = skeleton.children(joint).iter().all(is_marker);
             let is_top = skeleton.subtree(joint).len() * 3 > skeleton.len();
 
             if skeleton.joints[main].humanoid.as_deref() == Some("hips") {
                 self.rule(joint, Role::Root, "it stands above the hips of the VRM humanoid map");
-            } else if trunk.length() <= survey.same_spot && (is_named || skeleton.children(joint).len() == 1) {
+            } else if trunk.length() <= survey.same_spot && (is_named || has_one_branch) {
                 self.rule(joint, Role::Root, "it carries the skeleton and stands on the same spot as its child");
             } else if is_top && under_legs {
                 self.rule(joint, Role::Root, "it carries the skeleton from the floor");

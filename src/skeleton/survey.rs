@@ -2,13 +2,13 @@
 
 use rayon::prelude::*;
 
-use super::Skeleton;
 use super::aim::{Aim, aims, same_spot};
 use super::flesh::{Flesh, reach};
 use super::kinship::Kinship;
 use super::names::{self, Hint};
 use super::territory::{Claim, Territory};
-use crate::geometry::{Ray, Segment, Vec3, direction};
+use super::{Skeleton, reaim};
+use crate::geometry::{Ray, Segment, Vec3};
 use crate::mesh::Surface;
 
 /// A bone is a stranger to a joint from this many of its radii away, along the skeleton.
@@ -39,9 +39,7 @@ pub struct Survey<'a> {
 impl<'a> Survey<'a> {
     pub fn new(skeleton: &'a Skeleton, surface: &'a Surface, heads: Vec<Vec3>) -> Self {
         let same_spot = same_spot(skeleton, &heads);
-        let aims = aims(skeleton, &heads, same_spot);
-        let aims: Vec<Aim> =
-            (0..skeleton.len()).map(|joint| reconsider(aims[joint], joint, skeleton, &heads, surface)).collect();
+        let aims = reaim::corrected(aims(skeleton, &heads, same_spot), skeleton, &heads, surface);
         let mut scales: Vec<f64> = Vec::new();
         for joint in 0..skeleton.len() {
             let above = skeleton.parent(joint).map(|parent| {
@@ -52,7 +50,7 @@ impl<'a> Survey<'a> {
             scales.push(above.unwrap_or(0.1).min(0.3));
         }
         let measure = |joint: usize| {
-            let (head, Aim { way, next }) = (heads[joint], aims[joint]);
+            let (head, Aim { way, next, .. }) = (heads[joint], aims[joint]);
             let to_child = next.map(|child| Flesh::around_bone(surface, &Segment::new(head, heads[child])));
             // A bone that is enclosed all along needs no second look at its head.
             let at_head = to_child
@@ -92,7 +90,7 @@ impl<'a> Survey<'a> {
         };
         survey.claimed = survey.territory(|_| true);
         for joint in 0..skeleton.len() {
-            let own = survey.short_of_strangers(joint, survey.reaches[joint]);
+            let own = survey.short_of_strangers(joint, survey.reaches[joint].min(survey.longest_on_a_card(joint)));
             if own < survey.reaches[joint] {
                 let head = survey.heads[joint];
                 survey.along[joint] =
@@ -109,6 +107,16 @@ impl<'a> Survey<'a> {
             |&joint: &usize| self.aims[joint].next.is_some() && self.along[joint].is_inside() && wanted(joint);
         let claim = |joint: usize| Claim { joint, bone: self.bone(joint), radius: self.along[joint].radius };
         Territory::new((0..self.skeleton.len()).filter(is_certain).map(claim).collect())
+    }
+
+    /// The last bone of a chain that runs over the skin, as in hair, is no longer than its like, whatever it dips into.
+    fn longest_on_a_card(&self, joint: usize) -> f64 {
+        let is_on_card = |above: usize| {
+            self.aims[above].next.is_some() && self.skeleton.children(above).len() == 1 && !self.along[above].is_deep()
+        };
+        let parent = self.skeleton.parent(joint).filter(|&parent| self.skeleton.parent(parent).is_some());
+        let is_card = parent.is_some_and(is_on_card) && !names::is_body_part(&self.skeleton.joints[joint].name);
+        if is_card { 1.5 * self.scales[joint] } else { f64::INFINITY }
     }
 
     /// A fingertip that is sunk in a thigh does not go on through that thigh: it ends at its own skin.
@@ -154,15 +162,4 @@ impl<'a> Survey<'a> {
     pub fn bone(&self, joint: usize) -> Segment {
         Segment::new(self.heads[joint], self.aims[joint].next.map_or(self.heads[joint], |child| self.heads[child]))
     }
-}
-
-/// A joint whose axis points into the nearby skin, while its only child lies far down the same limb, was not
-/// oriented as the rest of its rig. Its bone ends at that child.
-fn reconsider(aim: Aim, joint: usize, skeleton: &Skeleton, heads: &[Vec3], surface: &Surface) -> Aim {
-    let (None, &[child]) = (aim.next, skeleton.children(joint)) else { return aim };
-    let bone = Segment::new(heads[joint], heads[child]);
-    let hits = surface.hits(&Ray { origin: bone.from, direction: aim.way }, bone.length());
-    let leaves_early = hits.last().is_some_and(|hit| !hit.enters && hit.distance < 0.5 * bone.length());
-    let is_limb = leaves_early && Flesh::around_bone(surface, &bone).is_inside();
-    if is_limb { Aim { way: direction(bone.vector()), next: Some(child) } } else { aim }
 }

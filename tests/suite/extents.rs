@@ -95,3 +95,39 @@ fn a_bone_ends_at_its_child_even_if_its_joint_points_elsewhere() {
     model.mesh("Ball", &Shape::ball(points[2], 0.04, 12));
     assert!(bind(&model).vertices("Askew").iter().all(|vertex| vertex.weight("askew") == 1.0));
 }
+
+#[test]
+fn a_jaw_takes_the_chin_and_leaves_the_face_to_the_head() {
+    let mut model = bust();
+    model.joint("jaw", "head", v(0.0, 1.4, 0.06), v(0.0, 1.3, 0.24));
+    let least = least_head_weight(&model, |p| p.y > 1.48 && p.z > 0.15);
+    assert!(least > 0.85, "{least}");
+    let vertices = bind(&model).vertices("Bust");
+    assert!(
+        vertices
+            .iter()
+            .filter(|vertex| vertex.position.y > 1.2 && vertex.position.z > 0.25)
+            .all(|vertex| vertex.weight("jaw") > 0.9)
+    );
+}
+
+#[test]
+fn toes_deform_in_a_rig_whose_joints_have_no_axes() {
+    let (ankle, ball, tip) = (v(0.0, 0.2, 0.0), v(0.0, 0.03, 0.15), v(0.0, 0.03, 0.28));
+    let mut model = Model::default();
+    for (name, parent, head) in [
+        ("thigh", "", v(0.0, 1.0, 0.0)),
+        ("shin", "thigh", v(0.0, 0.6, 0.03)),
+        ("foot", "shin", ankle),
+        ("ball", "foot", ball),
+    ] {
+        model.joint(name, parent, head, head + Vec3::y());
+    }
+    let field = |p: Vec3| {
+        let leg = limb(p, v(0.0, 1.0, 0.0), 0.08, ankle, 0.08);
+        leg.min(limb(p, ankle, 0.08, v(0.0, 0.05, 0.15), 0.04)).min(limb(p, v(0.0, 0.04, 0.15), 0.03, tip, 0.03))
+    };
+    model.mesh("Leg", &field::mesh(field, v(-0.15, -0.1, -0.15), v(0.15, 1.15, 0.4), 0.012));
+    let vertices = bind(&model).vertices("Leg");
+    assert!(vertices.iter().filter(|vertex| vertex.position.z > 0.25).all(|vertex| vertex.weight("ball") > 0.9));
+}

@@ -15,6 +15,7 @@ mod editing;
 mod encodings;
 mod extents;
 mod gaps;
+mod gear;
 mod heat;
 mod methods;
 mod mirroring;

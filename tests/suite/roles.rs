@@ -206,3 +206,25 @@ fn an_ik_copy_of_a_limb_takes_no_weight_with_and_without_names() {
         assert_eq!(["upper_arm.L", "forearm.L", "hand.L"].map(|name| roles[name]), [Role::Deform; 3]);
     }
 }
+
+#[test]
+fn a_biped_root_with_a_footstep_marker_is_a_root() {
+    let mut model = Model::default();
+    model.joint("Bip01", "", v(0.0, 0.5, 0.0), v(0.0, 0.5, 1.0));
+    model.joint("Bip01 Footsteps", "Bip01", v(0.0, -0.6, 0.0), v(0.0, -0.6, 1.0));
+    model.chain(&["Pelvis", "Spine", "Chest"], "Bip01", &[0.5, 1.0, 1.5, 2.0].map(|y| v(0.0, y, 0.0)));
+    model.mesh("Body", &arm_shape());
+    assert_eq!(roles(&model, false)["Bip01"], Role::Root);
+}
+
+#[test]
+fn a_tail_that_is_added_to_a_def_rig_deforms() {
+    let mut model = Model::default();
+    let names = ["DEF-a", "DEF-b", "DEF-c", "DEF-d", "DEF-e"];
+    model.chain(&names, "", &[0.0, 0.4, 0.8, 1.2, 1.6, 2.0].map(|y| v(0.0, y, 0.0)));
+    model.chain(&["tail1", "tail2"], "DEF-b", &[0.2, 0.6, 1.0].map(|z| v(0.0, 0.5, -z)));
+    model.joint("ORG-b", "DEF-a", v(0.05, 0.4, 0.0), v(0.3, 0.8, 0.0));
+    model.mesh("Body", &arm_shape().and(&Shape::capsule(v(0.0, 0.5, -0.2), v(0.0, 0.5, -1.0), 0.04)));
+    let roles = roles(&model, false);
+    assert_eq!(["tail1", "tail2", "ORG-b"].map(|name| roles[name]), [Role::Deform, Role::Deform, Role::Control]);
+}

@@ -1,5 +1,6 @@
 //! Finds the head, and the islands that belong to it.
 
+use super::links::{CONTACT, Link};
 use super::parts::{Part, PartKind, Sorter};
 use crate::geometry::Vec3;
 use crate::mesh::SurfacePoint;
@@ -15,19 +16,41 @@ impl Sorter<'_> {
     pub(super) fn holds_only_head(&self, island: usize, head: &std::ops::Range<usize>) -> bool {
         let mut residents = self.homes[island].residents().filter(|tie| tie.handicap == 1.0);
         let is_head = |joint: u32| head.contains(&(joint as usize));
+        // A full helmet stands well off the neck, where a cowl or the skin lies on it.
+        let is_neck = |joint: u32| {
+            self.skeleton.children(joint as usize) == [head.start]
+                && self.homes[island]
+                    .tie(joint as usize)
+                    .is_some_and(|tie| tie.radius > 1.5 * self.bones.bones[joint as usize].flesh.radius)
+        };
         residents.clone().any(|tie| is_head(tie.joint))
-            && residents.all(|tie| !tie.beside && (is_head(tie.joint) || tie.cover < 0.7))
+            && residents.all(|tie| !tie.beside && (is_head(tie.joint) || is_neck(tie.joint) || tie.cover < 0.7))
     }
 
     /// Whether the island's top lies on the skull of an upright character.
-    pub(super) fn hangs_from_head(&self, island: usize, head: usize, on_head: &dyn Fn(usize) -> bool) -> bool {
+    pub(super) fn hangs_from_head(
+        &self,
+        island: usize,
+        head: usize,
+        links: &[Option<Link>],
+        on_head: &dyn Fn(usize) -> bool,
+    ) -> bool {
         let bone = &self.bones.bones[head];
         let trunk = self.skeleton.ancestors(head).filter(|&joint| self.bones.bones[joint].role.deforms()).last();
         let upright = trunk.is_some_and(|trunk| (bone.head - self.bones.bones[trunk].head).angle(&Vec3::y()) < 0.7);
         let height = |point: &&u32| self.surface.points[**point as usize].y;
         let top = self.surface.islands[island].points.iter().max_by(|a, b| height(a).total_cmp(&height(b)));
-        upright
-            && top.is_some_and(|top| on_head(*top as usize) && height(&top) > bone.head.y + 0.25 * bone.flesh.radius)
+        let Some(top) = top.filter(|_| upright) else { return false };
+        // A staff's top may be level with the skull too, but does not touch it.
+        let touches = |point: &&u32| {
+            on_head(**point as usize) && links[**point as usize].is_some_and(|link| link.place.distance < CONTACT)
+        };
+        let is_rooted = self.surface.islands[island]
+            .points
+            .iter()
+            .filter(touches)
+            .any(|point| height(&point) > height(&top) - bone.flesh.radius);
+        on_head(*top as usize) && is_rooted && height(&top) > bone.head.y - 0.25 * bone.flesh.radius
     }
 
     /// The joint that a humanoid map or a name calls the head; else the highest bone with real girth.

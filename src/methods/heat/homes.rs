@@ -19,7 +19,7 @@ const LEADS_ON: f64 = 0.4;
 /// A bone outside every island still drives one this close, in diagonals.
 const CLAIM_REACH: f64 = 0.05;
 /// Islands with less area than this, in square diagonals, are specks that no bone claims.
-const SPECK_AREA: f64 = 2e-5;
+pub const SPECK_AREA: f64 = 2e-5;
 
 /// How a bone stands to an island.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -58,8 +58,9 @@ pub fn homes(surface: &Surface, skeleton: &Skeleton, bones: &Bones) -> Vec<Home>
     let mut homes: Vec<Home> =
         surface.islands.iter().map(|island| Home { is_solid: island.is_closed, ..Home::default() }).collect();
     let radiating = || bones.bones.iter().enumerate().filter(|(_, bone)| !bone.segments.is_empty());
+    let cards = super::cards::cards(surface, skeleton, bones);
     let mut homeless = Vec::new();
-    for (joint, bone) in radiating() {
+    for (joint, bone) in radiating().filter(|(joint, _)| cards[*joint].is_empty()) {
         let wraps = || bone.flesh.wraps.iter().filter(|wrap| wrap.best_ring > SURROUNDS);
         let fullest = wraps().map(|wrap| wrap.cover).fold(0.0, f64::max);
         for wrap in wraps() {
@@ -85,7 +86,9 @@ pub fn homes(surface: &Surface, skeleton: &Skeleton, bones: &Bones) -> Vec<Home>
     for (&joint, islands) in homeless.iter().zip(&claims) {
         keeps_to_itself[joint] = islands.iter().any(|&island| homes[island].ties.is_empty());
     }
-    for (joint, islands) in homeless.into_iter().zip(claims) {
+    let carded = cards.into_iter().enumerate().filter(|(_, islands)| !islands.is_empty());
+    let carded: Vec<_> = carded.inspect(|(joint, _)| keeps_to_itself[*joint] = true).collect();
+    for (joint, islands) in homeless.into_iter().zip(claims).chain(carded) {
         for island in islands {
             homes[island].ties.retain(|tie| tie.joint as usize != joint);
             homes[island].ties.push(Tie { joint: joint as u32, cover: 1.0, handicap: 1.0, beside: true, radius: 0.0 });

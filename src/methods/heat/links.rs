@@ -1,23 +1,20 @@
 //! Ties the points of a follower to the surface that they lie on.
 
-use super::parts::{Part, PartKind, Sorter};
+use super::parts::Sorter;
 use crate::geometry::ramp;
 use crate::mesh::SurfacePoint;
 
 /// Added to a link's length, so that its pull stays finite. All lengths are in diagonals.
 const CLOSEST: f64 = 0.002;
 /// A garment wholly follows a surface this near, and not at all from `LOOSE` on.
-const SNUG: f64 = 0.006;
+pub(super) const SNUG: f64 = 0.006;
 const LOOSE: f64 = 0.02;
 /// The same, for the cosine between their normals.
 const PARALLEL: f64 = 0.9;
 const ACROSS: f64 = 0.6;
 /// Links this much longer than the shortest of a piece pull with only `HANGING` of their strength.
-const CONTACT: f64 = 0.02;
+pub(super) const CONTACT: f64 = 0.02;
 const HANGING: f64 = 0.1;
-/// A carried piece has this share of its area clear of the body, and is this many times its limb's radius in size.
-const CLEAR: f64 = 0.4;
-const OUTSIZED: f64 = 4.0;
 
 /// A point's tie to the surface that it follows.
 #[derive(Debug, Clone, Copy)]
@@ -80,36 +77,5 @@ impl Sorter<'_> {
                 }
             }
         }
-    }
-
-    /// A piece like a sword or a shield: mostly clear of the body, and on a limb much thinner than itself.
-    pub(super) fn carried(&self, island: usize, links: &[Option<Link>], head: &std::ops::Range<usize>) -> Option<Part> {
-        let (piece, skeleton) = (&self.surface.islands[island], self.skeleton);
-        let places = || piece.points.iter().filter_map(|&point| Some((point, links[point as usize]?.place)));
-        let contact = places().map(|(_, place)| place.distance).reduce(f64::min)?;
-        let clear = places().filter(|(_, place)| place.distance > contact + CONTACT);
-        let clear: f64 = clear.map(|(point, _)| self.surface.laplacian.areas[point as usize]).sum();
-        let radius = |joint: usize| self.bones.bones[joint].flesh.radius;
-        let touched = places().filter(|(_, place)| place.distance <= contact + SNUG);
-        let joint = touched.map(|(_, place)| self.joint_at(&place)).min_by(|&a, &b| radius(a).total_cmp(&radius(b)))?;
-
-        // A cape hangs from the trunk, or from a neck or a shoulder that branches off it.
-        let is_limb = |&joint: &usize| {
-            let below = skeleton.subtree(joint);
-            2 * below.len() < skeleton.len() && (head.is_empty() || !below.contains(&head.start))
-        };
-        let is_carried = skeleton.parent(joint).is_some_and(|parent| is_limb(&parent))
-            && clear > CLEAR * piece.area
-            && piece.bounds.diagonal() > OUTSIZED * radius(joint);
-        let is_hand =
-            |&above: &usize| skeleton.children(above).len() >= 3 && !self.bones.bones[above].segments.is_empty();
-        is_carried.then(|| Part {
-            kind: PartKind::Rigid,
-            reason: "it is closed, has no bone and stands off from a limb, as a sword does",
-            // What fingers touch goes with their hand, whatever else it lies along.
-            joint: skeleton.ancestors(joint).take(4).take_while(is_limb).find(is_hand),
-            layer: 0,
-            may_blend: false,
-        })
     }
 }

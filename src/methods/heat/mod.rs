@@ -4,6 +4,8 @@
 //! Garments and trinkets are pulled toward the weights of the surface under them instead. Islands do not
 //! couple in the matrix, so one factorization serves every layer.
 
+mod cards;
+mod hard;
 mod head;
 mod homes;
 mod intruders;

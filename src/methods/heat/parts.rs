@@ -212,11 +212,14 @@ impl Sorter<'_> {
         }
 
         if home.ties.is_empty() && held > 0.0 {
+            if let Some(teeth) = self.in_mouth(island, head) {
+                return teeth;
+            }
             let on_head = |point: usize| links[point].is_some_and(|link| self.is_on_head(&link.place, head, parts));
             let lies_on_head = share(&|point| f64::from(on_head(point))) > 0.7;
             let is_small = piece.bounds.diagonal() < if piece.is_closed { SMALL_CLOSED } else { SMALL_OPEN };
             let trails_from_head =
-                !lies_on_head && !head.is_empty() && self.hangs_from_head(island, head.start, &on_head);
+                !lies_on_head && !head.is_empty() && self.hangs_from_head(island, head.start, links, &on_head);
             return match () {
                 () if trails_from_head || (lies_on_head && !is_small) => {
                     part(PartKind::Hair, "it has no bone, and grows from the head")
@@ -225,9 +228,13 @@ impl Sorter<'_> {
                     may_blend: true,
                     ..part(PartKind::Rigid, "it is small and has no bone, so it rides on the surface under it")
                 },
-                () => (piece.is_closed.then(|| self.carried(island, links, head)).flatten())
+                () => self
+                    .carried(island, links, head)
                     .unwrap_or_else(|| part(PartKind::Garment, "it has no bone, so it follows the surface under it")),
             };
+        }
+        if let Some(staff) = self.gripped(island, head) {
+            return staff;
         }
         let mut residents: Vec<_> = home.residents().filter(|tie| tie.handicap == 1.0).collect();
         residents.sort_by(|a, b| b.cover.total_cmp(&a.cover));
