@@ -6,6 +6,7 @@ mod options;
 mod plan;
 mod report;
 mod reporter;
+mod solver;
 mod symmetry;
 
 pub(crate) use fit::misfit;

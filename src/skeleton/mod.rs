@@ -5,6 +5,7 @@ mod bones;
 mod eyes;
 mod flesh;
 mod kinship;
+mod leaves;
 mod mirror;
 pub mod names;
 mod reaim;
