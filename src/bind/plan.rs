@@ -153,6 +153,13 @@ impl Plan {
                 "export the armature with the mesh, or take one from another file with --skeleton RIG",
             ));
         }
+        if self.rules.iter().all(|rules| !rules.locked.contains(&false)) {
+            return Err(Fault::new(
+                "",
+                "--lock names every joint, so no weight can change",
+                "make the pattern narrower",
+            ));
+        }
         if self.jobs.is_empty() {
             let is_excluded = |mesh: &&MeshReport| mesh.reason.as_deref() == Some(EXCLUDED);
             let first = self.meshes.values().find(is_excluded).unwrap_or(first);
