@@ -34,7 +34,9 @@ impl Asset {
         let switch_above = scene.nearest_above(|node| self.has_visibility(node));
         for &index in nodes {
             let node = &scene.nodes[index];
-            let holder = if joints.contains(&index) || node.animated || node.has_camera_or_light {
+            // A node's own switch would overrule what it inherits.
+            let has_two_switches = switches.contains_key(&index) && switch_above[index].is_some();
+            let holder = if joints.contains(&index) || node.animated || node.has_camera_or_light || has_two_switches {
                 self.move_mesh_to_new_node(index)
             } else {
                 successors.insert(index, (!node.children.is_empty()).then_some(0));

@@ -264,6 +264,12 @@ fn a_mesh_below_a_hidden_group_stays_hidden_and_switches_with_it() {
     assert_eq!(glb.node("Sleeve")["extensions"], json!({"KHR_node_visibility": {"visible": false}}));
     assert_eq!(glb.json["animations"][0]["channels"], json!([switch(group), switch(node)]));
     assert!(glb.node("Arm")["extensions"].is_null());
+
+    model.json["nodes"][node]["extensions"] = json!({"KHR_node_visibility": {"visible": true}});
+    model.json["animations"][0]["channels"] = json!([switch(node)]);
+    let glb = bind(&model);
+    assert_eq!(glb.node("Sleeve_skinned")["extensions"], json!({"KHR_node_visibility": {"visible": false}}));
+    assert_eq!(glb.json["animations"][0]["channels"], json!([switch(node)]));
 }
 
 #[test]
