@@ -189,7 +189,7 @@ fn match_vertices(
 fn pair_up(ours: &[Vec3], theirs: &[Vec3], unlike: impl Fn(usize, usize) -> f64 + Sync) -> Vec<Option<usize>> {
     const ONE_SPOT: f64 = 1e-6;
     const MOST_TWINS: usize = 256;
-    let tree = Bvh::new(theirs.iter().map(|position| Aabb::around([position])));
+    let tree = Bvh::of_points(theirs);
     let twin = |vertex: usize| {
         let apart = |other: usize| (theirs[other] - ours[vertex]).norm();
         // An exact match ends the search, however many vertices share the place.

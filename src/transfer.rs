@@ -1,7 +1,6 @@
 //! Copies weights from one skinned file onto the meshes of another.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use serde::Serialize;
 
@@ -13,7 +12,7 @@ use crate::mesh::{Shell, Surface, Welded};
 use crate::methods::inpaint::Transfer;
 use crate::patterns::Named;
 use crate::skeleton::Joint;
-use crate::weights::{Influence, Locks, Outcome, Weights, add_scaled};
+use crate::weights::{Influence, Locks, Weights, add_scaled, merge_rows};
 
 /// Options for [`transfer`]. Start from the default.
 #[derive(Debug, Clone)]
@@ -117,15 +116,14 @@ fn give(
         let copied = donor.copy_onto(&geometry, &donor.weights_for(rig, report)?, rig.nodes.len(), options, report);
         let old = asset.read_weights(&rig.nodes, &geometry, |_| !options.locks.is_empty())?.weights;
         let locks = Locks { locked: &plan.rules[job.rig].locked, capacity: max_influences };
-        let (heirs, stuck) = (rig.skeleton.heirs(locks.locked), AtomicUsize::new(0));
-        let weights = old.map(|vertex, row| {
-            let mut wanted = copied.row(vertex).to_vec();
+        let wanted = |vertex: usize| match copied.row(vertex) {
             // Where the source has nothing at all, the top joint is the least harm.
-            wanted.extend(wanted.is_empty().then(|| Influence::whole(0)));
-            let wanted = if row.is_empty() { locks.pass_on(&wanted, &heirs) } else { wanted };
-            stuck.fetch_add(usize::from(locks.copy(row, wanted) == Outcome::Stuck), Ordering::Relaxed);
-        });
-        report.warnings.extend(stuck_warning(stuck.into_inner()));
+            [] => vec![Influence::whole(0)],
+            row => row.to_vec(),
+        };
+        let heirs = rig.skeleton.heirs(locks.locked);
+        let (weights, stuck) = merge_rows(&old, &heirs, wanted, |row, wanted| locks.copy(row, wanted));
+        report.warnings.extend(stuck_warning(stuck));
         results.push((rig, geometry, weights));
     }
     let updates = results.iter().map(|(rig, geometry, weights)| SkinUpdate {

@@ -5,13 +5,12 @@ use std::collections::{BTreeSet, HashMap};
 
 use serde_json::{Value, json};
 
-use super::scene::channel_target;
+use super::scene::{MOVES, channel_target};
 use super::skins::set_inverse_binds;
 use super::{Asset, Layout, Rig, Scene, empties, json};
 use crate::error::{Checked, Error, Fault};
 use crate::geometry::invert;
 
-const MOVES: [&str; 3] = ["translation", "rotation", "scale"];
 const NODE_KEYS: [&str; 6] = ["name", "matrix", "translation", "rotation", "scale", "extras"];
 
 impl Asset {
@@ -33,21 +32,23 @@ impl Asset {
             Some(copy) => copy,
             None => self.copy_skeleton(&scene, donor, &layout.scene, rig),
         };
+        let copy_of = |node: usize| new_index.get(&node).copied();
         let known = json::list(&self.json, "animations").to_vec();
         for (index, animation) in json::list(&donor.json, "animations").iter().enumerate() {
             let targets = |animation: &Value, map: &dyn Fn(usize) -> Option<usize>| -> BTreeSet<usize> {
                 json::list(animation, "channels").iter().filter_map(|channel| map(channel_target(channel)?.0)).collect()
             };
-            let moved = targets(animation, &|node| new_index.get(&node).copied());
+            let moved = targets(animation, &copy_of);
             let mut namesakes = known
                 .iter()
                 .filter(|other| other["name"] == animation["name"] && targets(other, &Some).is_superset(&moved))
                 .peekable();
             if namesakes.peek().is_none() {
                 self.copy_animation(donor, index, &new_index).map_err(|fault| donor.blame(fault))?;
-            } else if !namesakes.any(|other| {
-                self.keys_of(other, &Some).is_superset(&donor.keys_of(animation, &|node| new_index.get(&node).copied()))
-            }) {
+                continue;
+            }
+            let keys = donor.keys_of(animation, &copy_of);
+            if !namesakes.any(|other| self.keys_of(other, &Some).is_superset(&keys)) {
                 let name = animation["name"].as_str().map_or(index.to_string(), str::to_owned);
                 warnings.push(format!(
                     "it has its own animation '{name}', which is kept; to get the rig's, bind the file that had no skeleton"

@@ -179,11 +179,13 @@ impl Asset {
     /// Relative URIs inside extensions. Only the extension knows whether they name files.
     pub(crate) fn extension_uris(&self) -> Vec<&str> {
         let mut found = Vec::new();
+        let is_relative = |text: &&str| !uri::is_data(text) && !uri::is_remote(text);
         json::walk(&self.json, &mut |key, extensions| {
-            json::walk(if key == "extensions" { extensions } else { &Value::Null }, &mut |key, value| {
-                found
-                    .extend(value.as_str().filter(|text| key == "uri" && !uri::is_data(text) && !uri::is_remote(text)));
-            });
+            if key == "extensions" {
+                json::walk(extensions, &mut |key, value| {
+                    found.extend(value.as_str().filter(|text| key == "uri" && is_relative(text)));
+                });
+            }
         });
         found.sort_unstable();
         found.dedup();

@@ -42,8 +42,7 @@ impl Asset {
                 successors.insert(index, (!node.children.is_empty()).then_some(0));
                 index
             };
-            let own = Some(index).filter(|&index| self.has_visibility(index));
-            let deciders = std::iter::successors(own.or(switch_above[index]), |&above| switch_above[above]);
+            let deciders = std::iter::successors(Some(index), |&above| switch_above[above]);
             inherited.push((holder, self.visibility(deciders, &switches)));
             new_roots.push((holder, scene.scenes_of(index)));
         }

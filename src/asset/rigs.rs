@@ -36,6 +36,13 @@ impl Instance {
         invert(&self.to_world).is_none()
     }
 
+    /// Has a mesh that a scale of zero hides read in its own space, as an animation may show it.
+    pub fn unflatten(&mut self) {
+        if self.is_flattened() {
+            self.to_world = Mat4::identity();
+        }
+    }
+
     pub fn names(&self) -> Vec<&str> {
         [Some(self.name.as_str()), self.mesh_name.as_deref()].into_iter().flatten().collect()
     }
@@ -101,10 +108,9 @@ impl Layout {
         Ok(Self { scene, rigs, unattached })
     }
 
-    /// For posing: a mesh that a scale of zero hides is read in its own space, as an animation may show it.
     pub fn unflattened(mut self) -> Self {
         let instances = self.rigs.iter_mut().flat_map(|rig| &mut rig.instances).chain(&mut self.unattached);
-        instances.filter(|instance| instance.is_flattened()).for_each(|instance| instance.to_world = Mat4::identity());
+        instances.for_each(Instance::unflatten);
         self
     }
 

@@ -151,15 +151,16 @@ fn hashed_name(wanted: &Path, pieces: &[Bytes]) -> PathBuf {
 
 /// The buffer of the .gltf at `path`, if its hashed name proves that we wrote it and no copy of the .gltf needs it.
 fn own_buffer_file(path: &Path, wanted: &Path) -> Option<PathBuf> {
-    let old: Value = serde_json::from_slice(&fs::read(path.is_file().then_some(path)?).ok()?).ok()?;
+    let text = fs::read(path.is_file().then_some(path)?).ok()?;
+    let old: Value = serde_json::from_slice(&text).ok()?;
     let name = uri::decode_path(old["buffers"][0]["uri"].as_str().filter(|address| !uri::is_data(address))?);
     let beside = Some(folder_of(path).join(&name)).filter(|file| name.components().count() == 1 && file.is_file())?;
-    (hashed_name(wanted, &[uri::read_limited(&beside).ok()?]) == name && !has_copy(path)).then_some(name)
+    (hashed_name(wanted, &[uri::read_limited(&beside).ok()?]) == name && !has_copy(path, &text)).then_some(name)
 }
 
-/// Whether another file in the folder is a copy of this one, and so needs the same side files.
-fn has_copy(path: &Path) -> bool {
-    let (Ok(text), Ok(entries)) = (fs::read(path), fs::read_dir(folder_of(path))) else { return true };
+/// Whether another file in the folder is a copy of this one, which holds `text`, and so needs the same side files.
+fn has_copy(path: &Path, text: &[u8]) -> bool {
+    let Ok(entries) = fs::read_dir(folder_of(path)) else { return true };
     let is_other_gltf = |name: &Path| name.extension() == path.extension() && name.file_name() != path.file_name();
     entries.flatten().filter(|entry| is_other_gltf(entry.file_name().as_ref())).any(|entry| {
         entry.metadata().is_ok_and(|found| found.is_file() && found.len() == text.len() as u64)

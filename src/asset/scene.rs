@@ -7,6 +7,9 @@ use super::{Asset, json, limits};
 use crate::error::{Checked, Fault};
 use crate::geometry::{Mat4, Transform, Vec3};
 
+/// The animated properties that move a node.
+pub(super) const MOVES: [&str; 3] = ["translation", "rotation", "scale"];
+
 pub struct Node {
     /// The node's name, or `node_7` for want of one.
     pub name: String,
@@ -46,7 +49,7 @@ impl Scene {
             json::list(&asset.json, "animations").iter().flat_map(|animation| json::list(animation, "channels"))
         {
             if let Some(node) = channel_target(channel)
-                .filter(|(_, path)| matches!(*path, "translation" | "rotation" | "scale"))
+                .filter(|(_, path)| MOVES.contains(path))
                 .and_then(|(node, _)| nodes.get_mut(node))
             {
                 node.animated = true;

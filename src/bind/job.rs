@@ -1,7 +1,5 @@
 //! One job, from geometry to weights.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
-
 use super::plan::{Job, Treatment};
 use super::solver::{Solution, Solver};
 use super::{BindOptions, Stage};
@@ -10,7 +8,7 @@ use crate::error::Checked;
 use crate::mesh::{Findings, Proxy, Shell, Surface, Welded};
 use crate::methods::heat::Part;
 use crate::skeleton::{Bones, JointRules};
-use crate::weights::{Locks, Outcome, Weights};
+use crate::weights::{Influence, Locks, Weights, merge_rows};
 
 /// A job's meshes, and what was decided about them.
 pub struct Study {
@@ -81,16 +79,12 @@ impl Task<'_> {
     /// The locked joints' old weights, with the solved ones in what they leave; and how many rows had none to give.
     fn around_locks(&self, geometry: &Geometry, solved: &Weights) -> Checked<(Weights, usize)> {
         let locked = &self.rules.locked;
-        let heirs = self.rig.skeleton.heirs(locked);
-        let stuck = AtomicUsize::new(0);
-        let weights = self.asset.read_weights(&self.rig.nodes, geometry, |_| true)?.weights.map(|vertex, row| {
+        let old = self.asset.read_weights(&self.rig.nodes, geometry, |_| true)?.weights;
+        let fill = |row: &mut Vec<Influence>, wanted| {
             // Locked joints are never dropped, even if they fill the limit by themselves.
             let held = row.iter().filter(|influence| locked[influence.joint as usize]).count();
-            let locks = Locks { locked, capacity: self.options.max_influences.max(held + 1) };
-            let wanted =
-                if row.is_empty() { locks.pass_on(solved.row(vertex), &heirs) } else { solved.row(vertex).to_vec() };
-            stuck.fetch_add(usize::from(locks.fill(row, wanted) == Outcome::Stuck), Ordering::Relaxed);
-        });
-        Ok((weights, stuck.into_inner()))
+            Locks { locked, capacity: self.options.max_influences.max(held + 1) }.fill(row, wanted)
+        };
+        Ok(merge_rows(&old, &self.rig.skeleton.heirs(locked), |vertex| solved.row(vertex).to_vec(), fill))
     }
 }

@@ -5,7 +5,6 @@ use std::collections::BTreeSet;
 use super::{Checker, Finding, Rule};
 use crate::asset::{Geometry, Instance, Layout};
 use crate::error::Checked;
-use crate::geometry::Mat4;
 use crate::mesh::{Defect, Findings, Welded};
 
 const RULES: [(Rule, &[Defect], [&str; 2]); 8] = [
@@ -34,9 +33,10 @@ impl Checker<'_> {
         instances.sort_by_key(|instance| instance.node);
         let mut seen = BTreeSet::new();
         for instance in instances.into_iter().filter(|instance| seen.insert(instance.mesh)) {
-            let to_world = if instance.is_flattened() { Mat4::identity() } else { instance.to_world };
+            let mut shown = instance.clone();
+            shown.unflatten();
             // Read even when no rule wants it, because damage is a finding too.
-            let geometry = Geometry::read(self.asset, vec![Instance { to_world, ..instance.clone() }])?;
+            let geometry = Geometry::read(self.asset, vec![shown])?;
             if !self.wants(&RULES.map(|rule| rule.0)) {
                 continue;
             }

@@ -1,5 +1,6 @@
 //! `autorig.toml`: bind options, rule levels, and overrides of both by path.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 
@@ -131,8 +132,17 @@ impl Config {
     }
 
     /// The overrides for a file, in order. A pattern that matches a folder covers all below it.
-    fn overrides(&self, path: &Path) -> impl Iterator<Item = &Override> {
-        // A linked folder goes by the name that it was reached by, and by its real one.
+    fn overrides(&self, path: &Path) -> Vec<&Override> {
+        let names = LazyCell::new(|| self.names_of(path));
+        let parts = || names.iter().flat_map(|name| name.ancestors());
+        let applies =
+            |entry: &&Override| entry.paths.iter().any(|pattern| parts().any(|part| pattern.0.is_match(part)));
+        self.file.overrides.iter().filter(applies).collect()
+    }
+
+    /// A file's paths from the config's folder. A linked folder goes by the name that it was reached by, and by
+    /// its real one.
+    fn names_of(&self, path: &Path) -> Vec<PathBuf> {
         let absolute = std::path::absolute(path).unwrap_or_default();
         let mut names: Vec<PathBuf> = (absolute.ancestors().skip(1))
             .filter_map(|folder| Some(folder.canonicalize().ok()?.join(absolute.strip_prefix(folder).ok()?)))
@@ -140,29 +150,28 @@ impl Config {
             .filter(|name| name.components().all(|part| part != Component::ParentDir))
             .collect();
         names.extend(path.file_name().filter(|_| names.is_empty()).map(PathBuf::from));
-        self.file.overrides.iter().filter(move |entry| {
-            let parts = || names.iter().flat_map(|name| name.ancestors());
-            entry.paths.iter().any(|pattern| parts().any(|part| pattern.0.is_match(part)))
-        })
+        names
     }
 
     /// The flags over the overrides over the top-level table.
     pub fn bind(&self, path: &Path, flags: &BindFlags) -> BindFlags {
-        let layers = self.overrides(path).map(|entry| &entry.bind).chain([flags]);
+        let layers = self.overrides(path).into_iter().map(|entry| &entry.bind).chain([flags]);
         let merged = layers.fold(self.file.bind.clone(), |under, over| over.clone().over(under));
-        let from_config = merged.given().into_iter().filter(|setting| !flags.given().contains(setting)).collect();
+        let from_flags = flags.given();
+        let from_config = merged.given().into_iter().filter(|setting| !from_flags.contains(setting)).collect();
         BindFlags { origin: Some((self.path.clone(), from_config)), ..merged }
     }
 
     pub fn check(&self, path: &Path, flags: &CheckFlags) -> (CheckFlags, BTreeMap<RuleName, Level>) {
-        let merged = self
-            .overrides(path)
+        let overrides = self.overrides(path);
+        let merged = overrides
+            .iter()
             .map(|entry| &entry.check)
             .chain([flags])
             .fold(self.file.check.clone(), |under, over| over.clone().over(under));
         let mut levels: BTreeMap<_, _> = [&self.file.rules]
             .into_iter()
-            .chain(self.overrides(path).map(|entry| &entry.rules))
+            .chain(overrides.iter().map(|entry| &entry.rules))
             .flatten()
             .map(|(&rule, &level)| (rule, level))
             .collect();

@@ -70,8 +70,10 @@ impl<'a> Board<'a> {
     pub fn confine(&mut self, fresh: &Fresh, strengths: &mut [f64]) {
         let mut is_frozen = vec![false; self.welded.points.len()];
         for (instance, submesh) in self.geometry.instances.iter().zip(&self.geometry.mesh.submeshes) {
-            for &point in self.welded.point_of[submesh.vertices.clone()].iter() {
-                is_frozen[point as usize] |= fresh.except.contains(&instance.node);
+            if fresh.except.contains(&instance.node) {
+                for &point in &self.welded.point_of[submesh.vertices.clone()] {
+                    is_frozen[point as usize] = true;
+                }
             }
         }
         for (strength, &point) in strengths.iter_mut().zip(&self.welded.point_of) {

@@ -43,6 +43,10 @@ impl Bvh {
         tree
     }
 
+    pub fn of_points(points: &[Vec3]) -> Self {
+        Self::new(points.iter().map(|point| Aabb::around([point])))
+    }
+
     pub fn bounds(&self) -> Aabb {
         Aabb { min: to_f64(self.bounds[0]), max: to_f64(self.bounds[1]) }
     }
@@ -144,6 +148,17 @@ impl Bvh {
                 }
             }
         }
+    }
+
+    /// Whether `test` holds for an item whose box is within `radius`. It tries `budget` items at most, so that a
+    /// crowd on one spot takes no quadratic time.
+    pub fn any_within(&self, point: &Vec3, radius: f64, mut budget: usize, test: impl Fn(usize) -> bool) -> bool {
+        let mut found = false;
+        self.within(point, radius, |item| {
+            (found, budget) = (test(item), budget - 1);
+            if found || budget == 0 { -1.0 } else { radius }
+        });
+        found
     }
 
     /// The item with the least `distance` below `radius`, and that distance. No item may be closer

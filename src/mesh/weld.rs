@@ -18,6 +18,7 @@ const FINEST: f64 = 5e-7;
 const FLAT: f64 = 2e-7;
 /// An island with less than this share of the largest one's area does not count toward the size.
 const SPECK: f64 = 0.01;
+/// Nor does one with fewer points than this, if it lies far from all the rest.
 const FEW_POINTS: usize = 8;
 
 /// The unit space that all solving happens in, so that no tolerance depends on the file's units.

@@ -8,6 +8,8 @@ use crate::mesh::{Hit, Surface};
 const FAR: f64 = 2.0;
 const WIDEST: f64 = 0.6;
 const RING: usize = 8;
+/// A bone is inside a surface that covers more than this share of its rays.
+const INSIDE: f64 = 0.6;
 /// A bone whose centring is below this only grazes the skin.
 const OFF_CENTRE: f64 = 0.2;
 /// Where along a bone its rings are cast.
@@ -40,13 +42,17 @@ pub struct Wrap {
 impl Wrap {
     /// Whether the bone runs through the island, and does not just graze its skin.
     pub fn is_deep(&self) -> bool {
-        self.cover > 0.6 && self.centring > OFF_CENTRE
+        self.cover > INSIDE && self.centring > OFF_CENTRE
     }
 }
 
 impl Flesh {
     pub fn is_inside(&self) -> bool {
-        self.cover > 0.6
+        self.cover > INSIDE
+    }
+
+    pub fn is_inside_of(&self, island: usize) -> bool {
+        self.wraps.iter().any(|wrap| wrap.island == island && wrap.cover > INSIDE)
     }
 
     pub fn is_deep(&self) -> bool {

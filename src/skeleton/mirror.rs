@@ -1,7 +1,7 @@
 //! Finds the plane that a skeleton is symmetric about, and each joint's counterpart.
 
 use super::Skeleton;
-use crate::geometry::{Aabb, Bvh, Vec3, median};
+use crate::geometry::{Bvh, Vec3, median};
 
 #[derive(Debug, Clone)]
 pub struct Mirror {
@@ -29,7 +29,7 @@ impl Mirror {
             }
         }
         pairs.sort_by_key(|&(a, _)| std::cmp::Reverse(skeleton.subtree(a).len()));
-        let tree = Bvh::new(heads.iter().map(|head| Aabb::around([head])));
+        let tree = Bvh::of_points(heads);
         let through = |&(a, b): &(usize, usize)| {
             // The limbs' ends are far apart, which fixes the plane more exactly than their roots do.
             let (a, b) = skeleton

@@ -16,7 +16,7 @@ pub enum Hint {
 }
 
 /// The lower-case words of a name: `mixamorig:LeftHandIndex4` has `left`, `hand`, `index` and `4`.
-pub fn words(name: &str) -> Vec<String> {
+fn words(name: &str) -> Vec<String> {
     let name = name.rsplit([':', '|']).next().unwrap_or(name);
     word_spans(name).into_iter().map(|span| name[span].to_lowercase()).collect()
 }

@@ -2,7 +2,7 @@
 
 use super::names::Hint;
 use super::survey::Survey;
-use crate::geometry::{Aabb, Bvh};
+use crate::geometry::Bvh;
 
 /// The cosine within which two bones point the same way.
 const SAME_WAY: f64 = 0.99;
@@ -13,7 +13,7 @@ const BUDGET: usize = 32;
 /// that is not named as a control, and then the one that carries more joints.
 pub fn copies(survey: &Survey, may_deform: impl Fn(usize) -> bool) -> Vec<bool> {
     let (skeleton, near) = (survey.skeleton, 4.0 * survey.same_spot);
-    let heads = Bvh::new(survey.heads.iter().map(|head| Aabb::around([head])));
+    let heads = Bvh::of_points(&survey.heads);
     let is_named = |joint: usize| survey.hints[joint] == Hint::Control;
     let standing = |joint: usize| (!is_named(joint), skeleton.subtree(joint).len());
     let mut is_copy = vec![false; skeleton.len()];
@@ -32,12 +32,8 @@ pub fn copies(survey: &Survey, may_deform: impl Fn(usize) -> bool) -> Vec<bool> 
                 && survey.aims[joint].way.dot(&survey.aims[other].way) > SAME_WAY
                 && (outranks || goes_on_a_copy)
         };
-        let (mut found, mut budget) = (false, BUDGET);
-        heads.within(&survey.heads[joint], near, |other| {
-            (found, budget) = (is_original(other), budget - 1);
-            if found || budget == 0 { -1.0 } else { near }
-        });
-        is_copy[joint] = found && survey.hints[joint] != Hint::Twist;
+        is_copy[joint] =
+            survey.hints[joint] != Hint::Twist && heads.any_within(&survey.heads[joint], near, BUDGET, is_original);
     }
     is_copy
 }

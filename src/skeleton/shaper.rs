@@ -34,7 +34,7 @@ impl<'a> Shaper<'a> {
             survey,
             verdicts,
             tips: survey.skeleton.joints.iter().map(|joint| joint.tip.map(|tip| frame.to_unit(&tip))).collect(),
-            heads: Bvh::new(survey.heads.iter().map(|&head| Segment::new(head, head).bounds())),
+            heads: Bvh::of_points(&survey.heads),
             territory: survey.territory(is_certain),
         };
         Self { jaws: (0..verdicts.len()).map(|joint| shaper.jaw(joint)).collect(), ..shaper }

@@ -21,9 +21,11 @@ impl Shaper<'_> {
     pub(super) fn jaw(&self, joint: usize) -> Option<(usize, Vec3)> {
         let (survey, skeleton) = (self.survey, self.survey.skeleton);
         let (origin, up, radius) = (survey.heads[joint], survey.aims[joint].way, survey.along[joint].radius);
-        let is_head = skeleton.joints[joint].humanoid.as_deref() == Some("head")
-            || has_word(&skeleton.joints[joint].name, &["head"]);
-        if up.y < 0.7 || !survey.along[joint].is_inside() || !(is_head || self.is_skull(joint)) {
+        let is_head = || {
+            skeleton.joints[joint].humanoid.as_deref() == Some("head")
+                || has_word(&skeleton.joints[joint].name, &["head"])
+        };
+        if up.y < 0.7 || !survey.along[joint].is_inside() || !(is_head() || self.is_skull(joint)) {
             return None;
         }
         let tip = |child: usize| match survey.aims[child].next {
@@ -86,9 +88,10 @@ impl Shaper<'_> {
         let across = direction(up.cross(&if up.x.abs() < 0.9 { Vec3::x() } else { Vec3::y() }));
         let to_skin = |side: Vec3| {
             let ray = Ray { origin, direction: direction(side - up * CHIN_DIP) };
-            let is_of_skull = |island| skull.wraps.iter().any(|wrap| wrap.island == island && wrap.cover > 0.6);
             let hits = survey.surface.hits(&ray, CHIN_REACH * skull.radius);
-            hits.into_iter().find(|hit| !hit.enters && is_of_skull(hit.island)).map(|hit| (ray.direction, hit.distance))
+            hits.into_iter()
+                .find(|hit| !hit.enters && skull.is_inside_of(hit.island))
+                .map(|hit| (ray.direction, hit.distance))
         };
         let sides = [across, up.cross(&across)].into_iter().flat_map(|side| [side, -side]);
         let (way, distance) = sides.filter_map(to_skin).max_by(|a, b| a.1.total_cmp(&b.1))?;

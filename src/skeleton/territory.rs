@@ -28,14 +28,10 @@ impl Territory {
 
     /// Whether the point lies within the radius of a bone for which `counts` holds.
     pub fn is_claimed(&self, point: &Vec3, counts: impl Fn(&Claim) -> bool) -> bool {
-        let (mut claimed, mut budget) = (false, BUDGET);
-        self.tree.within(point, 0.0, |item| {
+        self.tree.any_within(point, 0.0, BUDGET, |item| {
             let claim = &self.claims[item];
-            claimed = claim.bone.distance_to(point) < claim.radius && counts(claim);
-            budget -= 1;
-            if claimed || budget == 0 { -1.0 } else { 0.0 }
-        });
-        claimed
+            claim.bone.distance_to(point) < claim.radius && counts(claim)
+        })
     }
 
     /// A joint's guessed bone, up to where it would run along another's.

@@ -1,6 +1,8 @@
 //! Changing a row while its locked joints keep their exact weights and the row still sums to one.
 
-use super::{Influence, add_scaled, limit, normalize, total, weight_of};
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use super::{Influence, Weights, add_scaled, limit, normalize, total, weight_of};
 
 /// Less than this is rounding, not weight.
 const NOTHING: f64 = 1e-7;
@@ -25,6 +27,30 @@ pub enum Outcome {
     Unpaired,
 }
 
+/// Has `place` put each vertex's `wanted` row into its `old` one, and counts the rows that got stuck. A vertex
+/// without weights must get some, so there each locked joint's share goes to its heir.
+pub fn merge_rows(
+    old: &Weights,
+    heirs: &[u32],
+    wanted: impl Fn(usize) -> Vec<Influence> + Sync,
+    place: impl Fn(&mut Vec<Influence>, Vec<Influence>) -> Outcome + Sync,
+) -> (Weights, usize) {
+    let stuck = AtomicUsize::new(0);
+    let weights = old.map(|vertex, row| {
+        let wanted = if row.is_empty() { pass_on(&wanted(vertex), heirs) } else { wanted(vertex) };
+        stuck.fetch_add(usize::from(place(row, wanted) == Outcome::Stuck), Ordering::Relaxed);
+    });
+    (weights, stuck.into_inner())
+}
+
+fn pass_on(wanted: &[Influence], heirs: &[u32]) -> Vec<Influence> {
+    let mut row = Vec::new();
+    for &influence in wanted {
+        add_scaled(&mut row, &[Influence { joint: heirs[influence.joint as usize], ..influence }], 1.0);
+    }
+    row
+}
+
 impl Locks<'_> {
     pub fn is_locked(&self, influence: &Influence) -> bool {
         self.locked[influence.joint as usize]
@@ -39,16 +65,6 @@ impl Locks<'_> {
     /// The same, but the joints that fit keep their proportions.
     pub fn copy(&self, row: &mut Vec<Influence>, wanted: Vec<Influence>) -> Outcome {
         self.fill_around(row, self.held(row), wanted, 0.0)
-    }
-
-    /// For a vertex without weights, which must get some: `wanted`, with each locked joint's share on its heir.
-    pub fn pass_on(&self, wanted: &[Influence], heirs: &[u32]) -> Vec<Influence> {
-        let mut row = Vec::new();
-        for &influence in wanted {
-            let joint = if self.is_locked(&influence) { heirs[influence.joint as usize] } else { influence.joint };
-            add_scaled(&mut row, &[Influence { joint, ..influence }], 1.0);
-        }
-        row
     }
 
     fn held(&self, row: &[Influence]) -> Vec<Influence> {

@@ -6,7 +6,7 @@ mod locks;
 use std::ops::Range;
 
 pub use limit::{limit, normalize, prune};
-pub use locks::{Locks, Outcome};
+pub use locks::{Locks, Outcome, merge_rows};
 use rayon::prelude::*;
 
 use crate::sets::Groups;

@@ -54,12 +54,9 @@ pub fn cards(surface: &Surface, skeleton: &Skeleton, bones: &Bones) -> Vec<Vec<u
 
 /// Whether the point is about as far from some bone as the flesh around that bone is.
 fn is_skin(bones: &Bones, point: &Vec3) -> bool {
-    let (mut found, mut budget) = (false, BUDGET);
-    bones.tree.within(point, THICKEST, |item| {
+    bones.tree.any_within(point, THICKEST, BUDGET, |item| {
         let (joint, segment) = bones.segments[item];
         let flesh = &bones.bones[joint].flesh;
-        (found, budget) = (flesh.is_deep() && segment.distance_to(point) < 2.0 * flesh.radius, budget - 1);
-        if found || budget == 0 { -1.0 } else { THICKEST }
-    });
-    found
+        flesh.is_deep() && segment.distance_to(point) < 2.0 * flesh.radius
+    })
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::links::{CONTACT, Link, SNUG};
-use super::parts::{Part, PartKind, Sorter};
+use super::parts::{Part, Sorter};
 use crate::geometry::{Segment, Vec3};
 use crate::skeleton::Flesh;
 
@@ -24,10 +24,6 @@ const TEETH: f64 = 0.07;
 /// A mouth lies within this many of the skull's radii from its bone, and this many below its joint.
 const MOUTH_OUT: f64 = 2.2;
 const MOUTH_DOWN: f64 = 1.0;
-
-fn rigid(joint: Option<usize>, reason: &'static str) -> Option<Part> {
-    Some(Part { kind: PartKind::Rigid, reason, joint, layer: 0, may_blend: false })
-}
 
 impl Sorter<'_> {
     /// A closed piece without a bone that is mostly clear of the body, and is no cape.
@@ -51,13 +47,11 @@ impl Sorter<'_> {
                 && share(&|place| !self.is_limb(self.joint_at(place), head)) < OVER_TRUNK
         };
         if is_clear && (self.is_rod(island) || is_shield()) {
-            return rigid(
-                self.hand_above(joint, head),
-                "it is closed, has no bone and stands off from the body, as a sword does",
-            );
+            let reason = "it is closed, has no bone and stands off from the body, as a sword does";
+            return Some(Part::rigid(self.hand_above(joint, head), reason));
         }
-        rigid(None, "it is a closed lump without a bone, as a pack or a pouch is")
-            .filter(|_| self.surface.volume(island) > LUMP * piece.area.powf(1.5))
+        let is_lump = self.surface.volume(island) > LUMP * piece.area.powf(1.5);
+        is_lump.then(|| Part::rigid(None, "it is a closed lump without a bone, as a pack or a pouch is"))
     }
 
     /// A staff or a hilt that a limb's bones only pass through.
@@ -68,18 +62,16 @@ impl Sorter<'_> {
             && home.length < GRIPPED * piece.bounds.diagonal()
             && home.residents().all(|tie| !tie.beside && self.is_limb(tie.joint as usize, head))
             && self.is_rod(island);
-        rigid(
-            Some(self.hand_above(joint, head).unwrap_or(joint)),
-            "it is a rod that bones only pass through, as a staff is",
-        )
-        .filter(|_| is_gripped)
+        is_gripped.then(|| {
+            let hand = self.hand_above(joint, head).unwrap_or(joint);
+            Part::rigid(Some(hand), "it is a rod that bones only pass through, as a staff is")
+        })
     }
 
     /// A piece without a bone inside the skull goes with that or with the jaw, whichever is nearer to most of it.
     pub(super) fn in_mouth(&self, island: usize, head: &Range<usize>) -> Option<Part> {
         let (piece, skull) = (&self.surface.islands[island], self.bones.bones.get(head.clone().next()?)?);
         let centre = piece.bounds.centre();
-        let is_of_skull = |other: usize| skull.flesh.wraps.iter().any(|wrap| wrap.island == other && wrap.cover > 0.6);
         // Lashes and brows are sunk in the face too, and must follow its bones.
         let is_lash = !piece.is_closed && centre.y > skull.head.y + 0.3 * skull.flesh.radius && head.len() > 4;
         let is_hidden = !is_lash
@@ -89,7 +81,7 @@ impl Sorter<'_> {
             && Flesh::around_point(self.surface, &centre)
                 .wraps
                 .iter()
-                .any(|wrap| is_of_skull(wrap.island) && wrap.cover > 0.85);
+                .any(|wrap| skull.flesh.is_inside_of(wrap.island) && wrap.cover > 0.85);
         let distance = |joint: usize, point: u32| {
             let segments = self.bones.bones[joint].segments.iter();
             segments
@@ -101,8 +93,9 @@ impl Sorter<'_> {
                 > piece.points.len()
         };
         is_hidden.then(|| {
-            rigid(Some(skull.jaw.filter(is_nearer).unwrap_or(head.start)), "it lies inside the head, as teeth do")
-        })?
+            let joint = skull.jaw.filter(is_nearer).unwrap_or(head.start);
+            Part::rigid(Some(joint), "it lies inside the head, as teeth do")
+        })
     }
 
     fn is_rod(&self, island: usize) -> bool {

@@ -1,10 +1,11 @@
 //! Finds the head, and the islands that belong to it.
 
+use super::homes::Tie;
 use super::links::{CONTACT, Link};
 use super::parts::{Part, PartKind, Sorter};
 use crate::geometry::Vec3;
 use crate::mesh::SurfacePoint;
-use crate::skeleton::names;
+use crate::skeleton::names::has_word;
 
 impl Sorter<'_> {
     pub(super) fn is_on_head(&self, place: &SurfacePoint, head: &std::ops::Range<usize>, parts: &[Part]) -> bool {
@@ -17,14 +18,12 @@ impl Sorter<'_> {
         let mut residents = self.homes[island].residents().filter(|tie| tie.handicap == 1.0);
         let is_head = |joint: u32| head.contains(&(joint as usize));
         // A full helmet stands well off the neck, where a cowl or the skin lies on it.
-        let is_neck = |joint: u32| {
-            self.skeleton.children(joint as usize) == [head.start]
-                && self.homes[island]
-                    .tie(joint as usize)
-                    .is_some_and(|tie| tie.radius > 1.5 * self.bones.bones[joint as usize].flesh.radius)
+        let is_neck = |tie: &Tie| {
+            self.skeleton.children(tie.joint as usize) == [head.start]
+                && tie.radius > 1.5 * self.bones.bones[tie.joint as usize].flesh.radius
         };
         residents.clone().any(|tie| is_head(tie.joint))
-            && residents.all(|tie| !tie.beside && (is_head(tie.joint) || is_neck(tie.joint) || tie.cover < 0.7))
+            && residents.all(|tie| !tie.beside && (is_head(tie.joint) || is_neck(tie) || tie.cover < 0.7))
     }
 
     /// Whether the island's top lies on the skull of an upright character.
@@ -57,9 +56,7 @@ impl Sorter<'_> {
     pub(super) fn find_head(&self) -> Option<usize> {
         let radiating = || (0..self.skeleton.len()).filter(|&joint| !self.bones.bones[joint].segments.is_empty());
         let mapped = radiating().find(|&joint| self.skeleton.joints[joint].humanoid.as_deref() == Some("head"));
-        let named = || {
-            radiating().find(|&joint| names::words(&self.skeleton.joints[joint].name).iter().any(|word| word == "head"))
-        };
+        let named = || radiating().find(|&joint| has_word(&self.skeleton.joints[joint].name, &["head"]));
         let highest = || {
             let top =
                 |joint: usize| self.bones.bones[joint].segments[0].at(0.5).y + self.bones.bones[joint].flesh.radius;

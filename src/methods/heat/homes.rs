@@ -82,12 +82,11 @@ pub fn homes(surface: &Surface, skeleton: &Skeleton, bones: &Bones) -> Vec<Home>
     }
     let claims: Vec<Vec<usize>> = homeless.par_iter().map(|&joint| claim(surface, &homes, bones, joint)).collect();
     // A bone with a card of its own, as in hair or a cape, must not spill onto the body that it hangs by.
-    let mut keeps_to_itself = vec![false; skeleton.len()];
+    let mut keeps_to_itself: Vec<bool> = cards.iter().map(|islands| !islands.is_empty()).collect();
     for (&joint, islands) in homeless.iter().zip(&claims) {
         keeps_to_itself[joint] = islands.iter().any(|&island| homes[island].ties.is_empty());
     }
     let carded = cards.into_iter().enumerate().filter(|(_, islands)| !islands.is_empty());
-    let carded: Vec<_> = carded.inspect(|(joint, _)| keeps_to_itself[*joint] = true).collect();
     for (joint, islands) in homeless.into_iter().zip(claims).chain(carded) {
         for island in islands {
             homes[island].ties.retain(|tie| tie.joint as usize != joint);

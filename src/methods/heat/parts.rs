@@ -72,13 +72,16 @@ pub struct Part {
 }
 
 impl Part {
-    pub const TOO_SMALL: Self = Self {
-        kind: PartKind::Garment,
-        reason: "it is too small to solve on, so it follows the nearest surface",
-        joint: None,
-        layer: 0,
-        may_blend: false,
-    };
+    pub const TOO_SMALL: Self =
+        Self::new(PartKind::Garment, "it is too small to solve on, so it follows the nearest surface");
+
+    const fn new(kind: PartKind, reason: &'static str) -> Self {
+        Self { kind, reason, joint: None, layer: 0, may_blend: false }
+    }
+
+    pub(super) fn rigid(joint: Option<usize>, reason: &'static str) -> Self {
+        Self { joint, ..Self::new(PartKind::Rigid, reason) }
+    }
 }
 
 pub struct Parts {
@@ -159,7 +162,7 @@ impl Sorter<'_> {
         let mut links: Vec<Option<Link>> =
             (0..self.surface.points.len()).into_par_iter().with_min_len(128).map(link).collect();
 
-        let mut parts = vec![Part { kind: PartKind::Body, reason: "", joint: None, layer: 0, may_blend: false }; count];
+        let mut parts = vec![Part::new(PartKind::Body, ""); count];
         for island in order {
             let points = &self.surface.islands[island].points;
             let mut part = self.classify(island, fixed[island], &links, &head, &parts);
@@ -186,8 +189,6 @@ impl Sorter<'_> {
         parts: &[Part],
     ) -> Part {
         let (piece, home) = (&self.surface.islands[island], &self.homes[island]);
-        let part = |kind, reason| Part { kind, reason, joint: None, layer: 0, may_blend: false };
-        let on_joint = |joint, reason| Part { joint: Some(joint), ..part(PartKind::Rigid, reason) };
         let share = |of: &dyn Fn(usize) -> f64| {
             piece
                 .points
@@ -199,15 +200,15 @@ impl Sorter<'_> {
         let held = share(&|point| links[point].map_or(0.0, |link| link.hold));
         let rule = self.rules[island];
         match (rule, fixed) {
-            (PartRule::Painted, _) => return part(PartKind::Body, "it has weights that stay"),
-            (PartRule::Rigid(Some(joint)), _) => return on_joint(joint, "--rigid-mesh names it"),
+            (PartRule::Painted, _) => return Part::new(PartKind::Body, "it has weights that stay"),
+            (PartRule::Rigid(Some(joint)), _) => return Part::rigid(Some(joint), "--rigid-mesh names it"),
             (PartRule::Rigid(None), None) => {
-                return part(PartKind::Rigid, "--rigid-mesh or --method rigid asks for it");
+                return Part::rigid(None, "--rigid-mesh or --method rigid asks for it");
             }
             (PartRule::Soft, _) => {
-                return part(if held > 0.0 { PartKind::Garment } else { PartKind::Body }, "--soft-mesh names it");
+                return Part::new(if held > 0.0 { PartKind::Garment } else { PartKind::Body }, "--soft-mesh names it");
             }
-            (_, Some((joint, reason))) => return on_joint(joint, reason),
+            (_, Some((joint, reason))) => return Part::rigid(Some(joint), reason),
             _ => {}
         }
 
@@ -222,15 +223,15 @@ impl Sorter<'_> {
                 !lies_on_head && !head.is_empty() && self.hangs_from_head(island, head.start, links, &on_head);
             return match () {
                 () if trails_from_head || (lies_on_head && !is_small) => {
-                    part(PartKind::Hair, "it has no bone, and grows from the head")
+                    Part::new(PartKind::Hair, "it has no bone, and grows from the head")
                 }
                 () if is_small => Part {
                     may_blend: true,
-                    ..part(PartKind::Rigid, "it is small and has no bone, so it rides on the surface under it")
+                    ..Part::rigid(None, "it is small and has no bone, so it rides on the surface under it")
                 },
-                () => self
-                    .carried(island, links, head)
-                    .unwrap_or_else(|| part(PartKind::Garment, "it has no bone, so it follows the surface under it")),
+                () => self.carried(island, links, head).unwrap_or_else(|| {
+                    Part::new(PartKind::Garment, "it has no bone, so it follows the surface under it")
+                }),
             };
         }
         if let Some(staff) = self.gripped(island, head) {
@@ -243,20 +244,20 @@ impl Sorter<'_> {
             .iter()
             .any(|&point| links[point as usize].is_some_and(|link| self.is_on_head(&link.place, head, parts)));
         if self.holds_only_head(island, head) && leads_head {
-            return part(PartKind::Hair, "it covers the head and nothing else");
+            return Part::new(PartKind::Hair, "it covers the head and nothing else");
         }
         if let Some(main) = residents.first().filter(|_| piece.is_closed && held < 0.5) {
             let heated_by_main = share(&|point| f64::from(self.sources[point].joints().contains(&main.joint)));
             if heated_by_main > ONE_BONE && residents.iter().skip(1).all(|other| other.cover < 0.7) {
-                return on_joint(main.joint as usize, "it is a closed piece around one bone");
+                return Part::rigid(Some(main.joint as usize), "it is a closed piece around one bone");
             }
         }
         match () {
-            () if held > HELD => part(PartKind::Garment, "it lies along a piece that holds more of the skeleton"),
+            () if held > HELD => Part::new(PartKind::Garment, "it lies along a piece that holds more of the skeleton"),
             () if home.ties.is_empty() => {
-                part(PartKind::Body, "there is nothing for it to follow but the nearest bones")
+                Part::new(PartKind::Body, "there is nothing for it to follow but the nearest bones")
             }
-            () => part(PartKind::Body, "it has bones inside or beside it"),
+            () => Part::new(PartKind::Body, "it has bones inside or beside it"),
         }
     }
 }
