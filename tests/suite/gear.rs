@@ -1,4 +1,4 @@
-//! What characters carry and wear: weapons, packs, helmets, teeth, and cloth with bones of its own.
+//! What characters carry and wear: weapons, packs, teeth, and cloth with bones of its own.
 
 use crate::generator::mannequin;
 use crate::generator::model::Model;
