@@ -83,11 +83,8 @@ pub fn aims(skeleton: &Skeleton, heads: &[Vec3], same_spot: f64) -> Vec<Aim> {
             let way = incoming.unwrap_or(Vec3::y());
             // A head's only child may be its jaw, and the head's bone does not go there.
             let is_feature = |joint: usize| has_word(&skeleton.joints[joint].name, &FEATURES);
-            let next = if apart.len() == 1 && (is_feature(joint) || !is_feature(apart[0])) {
-                Some(apart[0])
-            } else {
-                best_along(way, ONWARD)
-            };
+            let next = if let [only] = apart[..] { Some(only) } else { best_along(way, ONWARD) };
+            let next = next.filter(|&next| is_feature(joint) || !is_feature(next));
             Aim { way: next.map_or(way, toward), next, is_blind: next.is_none() }
         };
         signs.push(sign);

@@ -74,7 +74,7 @@ impl Bones {
         let survey = Survey::new(skeleton, surface, skeleton.heads_in(frame));
         let guessed = survey.judge(&Drift::new(character, frame));
         let verdicts = overrule(guessed.clone(), rules, &character.weights);
-        let regions = Regions::new(skeleton, |joint| verdicts[joint].role == Role::Deform);
+        let regions = Regions::new(skeleton, survey.body.clone(), |joint| verdicts[joint].role == Role::Deform);
         let shaper = Shaper::new(&survey, &guessed, &regions, frame);
         let (mut segments, enclosures): (Vec<Vec<Segment>>, Vec<Enclosure>) =
             (0..skeleton.len()).into_par_iter().map(|joint| shaper.shape(joint)).unzip();
@@ -162,15 +162,22 @@ fn overrule(mut verdicts: Vec<Verdict>, rules: &JointRules, old: &Weights) -> Ve
     verdicts
 }
 
-/// Lets just those joints deform that have weight. Meshes without any say nothing.
+/// Lets only joints that have weight deform. A helper must have had most of some vertex's, since a trace on a root
+/// would otherwise earn it a whole bone. Meshes without weights say nothing.
 fn keep_to_weighted(verdicts: &mut [Verdict], weights: &Weights) {
-    let mut has_weight = vec![false; verdicts.len()];
-    weights.rows(0..weights.len()).iter().for_each(|influence| has_weight[influence.joint] = true);
-    if !has_weight.contains(&true) {
+    let mut most = vec![0.0f32; verdicts.len()];
+    for influence in weights.rows(0..weights.len()) {
+        most[influence.joint] = most[influence.joint].max(influence.weight);
+    }
+    if most.iter().all(|&most| most == 0.0) {
         return;
     }
-    for (verdict, has_weight) in verdicts.iter_mut().zip(has_weight) {
-        let (role, had) = if has_weight { (Role::Deform, "had") } else { (Role::Excluded, "had no") };
+    let is_kept = |verdict: &Verdict, most: f32| most > 0.0 && verdict.role.deforms();
+    let least_for_helper =
+        if verdicts.iter().zip(&most).any(|(verdict, &most)| is_kept(verdict, most)) { 0.5 } else { 0.0 };
+    for (verdict, most) in verdicts.iter_mut().zip(most) {
+        let has_weight = is_kept(verdict, most) || most > least_for_helper;
+        let (role, had) = if has_weight { (Role::Deform, "had") } else { (Role::Excluded, "had little or no") };
         if verdict.role.deforms() != has_weight {
             *verdict = Verdict::new(role, format!("it {had} weight, and {} is set", Setting("keep_joints")));
         }

@@ -25,7 +25,7 @@ fn close_calls(skeleton: &Skeleton, bones: &Bones) -> Option<String> {
         count => format!(" (and {count} more)"),
     };
     Some(format!(
-        "'{name}'{others} lies inside the mesh, but was taken for a control; name it in {} if it should move the mesh, \
+        "'{name}'{others} lies in or on the mesh, but was taken for a helper; name it in {} if it should move the mesh, \
          or in {} if not",
         Setting("deform_joints"),
         Setting("exclude_joints")

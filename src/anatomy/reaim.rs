@@ -1,12 +1,11 @@
-//! Corrects, from the mesh, the bones that a rig's axes point wrongly or not at all.
+//! Aims, from the mesh, the last bones of a rig whose axes point nowhere.
 
 use rayon::prelude::*;
 
 use super::aim::Aim;
-use super::enclosure::Enclosure;
 use super::names;
 use super::names::Hint;
-use crate::math::{Ray, Segment, Vec3, direction};
+use crate::math::{Ray, Vec3};
 use crate::model::{Skeleton, Surface};
 
 /// A last bone turns by up to this cosine, as a foot does by a right angle, toward flesh that goes on this many times farther than straight ahead
@@ -14,29 +13,14 @@ use crate::model::{Skeleton, Surface};
 const TURN: f64 = -0.1;
 const FARTHER: f64 = 1.8;
 const SUBSTANTIAL: f64 = 0.35;
-/// An axis points into the nearby skin if it leaves the mesh within this share of the way to the child.
-const EARLY: f64 = 0.25;
 /// No last bone is longer than this, in diagonals.
 const DEEPEST: f64 = 0.5;
 
 pub fn corrected(aims: Vec<Aim>, skeleton: &Skeleton, heads: &[Vec3], surface: &Surface) -> Vec<Aim> {
-    let correct = |(joint, aim)| match *skeleton.children(joint) {
-        [] => along_flesh(aim, joint, skeleton, heads, surface),
-        [child] => to_child(aim, Segment::new(heads[joint], heads[child]), child, surface),
-        _ => aim,
+    let correct = |(joint, aim)| {
+        if skeleton.children(joint).is_empty() { along_flesh(aim, joint, skeleton, heads, surface) } else { aim }
     };
     aims.into_par_iter().enumerate().with_min_len(64).map(correct).collect()
-}
-
-/// A joint whose axis points into the nearby skin, while its only child lies far down the same limb, was not
-/// oriented as the rest of its rig. Its bone ends at that child.
-fn to_child(aim: Aim, bone: Segment, child: usize, surface: &Surface) -> Aim {
-    let leaves_early = || {
-        let hits = surface.hits(&Ray { origin: bone.from, direction: aim.way }, EARLY * bone.length());
-        hits.first().is_some_and(|hit| !hit.enters)
-    };
-    let is_limb = aim.next.is_none() && leaves_early() && Enclosure::around_bone(surface, &bone).is_inside();
-    if is_limb { Aim { way: direction(bone.vector()), next: Some(child), is_blind: false } } else { aim }
 }
 
 /// A last bone with no axis to go by may turn, as toes do from the foot. It takes the world's axis along which

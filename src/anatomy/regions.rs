@@ -19,8 +19,7 @@ pub struct Regions {
 
 impl Regions {
     /// A head that does not `deform` gives way to the first joint below it that does.
-    pub fn new(skeleton: &Skeleton, deforms: impl Fn(usize) -> bool) -> Self {
-        let body = Body::of(skeleton);
+    pub fn new(skeleton: &Skeleton, body: Body, deforms: impl Fn(usize) -> bool) -> Self {
         let head = body.head.and_then(|head| skeleton.subtree(head).find(|&joint| deforms(joint)));
         let arms = || body.arms.iter().filter(|limb| limb.kind == LimbKind::Arm);
         let below = |joint: usize| skeleton.subtree(joint);

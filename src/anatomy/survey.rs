@@ -3,12 +3,12 @@
 use rayon::prelude::*;
 
 use super::aim::{Aim, aims, same_spot};
+use super::body::{Body, LimbKind};
 use super::enclosure::{Enclosure, SURROUNDS, reach};
 use super::names::Hint;
 use super::territory::{Claim, Territory};
-use super::tree_distance::TreeDistance;
 use super::{names, reaim};
-use crate::math::{BoxTree, Ray, Segment, Vec3};
+use crate::math::{BoxTree, Segment, Vec3};
 use crate::model::{Skeleton, Surface};
 
 /// A last bone runs this share of the way to the surface.
@@ -22,19 +22,12 @@ const LOOSE: f64 = 4.0;
 /// A joint without a bone above it counts as this long, in diagonals, and none as longer than the second.
 const USUAL_LENGTH: f64 = 0.1;
 const LONGEST: f64 = 0.3;
-/// A last bone that runs over the skin or dips into another limb is at most this many times as long as its parent.
-const LAST_BONE: f64 = 1.5;
-/// Only a limb that is this many times as thick can have another sunk in it.
-const THICKER: f64 = 1.5;
-/// Where along a guessed bone it is tested for lying in another limb.
-const STATIONS: [f64; 3] = [0.3, 0.5, 0.7];
-/// A bone is a stranger to a joint from this many of its radii away, along the skeleton.
-const STRANGER: f64 = 4.0;
 
 /// What is measured about each joint, in the unit frame, before anything is decided.
 pub struct Survey<'a> {
     pub skeleton: &'a Skeleton,
     pub surface: &'a Surface,
+    pub body: Body,
     pub heads: Vec<Vec3>,
     pub same_spot: f64,
     pub aims: Vec<Aim>,
@@ -48,7 +41,6 @@ pub struct Survey<'a> {
     pub reaches: Vec<f64>,
     /// From the joint to the nearest surface; zero for one that is wholly enclosed.
     pub gaps: Vec<f64>,
-    tree_distance: TreeDistance,
     /// Of every bone that ends at a child.
     claimed: Territory,
 }
@@ -91,8 +83,8 @@ impl<'a> Survey<'a> {
             None => names::hint(&joint.name),
         });
         let mut survey = Self {
-            tree_distance: TreeDistance::new(skeleton.joints.iter().map(|joint| joint.parent).collect(), &heads),
             claimed: Territory::new(Vec::new()),
+            body: Body::of(skeleton),
             skeleton,
             surface,
             hints: hints.collect(),
@@ -108,8 +100,7 @@ impl<'a> Survey<'a> {
         survey.claimed = survey.territory(|_| true);
         for joint in 0..skeleton.len() {
             let loose = if survey.reaches[joint] > 0.0 { survey.loose_islands(joint) } else { Vec::new() };
-            let reach = if loose.is_empty() { survey.reaches[joint] } else { survey.reach_without(joint, &loose) };
-            let own = survey.short_of_strangers(joint, reach.min(survey.longest_on_a_card(joint)));
+            let own = if loose.is_empty() { survey.reaches[joint] } else { survey.reach_without(joint, &loose) };
             if own < survey.reaches[joint] {
                 let head = survey.heads[joint];
                 survey.along[joint] =
@@ -150,39 +141,10 @@ impl<'a> Survey<'a> {
         )
     }
 
-    /// The last bone of a chain that runs over the skin, as in hair, is no longer than its like, whatever it dips into.
-    fn longest_on_a_card(&self, joint: usize) -> f64 {
-        let is_on_card = |above: usize| {
-            self.aims[above].next.is_some() && self.skeleton.children(above).len() == 1 && !self.along[above].is_deep()
-        };
-        let parent = self.skeleton.parent(joint).filter(|&parent| self.skeleton.parent(parent).is_some());
-        let is_card = parent.is_some_and(is_on_card) && !names::is_body_part(&self.skeleton.joints[joint].name);
-        if is_card { LAST_BONE * self.scales[joint] } else { f64::INFINITY }
-    }
-
-    /// A fingertip that is sunk in a thigh does not go on through that thigh: it ends at its own skin.
-    fn short_of_strangers(&self, joint: usize, reach: f64) -> f64 {
-        let Some(parent) = self.skeleton.parent(joint).filter(|_| reach > self.scales[joint]) else { return reach };
-        let ray = Ray { origin: self.heads[joint], direction: self.aims[joint].way };
-        let is_stranger = |claim: &Claim| {
-            claim.radius > THICKER * self.along[parent].radius
-                && self.tree_distance.gap(joint, claim.joint).is_some_and(|gap| gap > STRANGER * claim.radius + reach)
-        };
-        if STATIONS
-            .into_iter()
-            .all(|share| !self.claimed.is_claimed(&(ray.origin + ray.direction * reach * share), is_stranger))
-        {
-            return reach;
-        }
-        let own_skin =
-            self.surface.hits(&ray, reach.min(LAST_BONE * self.scales[joint])).into_iter().find(|hit| !hit.enters);
-        own_skin.map_or(0.0, |hit| hit.distance)
-    }
-
     /// How far the body goes on along the joint's aim, past any child.
     pub fn reach(&self, joint: usize) -> f64 {
         match self.aims[joint].next {
-            Some(_) => self.short_of_strangers(joint, self.reach_without(joint, &self.loose_islands(joint))),
+            Some(_) => self.reach_without(joint, &self.loose_islands(joint)),
             None => self.reaches[joint],
         }
     }
@@ -207,6 +169,29 @@ impl<'a> Survey<'a> {
                 && tree.nearest(&middle, radius, |item| bones[item].distance_to(&middle)).is_none()
         };
         (0..chosen.len()).filter(is_lone).collect()
+    }
+
+    /// Whether another joint lies nearer to the joint than its parent's bone does, as a shin's does to a foot that hangs
+    /// from the hips.
+    pub fn ends_another_limb(&self, joint: usize, parent: usize) -> bool {
+        let head = &self.heads[joint];
+        let to_parent = self.bone(parent).distance_to(head);
+        let is_nearer = |other: usize| {
+            other != joint && self.is_buried(other) && self.bone(other).distance_to(head) < 0.5 * to_parent
+        };
+        self.skeleton.subtree(parent).take(8 * MOST_COMPARED).any(is_nearer)
+    }
+
+    /// Whether the joint is in the face, a foot, a wing or a fin, where bones often lie at the skin.
+    pub fn is_in_thin_part(&self, joint: usize) -> bool {
+        let body = &self.body;
+        let blades = body.arms.iter().filter(|limb| matches!(limb.kind, LimbKind::Wing | LimbKind::Fin));
+        let mut tops = body
+            .head
+            .into_iter()
+            .chain(body.legs.iter().filter_map(|leg| leg.end))
+            .chain(blades.map(|limb| limb.upper));
+        tops.any(|top| self.skeleton.subtree(top).contains(&joint))
     }
 
     /// Whether a good part of the skeleton hangs from the joint.

@@ -84,6 +84,6 @@ fn geometry(shapes: &[Shape]) -> Geometry {
         primitives.push(Vec::from([vertices.clone()]));
         mesh.submeshes.push(Submesh { vertices, triangles: triangle..mesh.triangles.len() });
     }
-    mesh.looks = (0..mesh.positions.len() as u64).collect();
+    mesh.looks = (0..mesh.positions.len() as u32).collect();
     Geometry { mesh, instances, primitives }
 }

@@ -18,7 +18,7 @@ const JUMP: f64 = 3.0;
 /// So do they only if the difference is more than this.
 const LEAST_JUMP: f64 = 0.002;
 /// A coarse source's normals say little about a point that is within this share of a triangle's size from it.
-const ROUGH: f64 = 0.4;
+const ROUGH: f64 = 0.8;
 /// The pull on cloth that stands off the source, like the constant of bone heat. It fades to nothing at this cosine
 /// between the normals.
 const DRAPE: f64 = 4.0;

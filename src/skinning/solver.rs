@@ -7,7 +7,9 @@ use super::symmetry::Symmetry;
 use crate::anatomy::bones::Bones;
 use crate::anatomy::doubts::doubts;
 use crate::math::ramp;
-use crate::model::{Character, Influence, Proxy, Surface, Weights, Welded, limit, normalize, prune, total};
+use crate::model::{
+    Character, Influence, PointWeights, Proxy, Surface, Weights, Welded, limit, nearest_row, normalize, prune, total,
+};
 use crate::skinning::heat::part::{Part, PartKind, PartRule};
 use crate::skinning::heat::system::Heat;
 use crate::support::error::{Checked, Fault};
@@ -99,7 +101,7 @@ impl Solver<'_> {
         );
         request.begin(Stage::Finish);
         let at_points = match request.method {
-            Method::Empty => Weights::build(self.welded.points.len(), |_, row| row.push(Influence::whole(0))),
+            Method::Empty => PointWeights::build(self.welded.points.len(), |_, row| row.push(Influence::whole(0))),
             Method::Envelope => {
                 let radii: Vec<_> = request
                     .joints
@@ -107,18 +109,19 @@ impl Solver<'_> {
                     .iter()
                     .map(|radius| radius.map(|radius| self.welded.frame.length_to_unit(radius)))
                     .collect();
-                envelope_weights(&self.welded.points, &bones, &radii, ENVELOPE_EDGE * (TIGHTNESS / tightness).sqrt())
+                let edge = ENVELOPE_EDGE * (TIGHTNESS / tightness).sqrt();
+                let weights = envelope_weights(&self.welded.points, &bones, &radii, edge);
+                PointWeights::build(weights.len(), |point, row| row.extend(weights.row(point)))
             }
             Method::Heat | Method::Rigid => {
                 self.refine(solved.unwrap_or_else(|| Weights::build(surface.points.len(), |_, _| {})))
             }
         };
-        let unsolved_vertices =
-            self.welded.point_of.iter().filter(|&&point| at_points.row(point as usize).is_empty()).count();
+        let unsolved_vertices = at_points.empty_rows(&self.welded.point_of);
         let is_as_solved = self.proxy.is_none() && request.method == Method::Heat;
         let fade_at =
             |point| if is_as_solved { ramp(heat.coarseness(point, tightness), COARSE, FINE) as f32 } else { 1.0 };
-        let weights = self.finish(&at_points, &bones, &parts, symmetry.as_ref(), fade_at);
+        let weights = self.finish(at_points, &bones, &parts, symmetry.as_ref(), fade_at);
         Ok(Solution { bones, doubts, parts, weights, unsolved_vertices })
     }
 
@@ -163,33 +166,20 @@ impl Solver<'_> {
     }
 
     /// From the surface's points to the welded ones. Those off the surface take its nearest place.
-    fn refine(&self, solved: Weights) -> Weights {
-        if self.proxy.is_none() && !self.welded.island_of.contains(&NONE) {
-            return solved;
+    fn refine(&self, solved: Weights) -> PointWeights {
+        let Self { welded, surface, .. } = self;
+        match self.proxy {
+            Some(proxy) => PointWeights::refined(welded, proxy, surface, &solved, PRUNE_BELOW / 2.0),
+            None => PointWeights::build(welded.points.len(), |point, row| match welded.island_of[point] {
+                NONE => row.extend(nearest_row(surface, NONE, &solved, &welded.points[point])),
+                _ => row.extend(solved.row(point)),
+            }),
         }
-        let locator = self.proxy.map(|proxy| proxy.locator(&self.surface));
-        Weights::build(self.welded.points.len(), |point, row| {
-            let position = &self.welded.points[point];
-            if locator.is_none() && self.welded.island_of[point] != NONE {
-                return row.extend(solved.row(point));
-            }
-            let nearest =
-                || self.surface.closest(position, f64::INFINITY, |_| true).map(|place| self.surface.corners_of(&place));
-            solved.blend_into(
-                row,
-                locator
-                    .as_ref()
-                    .and_then(|locator| locator.shares(point, position))
-                    .or_else(nearest)
-                    .into_iter()
-                    .flatten(),
-            );
-        })
     }
 
     fn finish(
         &self,
-        at_points: &Weights,
+        at_points: PointWeights,
         bones: &Bones,
         parts: &[Part],
         symmetry: Option<&Symmetry>,
@@ -197,22 +187,15 @@ impl Solver<'_> {
     ) -> Weights {
         let part_at = |point: usize| parts.get(self.welded.island_of[point] as usize);
         let is_soft = |point: usize| part_at(point).is_some_and(|part| part.kind != PartKind::Rigid);
-        let ordered = self.ordered_joints();
-        Weights::build(self.welded.point_of.len(), |vertex, row| {
-            let point = self.welded.point_of[vertex] as usize;
-            if let Some(painted) = self.pinned.map(|pinned| pinned.row(point)).filter(|painted| !painted.is_empty()) {
-                row.extend(painted);
+        let weights = at_points.into_vertices(&self.welded.point_of, |at_points, point, row| {
+            if let Some(painted) = self.painted(point) {
+                painted.clone_into(row);
                 if (total(row) - 1.0).abs() > 2e-7 {
                     normalize(row, 1.0);
                 }
                 return;
             }
-            // A twin follows, so that a seam stays shut, unless it has an order of its own.
-            let own = || self.ordered_joint(self.character.geometry.mesh.submesh_of(vertex));
-            if let Some(joint) = ordered.get(point).copied().flatten().map(|joint| own().unwrap_or(joint)) {
-                return row.push(Influence::whole(joint));
-            }
-            row.extend(at_points.row(point));
+
             // All of a rigid piece fades alike, and so do a point and its image.
             let mut fade = if is_soft(point) { fade_at(point) } else { 1.0 };
             if let Some((symmetry, image)) = symmetry
@@ -228,6 +211,27 @@ impl Solver<'_> {
             prune(row, PRUNE_BELOW);
             limit(row, self.request.max_influences, fade);
             normalize(row, 1.0);
+        });
+        self.with_ordered_joints(weights)
+    }
+
+    fn painted(&self, point: usize) -> Option<&[Influence]> {
+        self.pinned.map(|pinned| pinned.row(point)).filter(|painted| !painted.is_empty())
+    }
+
+    /// Puts the meshes that the user has a joint for on it.
+    fn with_ordered_joints(&self, weights: Weights) -> Weights {
+        let ordered = self.ordered_joints();
+        if ordered.is_empty() {
+            return weights;
+        }
+        weights.map(|vertex, row| {
+            let point = self.welded.point_of[vertex] as usize;
+            if let Some(joint) = ordered[point].filter(|_| self.painted(point).is_none()) {
+                // A twin follows, so that a seam stays shut, unless it has an order of its own.
+                let own = self.ordered_joint(self.character.geometry.mesh.submesh_of(vertex));
+                *row = vec![Influence::whole(own.unwrap_or(joint))];
+            }
         })
     }
 

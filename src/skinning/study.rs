@@ -1,15 +1,20 @@
 //! From a character to its bones, parts and weights.
 
+use std::mem::take;
+
 use super::request::{Request, Stage, Treatment};
 use super::solver::{Solution, Solver};
 use crate::anatomy::bones::Bones;
-use crate::model::{Character, Findings, Influence, Locks, Proxy, Shell, Surface, Weights, Welded, merge_rows};
+use crate::model::{
+    Character, Findings, Influence, Locks, Proxy, Shell, Surface, Weights, Welded, defects, in_mesh, merge_rows,
+};
 use crate::skinning::heat::part::Part;
 use crate::skinning::heat::part::PartRule;
 use crate::support::error::Checked;
 
 /// What was decided about a character.
 pub struct Study {
+    /// A dense one has lost its triangles.
     pub welded: Welded,
     pub findings: Findings,
     pub bones: Bones,
@@ -31,26 +36,33 @@ pub fn study(character: &Character, request: &Request) -> Checked<Study> {
     let mesh = &character.geometry.mesh;
     request.begin(Stage::Weld);
     let is_rigid = |submesh: usize| matches!(request.treatments[submesh], Treatment::Bind(PartRule::Rigid(_)));
-    let welded = Welded::keeping_apart(mesh, None, is_rigid);
+    let mut welded = Welded::keeping_apart(mesh, None, is_rigid);
     let pinned = request.treatments.contains(&Treatment::Keep).then(|| {
         let is_kept = |vertex: usize| request.treatments[mesh.submesh_of(vertex)] == Treatment::Keep;
         welded.first_rows(&character.weights.map(|vertex, row| row.retain(|_| is_kept(vertex))))
     });
 
     request.begin(Stage::Surface);
-    let solve_on = |surface: Surface, proxy: Option<&Proxy>| {
-        Solver { character, request, welded: &welded, pinned: pinned.as_ref(), surface, proxy }.run()
+    let solve_on = |welded: &Welded, surface: Surface, proxy: Option<&Proxy>| {
+        Solver { character, request, welded, pinned: pinned.as_ref(), surface, proxy }.run()
     };
-    let (findings, solution) = if Proxy::is_worthwhile(&welded) {
-        let coarse = || {
-            let proxy = Proxy::new(&welded);
-            solve_on(Surface::of(&proxy.points, &proxy.triangles), Some(&proxy))
-        };
-        let (solution, findings) = rayon::join(coarse, || Findings::of(mesh, &welded, 0));
-        (findings, solution)
+    let (solution, findings) = if Proxy::is_worthwhile(&welded) {
+        let (proxy, is_regular) =
+            Proxy::new(&welded, &character.skeleton.heads_in(welded.frame), |fans| fans.regular_points());
+        // Only the count of defects needs these any more, and a large mesh's weights need their memory.
+        let (triangles, sources) = (take(&mut welded.triangles), take(&mut welded.sources));
+        let welded = &welded;
+        rayon::join(
+            || solve_on(welded, Surface::of(&proxy.points, &proxy.triangles), Some(&proxy)),
+            move || Findings::new(mesh, welded, in_mesh(defects(&welded.points, &triangles, &is_regular), &sources), 0),
+        )
     } else {
-        let shell = Shell::new(&welded.points, &welded.triangles);
-        (Findings::new(mesh, &welded, &shell.defects, 0), solve_on(Surface::new(welded.points.clone(), shell), None))
+        let mut shell = Shell::new(&welded.points, &welded.triangles);
+        let defects = in_mesh(take(&mut shell.defects), &welded.sources);
+        rayon::join(
+            || solve_on(&welded, Surface::new(welded.points.clone(), shell), None),
+            || Findings::new(mesh, &welded, defects, 0),
+        )
     };
     let Solution { bones, doubts, parts, weights, unsolved_vertices } = solution?;
     let starved_joints = if request.has_locks() { starved_joints(character, request, &bones) } else { Vec::new() };

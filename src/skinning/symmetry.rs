@@ -4,6 +4,7 @@ use rayon::prelude::*;
 
 use crate::anatomy::bones::Bones;
 use crate::anatomy::mirror::Mirror;
+
 use crate::model::{Influence, JointId, Skeleton, Welded, add_scaled};
 use crate::support::sets::NONE;
 
@@ -13,6 +14,9 @@ const JOINT_TOLERANCE: f64 = 1e-3;
 const MATCHED: f64 = 0.9;
 /// Averaging has faded out where joints without a counterpart have this much weight.
 const UNPAIRED: f32 = 0.25;
+
+/// So many points are worth a thread.
+const CHUNK: usize = 4096;
 
 pub struct Symmetry {
     counterparts: Vec<Option<JointId>>,
@@ -30,8 +34,7 @@ impl Symmetry {
         };
         let counterparts: Vec<Option<JointId>> = (0..skeleton.len()).map(same_role).collect();
 
-        let image = |point| welded.point_at(&mirror.reflect(point)).unwrap_or(NONE);
-        let mut images: Vec<u32> = welded.points.par_iter().with_min_len(4096).map(image).collect();
+        let mut images = images(welded, &mirror);
         let mut counts = vec![(0usize, 0usize); welded.island_count];
         for (&island, &image) in welded.island_of.iter().zip(&images).filter(|(island, _)| **island != NONE) {
             counts[island as usize].0 += 1;
@@ -57,18 +60,46 @@ impl Symmetry {
     /// Averages a point's `row` with the mirrored `image`. It fades out where joints without a
     /// counterpart have weight, since the two sides differ there on purpose.
     pub fn average(&self, row: &mut Vec<Influence>, image: &[Influence]) {
-        let unpaired: f32 = row
-            .iter()
-            .chain(image)
-            .filter(|influence| self.counterparts[influence.joint].is_none())
-            .map(|influence| influence.weight)
-            .sum();
-        let share = 0.5 * (1.0 - unpaired / UNPAIRED).max(0.0);
+        let counterpart = |influence: &Influence| self.counterparts[influence.joint];
+        if let ([own], [other]) = (&row[..], image)
+            && counterpart(other) == Some(own.joint)
+        {
+            return;
+        }
+        let unpaired = |row: &[Influence]| -> f32 {
+            row.iter().filter(|influence| counterpart(influence).is_none()).map(|influence| influence.weight).sum()
+        };
+        let share = 0.5 * (1.0 - (unpaired(row) + unpaired(image)) / UNPAIRED).max(0.0);
         row.iter_mut().for_each(|influence| influence.weight *= 1.0 - share);
         for influence in image {
-            if let Some(joint) = self.counterparts[influence.joint] {
+            if let Some(joint) = counterpart(influence) {
                 add_scaled(row, &[Influence { joint, ..*influence }], share);
             }
         }
     }
+}
+
+/// Points on one side look for their images. Those on the other that were found need not.
+fn images(welded: &Welded, mirror: &Mirror) -> Vec<u32> {
+    let mut images = vec![NONE; welded.points.len()];
+    let look_up = |images: &mut [u32], is_far_side: bool| {
+        images.par_chunks_mut(CHUNK).zip(welded.points.par_chunks(CHUNK)).for_each(|(images, points)| {
+            let mut finder = welded.finder();
+            for (image, point) in images.iter_mut().zip(points) {
+                if *image == NONE && (mirror.height(point) <= 0.0) == is_far_side {
+                    *image = finder(&mirror.reflect(point)).unwrap_or(NONE);
+                }
+            }
+        });
+    };
+    look_up(&mut images, false);
+    let is_on_near_side: Vec<bool> = images.iter().map(|&image| image != NONE).collect();
+    for point in (0..images.len()).rev().filter(|&point| is_on_near_side[point]) {
+        let image = images[point] as usize;
+        if !is_on_near_side[image] {
+            images[image] = point as u32;
+        }
+    }
+    look_up(&mut images, true);
+    images
 }

@@ -1,5 +1,6 @@
 //! Errors, limits, names and files. Nothing here knows geometry.
 
+pub mod cache;
 pub mod error;
 pub mod files;
 pub mod limits;

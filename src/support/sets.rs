@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use rayon::prelude::*;
+
 /// Stands for no vertex, edge or island in a list of indices.
 pub const NONE: u32 = u32::MAX;
 
@@ -23,10 +25,18 @@ impl DisjointSets {
         item
     }
 
+    /// By Rem's method, which stops as soon as the two paths meet (Patwary, Blair and Manne 2010).
     #[inline]
-    pub fn join(&mut self, a: u32, b: u32) {
-        let (a, b) = (self.find(a), self.find(b));
-        self.0[a.max(b) as usize] = a.min(b);
+    pub fn join(&mut self, mut a: u32, mut b: u32) {
+        loop {
+            let (above_a, above_b) = (self.0[a as usize], self.0[b as usize]);
+            if above_a == above_b {
+                return;
+            }
+            let (higher, lower) = if above_a > above_b { (a, b) } else { (b, a) };
+            self.0[higher as usize] = above_a.min(above_b);
+            (a, b) = (above_a.max(above_b), lower);
+        }
     }
 
     /// Each item's set, numbered in order of first appearance, and the number of sets.
@@ -72,6 +82,35 @@ impl<T: Copy + Default> Groups<T> {
         starts.pop();
         Self { starts, items }
     }
+
+    /// The groups that `group_at` gives for `0..count`, on all threads. They may lie scattered: each is looked up
+    /// before any is copied, so that the cache misses overlap.
+    pub fn gather<'a>(count: usize, group_at: impl Fn(usize) -> &'a [T] + Sync) -> Self
+    where
+        T: Send + Sync + 'a,
+    {
+        const CHUNK: usize = 1024;
+        let mut starts = vec![0; count + 1];
+        let lengths = starts[1..].par_iter_mut().enumerate().with_min_len(CHUNK);
+        lengths.for_each(|(key, length)| *length = group_at(key).len() as u32);
+        for key in 1..starts.len() {
+            starts[key] += starts[key - 1];
+        }
+        let mut items = vec![T::default(); starts[count] as usize];
+        let mut rest = &mut items[..];
+        let chunks = (0..count).step_by(CHUNK).map(|first| first..count.min(first + CHUNK));
+        let split =
+            |keys: Range<usize>| Some((rest.split_off_mut(..(starts[keys.end] - starts[keys.start]) as usize)?, keys));
+        chunks.filter_map(split).collect::<Vec<_>>().into_par_iter().for_each(|(places, keys)| {
+            let groups: Vec<(&[T], Option<T>)> =
+                keys.map(&group_at).map(|group| (group, group.first().copied())).collect();
+            let mut places = places.iter_mut();
+            for (group, first) in groups {
+                first.iter().chain(group.iter().skip(1)).zip(&mut places).for_each(|(item, place)| *place = *item);
+            }
+        });
+        Self { starts, items }
+    }
 }
 
 impl<T> Groups<T> {
@@ -83,6 +122,11 @@ impl<T> Groups<T> {
         let mut starts = Vec::with_capacity(groups + 1);
         starts.push(0);
         Self { starts, items: Vec::with_capacity(items) }
+    }
+
+    pub fn clear(&mut self) {
+        self.starts.truncate(1);
+        self.items.clear();
     }
 
     pub fn len(&self) -> usize {
@@ -107,6 +151,12 @@ impl<T> Groups<T> {
         all
     }
 
+    /// Where each group starts and the last one ends, and all the items.
+    pub fn into_parts(self) -> (Vec<u32>, Vec<T>) {
+        (self.starts, self.items)
+    }
+
+    #[inline]
     pub fn get(&self, key: usize) -> &[T] {
         self.span(key..key + 1)
     }
@@ -116,6 +166,7 @@ impl<T> Groups<T> {
     }
 
     /// The items of several neighbouring groups.
+    #[inline]
     pub fn span(&self, keys: Range<usize>) -> &[T] {
         &self.items[self.starts[keys.start] as usize..self.starts[keys.end] as usize]
     }

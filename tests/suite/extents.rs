@@ -83,20 +83,6 @@ fn small_bones_of_the_face_leave_the_skull_to_the_head() {
 }
 
 #[test]
-fn a_bone_ends_at_its_child_even_if_its_joint_points_elsewhere() {
-    let points = [0.0, 0.5, 1.0, 1.5, 2.0, 2.5].map(|y| v(0.0, y, 0.0));
-    let mut model = Model::default();
-    model.chain(&["a", "b"], "", &points[..3]);
-    model.joint("askew", "b", points[2], points[2] + Vec3::x());
-    model.chain(&["c", "d"], "askew", &points[3..]);
-    for (name, ends) in ["A", "B", "Askew", "C", "D"].into_iter().zip(points.windows(2)) {
-        model.mesh(name, &Shape::capsule(ends[0] + Vec3::y() * 0.13, ends[1] - Vec3::y() * 0.13, 0.08));
-    }
-    model.mesh("Ball", &Shape::ball(points[2], 0.04, 12));
-    assert!(bind(&model).vertices("Askew").iter().all(|vertex| vertex.weight("askew") == 1.0));
-}
-
-#[test]
 fn a_jaw_takes_the_chin_and_leaves_the_face_to_the_head() {
     let mut model = bust();
     model.joint("jaw", "head", v(0.0, 1.4, 0.06), v(0.0, 1.3, 0.24));

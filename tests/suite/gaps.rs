@@ -124,3 +124,20 @@ fn a_small_part_with_nearly_all_the_vertices_changes_nothing_for_the_rest() {
     model.mesh("Jewel", &Shape::ball(v(0.0, 2.2, 0.0), 0.03, 200));
     assert!(mean_distance(&bind(&model).vertices("Arm"), &bind(&arm()).vertices("Arm")) < 1e-3);
 }
+
+#[test]
+fn a_forearm_that_hangs_close_by_the_hip_of_one_skin_does_not_take_it() {
+    let arm = [v(0.2, 1.5, 0.0), v(0.245, 1.1, 0.0), v(0.245, 0.7, 0.0)];
+    let skin = |p: Vec3| {
+        let limbs = [(v(0.0, 1.5, 0.0), arm[0]), (arm[0], arm[1]), (arm[1], arm[2])];
+        let trunk = limb(p, v(0.0, 0.4, 0.0), 0.18, v(0.0, 1.4, 0.0), 0.18);
+        limbs.into_iter().fold(trunk, |all, (from, to)| all.min(limb(p, from, 0.03, to, 0.03)))
+    };
+    let mut model = Model::default();
+    model.chain(&["hips", "chest"], "", &[0.4, 1.0, 1.5].map(|y| v(0.0, y, 0.0)));
+    model.chain(&["upper", "fore"], "chest", &arm);
+    model.mesh("Skin", &field::mesh(skin, v(-0.3, 0.1, -0.3), v(0.4, 1.7, 0.3), 0.012));
+    let vertices = bind(&model).vertices("Skin");
+    let hip = vertices.iter().filter(|vertex| vertex.position.x < 0.19 && vertex.position.y < 1.0);
+    assert_eq!(hip.map(|vertex| vertex.weight("fore")).reduce(f64::max), Some(0.0));
+}

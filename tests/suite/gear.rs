@@ -114,3 +114,90 @@ fn a_bunch_of_hair_with_its_own_joint_leaves_the_skull_alone() {
     assert!(glb.vertices("Body").iter().all(|vertex| vertex.weight("bun") == 0.0));
     assert!(glb.vertices("Bun").iter().any(|vertex| vertex.weight("bun") > 0.9));
 }
+
+/// Two sheets with a rim between them.
+fn slab(front: impl Fn(f64, f64) -> Vec3, back: impl Fn(f64, f64) -> Vec3) -> Shape {
+    let rim = |edge: fn(f64) -> (f64, f64)| {
+        Shape::sheet(12, 1, |t, side| front(edge(t).0, edge(t).1).lerp(&back(edge(t).0, edge(t).1), side))
+    };
+    let edges: [fn(f64) -> (f64, f64); 4] = [|t| (t, 0.0), |t| (t, 1.0), |t| (0.0, t), |t| (1.0, t)];
+    edges
+        .into_iter()
+        .fold(Shape::sheet(12, 12, &front).and(&Shape::sheet(12, 12, &back)), |all, edge| all.and(&rim(edge)))
+}
+
+#[test]
+fn a_pauldron_does_not_bend() {
+    let shell = |radius: f64| {
+        move |u: f64, t: f64| {
+            let (radius, angle) = (radius * (1.2 - 0.4 * u), 2.4 * t - 1.2);
+            v(0.16 + 0.19 * u, mannequin::ARM_HEIGHT + radius * angle.cos(), radius * angle.sin() - 0.01)
+        }
+    };
+    assert_rigid_on(&slab(shell(0.085), shell(0.075)), &["upper_arm.L"]);
+}
+
+#[test]
+fn a_large_eye_without_a_joint_is_rigid_and_no_hair() {
+    let model = figure(&[("Eye", &Shape::ball(v(0.09, 1.6, 0.08), 0.07, 16))]);
+    assert_eq!(inspect(&model).meshes[1].parts[0].kind, autorig::PartKind::Rigid);
+}
+
+#[test]
+fn of_two_rows_of_teeth_the_upper_stays_with_the_head_wherever_the_jaw_runs() {
+    let row = |y: f64| {
+        Shape::sheet(16, 2, |u, t| v(0.035 * (3.0 * u - 1.5).sin(), y + 0.01 * t, 0.03 + 0.04 * (3.0 * u - 1.5).cos()))
+    };
+    for y in [1.57, 1.58, 1.595] {
+        let mut model = mannequin::skeleton();
+        model.joint("jaw", "head", v(0.0, 1.6, 0.01), v(0.0, 1.56, 0.07));
+        for (name, shape) in [("Body", &*BODY), ("Upper", &row(y + 0.012)), ("Lower", &row(y))] {
+            model.mesh(name, shape);
+        }
+        let glb = bind(&model);
+        assert!(glb.vertices("Upper").iter().all(|vertex| vertex.weight("head") == 1.0), "at {y}");
+        assert!(glb.vertices("Lower").iter().all(|vertex| vertex.weight("jaw") == 1.0), "at {y}");
+    }
+}
+
+fn largest_difference(a: &[Vertex], b: &[Vertex]) -> f64 {
+    a.iter().zip(b).map(|(a, b)| a.distance(b)).fold(0.0, f64::max)
+}
+
+#[test]
+fn cards_that_overlap_move_together_there() {
+    // Each of the two reaches a sixth of a turn to its own side, and they share two of their six columns.
+    let card = |from: f64, lift: f64| {
+        Shape::sheet(6, 10, move |u, t| {
+            let (angle, radius) = (from + 1.2 * u, 0.13 + 0.15 * t + lift);
+            v(radius * angle.sin(), 1.0 - 0.5 * t, radius * angle.cos())
+        })
+    };
+    let glb = bind(&figure(&[("Right", &card(-1.0, 0.0)), ("Left", &card(-0.2, 0.002))]));
+    let shared = |name: &str| -> Vec<Vertex> {
+        let angle = |vertex: &Vertex| vertex.position.x.atan2(vertex.position.z);
+        let mut shared: Vec<Vertex> =
+            glb.vertices(name).into_iter().filter(|vertex| angle(vertex).abs() < 0.21).collect();
+        shared.sort_by_key(|vertex| [vertex.position.y, angle(vertex)].map(|x| (100.0 * x).round() as i32));
+        shared
+    };
+    let (right, left) = (shared("Right"), shared("Left"));
+    assert!(right.len() == 33 && left.len() == 33);
+    assert!(largest_difference(&right, &left) < 0.05, "{}", largest_difference(&right, &left));
+}
+
+#[test]
+fn both_faces_of_a_thin_wing_move_together() {
+    let face = |z: f64| move |u: f64, t: f64| v(0.05 + 0.8 * u, 1.55 - 0.5 * t, z);
+    let mut model = mannequin::skeleton();
+    model.chain(&["wing1", "wing2", "wing3"], "chest", &[0.05, 0.35, 0.62, 0.8].map(|x| v(x, 1.5, -0.192)));
+    model.mesh("Body", &BODY);
+    model.mesh("Wing", &slab(face(-0.2), face(-0.204)));
+    let vertices = bind(&model).vertices("Wing");
+    let inner = |face: &[Vertex]| -> Vec<Vertex> {
+        let is_inner = |place: Vec3| (0.06..0.84).contains(&place.x) && (1.06..1.54).contains(&place.y);
+        face.iter().filter(|vertex| is_inner(vertex.position)).cloned().collect()
+    };
+    let most = largest_difference(&inner(&vertices[..169]), &inner(&vertices[169..338]));
+    assert!(most < 0.02, "{most}");
+}

@@ -326,7 +326,38 @@ fn a_close_call_is_warned_of_until_an_option_settles_it() {
     model.joint("belly", "root", v(0.0, 1.1, 0.02), v(0.0, 1.1, 0.1));
     model.mesh("Body", &BODY);
     let warnings = inspect(&model).warnings;
-    assert!(warnings[0].contains("'belly'") && warnings[0].contains("taken for a control"), "{warnings:?}");
+    assert!(warnings[0].contains("'belly'") && warnings[0].contains("taken for a helper"), "{warnings:?}");
     let (_, report) = bind_bytes(&model.glb(), &options(|options| options.exclude_joints = strings(&["belly"])));
     assert_eq!(report.warnings, [""; 0]);
+}
+
+#[test]
+fn a_nameless_joint_on_the_skin_is_a_socket_and_a_close_call() {
+    let mut model = mannequin::skeleton();
+    model.joint("n1", "chest", v(0.03, 1.3, -0.105), v(0.03, 1.3, -0.3));
+    model.mesh("Body", &BODY);
+    let (glb, report) = bind_bytes(&model.glb(), &options(|_| {}));
+    assert!(glb.vertices("Body").iter().all(|vertex| vertex.weight("n1") == 0.0));
+    assert!(report.warnings.iter().any(|warning| warning.contains("'n1' lies in or on the mesh")), "{report:?}");
+}
+
+#[test]
+fn keep_joints_gives_no_bone_to_a_root_that_had_a_trace_of_weight() {
+    let mut model = mannequin::skeleton();
+    model.skin();
+    let model = painted(model, "Body", &BODY, |_, _| vec![(0, 0.02), (1, 0.98)]);
+    let vertices = bind_with(&model, |options| options.keep_joints = true).vertices("Body");
+    assert!(vertices.iter().all(|vertex| vertex.weight("hips") == 1.0));
+}
+
+#[test]
+fn a_foot_under_a_fat_trunk_deforms_though_it_hangs_from_the_spine_and_steps_away() {
+    let mut model = Model::default();
+    model.chain(&["b0", "b1", "b2"], "", &[-0.6, -0.2, 0.3, 0.7].map(|z| v(0.0, 0.6, z)));
+    model.chain(&["b3", "b4"], "b1", &[0.45, 0.2, 0.08].map(|y| v(0.0, y, 0.0)));
+    model.joint("b5", "b1", v(0.0, 0.08, 0.0), v(0.0, 0.08, 0.2));
+    let leg = Shape::capsule(v(0.0, 0.05, 0.0), v(0.0, 0.4, 0.0), 0.08);
+    model.mesh("Trunk", &Shape::capsule(v(0.0, 0.6, -0.6), v(0.0, 0.6, 0.6), 0.4).and(&leg));
+    slide(&mut model, "b5", [0.0, 0.3, 0.0], [0.0, 0.4, 0.0]);
+    assert!(roles(&model, false)["b5"].deforms());
 }

@@ -7,7 +7,6 @@ use anyhow::{Result, bail};
 
 use super::inputs;
 use super::inputs::Input;
-
 use super::stamp::is_stamped;
 use super::verb::{FileFlags, Verb, sheet_path};
 use crate::cli::io;

@@ -185,7 +185,7 @@ fn add_geometry(character: &mut Character, mesh: &DraftMesh, instance: Instance)
         });
     }
     // Equal vertices are merged already, so each has a look of its own.
-    whole.looks.extend(first_vertex as u64..whole.positions.len() as u64);
+    whole.looks.extend(first_vertex as u32..whole.positions.len() as u32);
     let (vertices, triangles) = (first_vertex..whole.positions.len(), first_triangle..whole.triangles.len());
     whole.submeshes.push(Submesh { vertices, triangles });
     character.geometry.primitives.push(ranges);

@@ -4,21 +4,39 @@
 //! Points are gathered into cells that grow along edges, never across a gap. Each cell's seed becomes a
 //! point of the proxy, and each triangle that touches three cells becomes one of its triangles.
 
+use std::hint::select_unpredictable;
+
 use rayon::prelude::*;
 
-use super::surface::Surface;
+use super::bins::STRIDE;
+use super::fans::Fans;
 use super::weld::{Welded, area_unless_flat, find_islands};
-use crate::math::{Triangle, Vec3, to_f32};
-use crate::support::sets::{Groups, NONE};
+use crate::math::{BoxTree, Vec3, triangle_at};
+use crate::support::cache::warm;
+use crate::support::sets::NONE;
 
 /// Surfaces with fewer points are solved as they are.
-const DENSE: usize = 40_000;
+const DENSE: usize = 16_000;
 /// About how many points a proxy has, where the surface is dense throughout.
-const TARGET: f64 = 14_000.0;
+const TARGET: f64 = 3_000.0;
 /// No cell reaches farther, in diagonals, so the sparse regions of a mesh keep all their points.
-const REACH: f64 = 0.008;
-/// A seed with more triangles than this is searched through the tree.
-const FAN: usize = 24;
+const REACH: f64 = 0.024;
+/// Nor farther than this share of its distance from a joint, since a blend there is about as wide as that distance.
+const BY_JOINT: f64 = 0.3;
+/// From this many points on, a mesh is coarsened in several steps, since wide cells are slow to grow.
+const STEPWISE: usize = 80_000;
+
+/// How far the cell of a seed at some position may reach.
+type Reach<'a> = dyn Fn(&Vec3) -> f64 + Sync + 'a;
+
+/// What is being coarsened: the welded mesh, or an earlier step.
+struct Fine<'a> {
+    points: &'a [Vec3],
+    triangles: &'a [[u32; 3]],
+    island_of: &'a [u32],
+    island_count: usize,
+    reach_at: &'a Reach<'a>,
+}
 
 pub struct Proxy {
     /// The welded point that each of the proxy's points is.
@@ -34,72 +52,105 @@ impl Proxy {
         welded.points.len() >= DENSE
     }
 
-    pub fn new(welded: &Welded) -> Self {
-        let corners = welded.triangles.iter().flat_map(|&[a, b, c]| [(a, b), (b, c), (c, a)]);
-        let neighbours = Groups::collect(welded.points.len(), corners);
+    /// `joints` are in the mesh's frame. `meanwhile` may use the mesh's fans, which are too large to keep.
+    pub fn new<T: Send>(welded: &Welded, joints: &[Vec3], meanwhile: impl FnOnce(&Fans) -> T + Send) -> (Self, T) {
+        let Welded { points, triangles, island_of, island_count, .. } = welded;
+        let tree = BoxTree::of_points(joints);
+        let reach_at = &|point: &Vec3| {
+            let nearest = tree.nearest(point, REACH / BY_JOINT, |joint| (joints[joint] - point).norm());
+            nearest.map_or(REACH, |(_, distance)| BY_JOINT * distance)
+        };
+        let fine = Fine { points, triangles, island_of, island_count: *island_count, reach_at };
+        let fans = Fans::new(points.len(), triangles);
+        let (mut proxy, other) = rayon::join(|| Self::step(&fine, &fans), || meanwhile(&fans));
+        drop(fans);
+        let mut before = points.len();
+        while before >= STEPWISE && 2 * proxy.points.len() < before {
+            before = proxy.points.len();
+            proxy = proxy.coarser(reach_at);
+        }
+        (proxy, other)
+    }
+
+    fn step(fine: &Fine, fans: &Fans) -> Self {
+        if fine.points.len() >= STEPWISE {
+            return Self::with_hops(&Fine { reach_at: &|_| REACH, ..*fine }, fans, 1);
+        }
         // Seeds end up more than `hops` edges apart, and a cell holds about 1.3 times that squared.
-        let hops = ((welded.points.len() as f64 / (1.3 * TARGET)).sqrt() - 1.0).round().max(1.0) as usize;
-        let mut proxy = grow_cells(welded, &neighbours, hops);
-        proxy.connect(welded);
+        let hops = ((fine.points.len() as f64 / (1.3 * TARGET)).sqrt() - 1.0).round().max(1.0);
+        Self::with_hops(fine, fans, hops as usize)
+    }
+
+    /// A proxy of this one, for the same mesh.
+    fn coarser(mut self, reach_at: &Reach) -> Self {
+        let (points, triangles) = (&self.points, &self.triangles);
+        let (island_of, island_count) = find_islands(points.len(), triangles);
+        let fine = Fine { points, triangles, island_of: &island_of, island_count, reach_at };
+        let coarse = Self::step(&fine, &Fans::new(points.len(), triangles));
+        self.cell_of.iter_mut().for_each(|cell| *cell = coarse.cell_of.get(*cell as usize).copied().unwrap_or(NONE));
+        let seeds = coarse.seeds.iter().map(|&seed| self.seeds[seed as usize]).collect();
+        Self { seeds, cell_of: self.cell_of, ..coarse }
+    }
+
+    fn with_hops(fine: &Fine, fans: &Fans, hops: usize) -> Self {
+        let mut proxy = grow_cells(fine, fans, hops);
+        proxy.connect(fine);
         // Whatever is thinner than a cell has collapsed, and keeps its own points instead.
         for _ in 0..3 {
-            if !proxy.dissolve_collapsed_cells(welded, &neighbours) {
+            if !proxy.dissolve_collapsed_cells(fine) {
                 break;
             }
-            proxy.connect(welded);
+            proxy.connect(fine);
         }
-        proxy.points = proxy.seeds.iter().map(|&seed| welded.points[seed as usize]).collect();
         proxy
     }
 
-    fn connect(&mut self, welded: &Welded) {
-        let spans_cells = |corners: &[u32; 3]| {
-            let [a, b, c] = corners.map(|corner| self.cell_of[corner as usize]);
-            (a != b
-                && b != c
-                && a != c
-                && area_unless_flat(&welded.points, [a, b, c].map(|cell| self.seeds[cell as usize])) > 0.0)
-                .then_some([a, b, c])
+    fn connect(&mut self, fine: &Fine) {
+        self.points = self.seeds.iter().map(|&seed| fine.points[seed as usize]).collect();
+        let spanning = |triangles: &[[u32; 3]]| {
+            let (mut found, mut count) = (vec![[0; 3]; triangles.len()], 0);
+            // Counting instead of branching: which triangles span three cells cannot be predicted.
+            for corners in triangles {
+                let [a, b, c] = corners.map(|corner| self.cell_of[corner as usize]);
+                found[count] = [a, b, c];
+                count += usize::from((a != b) & (b != c) & (a != c));
+            }
+            let has_area = |cells: &[u32; 3]| area_unless_flat(&triangle_at(&self.points, *cells)) > 0.0;
+            found[..count].iter().copied().filter(has_area).collect::<Vec<_>>()
         };
-        self.triangles = welded.triangles.par_iter().with_min_len(8192).filter_map(spans_cells).collect();
+        self.triangles = fine.triangles.par_chunks(STRIDE).map(spanning).collect::<Vec<_>>().concat();
     }
 
     /// Makes a cell of every point whose cell has no triangle, or touches one in another proxy island.
-    fn dissolve_collapsed_cells(&mut self, welded: &Welded, neighbours: &Groups<u32>) -> bool {
-        let (island_of, island_count) = find_islands(self.seeds.len(), &self.triangles);
-        if island_count == welded.island_count && !island_of.contains(&NONE) {
+    fn dissolve_collapsed_cells(&mut self, fine: &Fine) -> bool {
+        let (piece_of, _) = find_islands(self.seeds.len(), &self.triangles);
+        let (mut last_piece, mut is_broken) = (vec![NONE; fine.island_count], vec![false; fine.island_count]);
+        for (&seed, &piece) in self.seeds.iter().zip(&piece_of) {
+            let island = fine.island_of[seed as usize] as usize;
+            is_broken[island] |= piece == NONE || ![NONE, piece].contains(&last_piece[island]);
+            last_piece[island] = piece;
+        }
+        if !is_broken.contains(&true) {
             return false;
         }
-        let mut collapsed: Vec<bool> = island_of.iter().map(|&island| island == NONE).collect();
-        for (point, &cell) in self.cell_of.iter().enumerate().filter(|(_, cell)| **cell != NONE) {
-            for other in neighbours.get(point).iter().map(|&other| self.cell_of[other as usize] as usize) {
-                if island_of[other] != island_of[cell as usize] {
-                    (collapsed[cell as usize], collapsed[other]) = (true, true);
-                }
-            }
+        let mut collapsed: Vec<bool> = piece_of.iter().map(|&piece| piece == NONE).collect();
+        let piece = |cell: u32| piece_of[cell as usize];
+        let torn = |triangles: &[[u32; 3]]| {
+            let on_broken = triangles.iter().filter(|corners| is_broken[fine.island_of[corners[0] as usize] as usize]);
+            let cells = on_broken.map(|corners| corners.map(|corner| self.cell_of[corner as usize]));
+            cells.filter(|&[a, b, c]| piece(a) != piece(b) || piece(a) != piece(c)).collect::<Vec<_>>()
+        };
+        for &cell in fine.triangles.par_chunks(STRIDE).map(torn).collect::<Vec<_>>().iter().flatten().flatten() {
+            collapsed[cell as usize] = true;
         }
+        let before = self.seeds.len();
         for (point, cell) in self.cell_of.iter_mut().enumerate() {
             if collapsed.get(*cell as usize) == Some(&true) && self.seeds[*cell as usize] as usize != point {
                 *cell = self.seeds.len() as u32;
                 self.seeds.push(point as u32);
             }
         }
-        true
-    }
-
-    /// Places welded points on `surface`, which was built from this proxy.
-    pub fn locator<'a>(&'a self, surface: &'a Surface) -> Locator<'a> {
-        let corners = surface
-            .triangles
-            .iter()
-            .zip(0u32..)
-            .flat_map(|(corners, triangle)| corners.map(|corner| (corner, triangle)));
-        let charts = (0..surface.triangles.len())
-            .into_par_iter()
-            .with_min_len(2048)
-            .map(|index| Chart::new(&surface.triangle(index)))
-            .collect();
-        Locator { proxy: self, surface, fans: Groups::collect(self.seeds.len(), corners), charts }
+        self.seeds.len() > before
     }
 
     pub fn cell_of(&self, point: usize) -> u32 {
@@ -109,89 +160,48 @@ impl Proxy {
 
 /// Each point that is still free becomes a seed, and takes the points around it that are closer to it
 /// than to their own.
-fn grow_cells(welded: &Welded, neighbours: &Groups<u32>, hops: usize) -> Proxy {
-    let mut proxy = Proxy {
-        seeds: Vec::new(),
-        cell_of: vec![NONE; welded.points.len()],
-        points: Vec::new(),
-        triangles: Vec::new(),
-    };
-    let mut distances = vec![(REACH * REACH) as f32; welded.points.len()];
-    let (mut front, mut next) = (Vec::new(), Vec::new());
-    for seed in 0..welded.points.len() {
-        if proxy.cell_of[seed] != NONE || welded.island_of[seed] == NONE {
+fn grow_cells(fine: &Fine, fans: &Fans, hops: usize) -> Proxy {
+    let mut proxy =
+        Proxy { seeds: Vec::new(), cell_of: vec![NONE; fine.points.len()], points: Vec::new(), triangles: Vec::new() };
+    let mut distances = vec![f32::INFINITY; fine.points.len()];
+    let (mut front, mut around) = (Vec::new(), Vec::new());
+    for seed in 0..fine.points.len() {
+        if seed % STRIDE == 0 {
+            let ahead = seed + STRIDE..seed + 2 * STRIDE;
+            warm(fine.points, ahead.clone());
+            warm(&distances, ahead.clone());
+            warm(&proxy.cell_of, ahead.clone());
+            fans.warm(ahead);
+        }
+        if proxy.cell_of[seed] != NONE || fine.island_of[seed] == NONE {
             continue;
         }
         let cell = proxy.seeds.len() as u32;
         proxy.seeds.push(seed as u32);
         (proxy.cell_of[seed], distances[seed]) = (cell, 0.0);
+        let reach = (fine.reach_at)(&fine.points[seed]).powi(2) as f32;
         front.clear();
         front.push(seed as u32);
         for _ in 0..hops {
-            for &other in front.iter().flat_map(|&point| neighbours.get(point as usize)) {
-                let distance = (welded.points[other as usize] - welded.points[seed]).norm_squared() as f32;
-                if distance < distances[other as usize] {
-                    (proxy.cell_of[other as usize], distances[other as usize]) = (cell, distance);
-                    next.push(other);
-                }
+            // Step by step over the whole front, so that the cache misses overlap.
+            around.clear();
+            for &point in &front {
+                around.extend(fans.neighbours(point as usize).map(|other| (other, 0.0)));
             }
-            front.clear();
-            std::mem::swap(&mut front, &mut next);
+            for (other, distance) in &mut around {
+                *distance = (fine.points[*other as usize] - fine.points[seed]).norm_squared() as f32;
+            }
+            let mut taken = 0;
+            front.resize(around.len(), 0);
+            for &(other, distance) in &around {
+                let (known, owner) = (&mut distances[other as usize], &mut proxy.cell_of[other as usize]);
+                let is_nearer = distance < known.min(reach);
+                (*known, *owner) = select_unpredictable(is_nearer, (distance, cell), (*known, *owner));
+                front[taken] = other;
+                taken += usize::from(is_nearer);
+            }
+            front.truncate(taken);
         }
     }
     proxy
-}
-
-/// Gives a position's last two barycentric coordinates in a triangle, and its height above it relative
-/// to the triangle's size, with one dot product each.
-struct Chart([[f32; 4]; 3]);
-
-impl Chart {
-    fn new(triangle: &Triangle) -> Self {
-        let (normal, [a, b, c]) = (triangle.area_normal(), triangle.0);
-        let squared = normal.norm_squared();
-        let rows = [
-            (c - a).cross(&normal) / squared,
-            normal.cross(&(b - a)) / squared,
-            normal / (squared.sqrt() * squared.sqrt().sqrt()),
-        ];
-        Self(rows.map(|row| [row.x, row.y, row.z, -row.dot(&a)].map(|x| x as f32)))
-    }
-
-    fn coordinates(&self, [x, y, z]: [f32; 3]) -> [f32; 3] {
-        self.0.map(|row| row[0] * x + row[1] * y + row[2] * z + row[3])
-    }
-}
-
-pub struct Locator<'a> {
-    proxy: &'a Proxy,
-    surface: &'a Surface,
-    /// The triangles around each proxy point.
-    fans: Groups<u32>,
-    charts: Vec<Chart>,
-}
-
-impl Locator<'_> {
-    /// The proxy points that a welded point lies between, each with its share.
-    pub fn shares(&self, point: usize, position: &Vec3) -> Option<[(u32, f64); 3]> {
-        let cell = self.proxy.cell_of[point];
-        let fan = self.fans.get(Some(cell).filter(|&cell| cell != NONE)? as usize);
-        if fan.len() > FAN {
-            let place =
-                self.surface.closest_on(self.surface.island_of[cell as usize] as usize, position, f64::INFINITY)?;
-            return Some(self.surface.corners_of(&place));
-        }
-        let (rounded, mut best) = (to_f32(position), (f32::INFINITY, *fan.first()?));
-        for &index in fan {
-            let [v, w, height] = self.charts[index as usize].coordinates(rounded);
-            let miss = (-v).max(-w).max(v + w - 1.0).max(0.0) + 0.25 * height.abs();
-            best = if miss < best.0 { (miss, index) } else { best };
-        }
-        let [v, w, _] = self.charts[best.1 as usize].coordinates(rounded).map(f64::from);
-        let mut barycentric = [1.0 - v - w, v, w];
-        if barycentric.iter().any(|&share| share < 0.0) {
-            barycentric = self.surface.triangle(best.1 as usize).closest_to(position);
-        }
-        Some(std::array::from_fn(|k| (self.surface.triangles[best.1 as usize][k], barycentric[k])))
-    }
 }

@@ -3,7 +3,8 @@
 use serde::Serialize;
 
 use super::defect::Defect;
-use super::shell::Shell;
+use super::fans::Fans;
+use super::flaws::defects;
 use super::triangles::Mesh;
 use super::weld::Welded;
 use crate::math::{Vec3, triangle_at};
@@ -37,6 +38,12 @@ pub struct Topology {
     pub inverted_triangles: usize,
 }
 
+/// Names the mesh's triangles in place of the welded ones. `sources` are [`Welded::sources`].
+pub fn in_mesh(mut defects: Vec<(Defect, u32)>, sources: &[u32]) -> Vec<(Defect, u32)> {
+    defects.iter_mut().for_each(|defect| defect.1 = sources[defect.1 as usize]);
+    defects
+}
+
 /// For each submesh, each defect's count and the places where it shows, in the world.
 pub struct Findings {
     counts: Vec<[usize; KINDS]>,
@@ -45,11 +52,13 @@ pub struct Findings {
 
 impl Findings {
     pub fn of(mesh: &Mesh, welded: &Welded, places: usize) -> Self {
-        Self::new(mesh, welded, &Shell::new(&welded.points, &welded.triangles).defects, places)
+        let is_regular = Fans::new(welded.points.len(), &welded.triangles).regular_points();
+        let defects = defects(&welded.points, &welded.triangles, &is_regular);
+        Self::new(mesh, welded, in_mesh(defects, &welded.sources), places)
     }
 
-    /// `defects` are those of the welded mesh's [`super::Shell`]. Up to `places` are kept of each kind.
-    pub fn new(mesh: &Mesh, welded: &Welded, defects: &[(Defect, u32)], places: usize) -> Self {
+    /// `defects` are those of the welded mesh's [`super::Shell`], [`in_mesh`]. Up to `places` are kept of each kind.
+    pub fn new(mesh: &Mesh, welded: &Welded, defects: Vec<(Defect, u32)>, places: usize) -> Self {
         let mut findings = Self {
             counts: vec![[0; KINDS]; mesh.submeshes.len()],
             places: vec![Default::default(); mesh.submeshes.len()],
@@ -60,11 +69,9 @@ impl Findings {
                 findings.places[submesh][defect as usize].push(place());
             }
         };
-        let degenerate = welded.degenerate.iter().map(|&triangle| (Defect::DegenerateTriangle, triangle as usize));
-        for (defect, triangle) in
-            defects.iter().map(|&(defect, kept)| (defect, welded.source_triangle(kept as usize))).chain(degenerate)
-        {
-            let corners = mesh.triangles[triangle];
+        let degenerate = welded.degenerate.iter().map(|&triangle| (Defect::DegenerateTriangle, triangle));
+        for (defect, triangle) in defects.into_iter().chain(degenerate) {
+            let corners = mesh.triangles[triangle as usize];
             note(defect, mesh.submesh_of(corners[0] as usize), &|| triangle_at(&mesh.positions, corners).centre());
         }
 

@@ -10,7 +10,7 @@ pub struct Mesh {
     pub positions: Vec<Vec3>,
     /// Equal for vertices that differ in nothing but their position: the hash of their primitive,
     /// normal, UVs and so on. It tells duplicates from seams.
-    pub looks: Vec<u64>,
+    pub looks: Vec<u32>,
     pub triangles: Vec<[u32; 3]>,
     /// The vertices that points and lines use.
     pub points_and_lines: Vec<u32>,

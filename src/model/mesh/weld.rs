@@ -4,9 +4,11 @@ use std::collections::HashMap;
 
 use rayon::prelude::*;
 
-use super::frame::{Frame, InWorld};
+use super::bins::{binned, for_each_triangle};
+use super::frame::Frame;
+use super::joining::{Joined, join};
 use super::triangles::Mesh;
-use crate::math::{Aabb, PointGrid, Vec3, median, triangle_at};
+use crate::math::{Aabb, PointGrid, Triangle, Vec3, median};
 use crate::model::weights::Weights;
 use crate::support::sets::{DisjointSets, NONE};
 
@@ -24,6 +26,8 @@ const SPECK: f64 = 0.01;
 const FEW_POINTS: usize = 8;
 /// The bounds grow outward from the middle of the vertices this many times at most.
 const MOST_STEPS: usize = 4;
+/// So many triangles are worth a thread.
+const CHUNK: usize = 4096;
 
 /// A mesh with one point for each distinct position.
 pub struct Welded {
@@ -36,6 +40,8 @@ pub struct Welded {
     pub points: Vec<Vec3>,
     /// The triangles that have an area.
     pub triangles: Vec<[u32; 3]>,
+    /// Which of the mesh's triangles each of those is.
+    pub sources: Vec<u32>,
     /// The mesh's other triangles, in order.
     pub degenerate: Vec<u32>,
     /// `NONE` for a point that is in no triangle.
@@ -52,11 +58,8 @@ impl Welded {
     /// Joins only vertices with the same label. Without labels, all have the same.
     pub fn with_labels(mesh: &Mesh, labels: &[u32]) -> Self {
         let rough = Frame::around(&bounds_without_outliers(&mesh.positions));
-        let mut grid = PointGrid::new(
-            mesh.positions.len(),
-            (EDGE_SHARE * typical_edge(mesh) / rough.size).clamp(FINEST, TOLERANCE),
-        );
-        let (mut point_of, mut vertex_of, mut points) = weld(&mesh.positions, rough, &mut grid);
+        let tolerance = (EDGE_SHARE * typical_edge(mesh) / rough.size).clamp(FINEST, TOLERANCE);
+        let Joined { mut grid, mut point_of, mut vertex_of, mut points } = join(&mesh.positions, rough, tolerance);
         let mut parted: HashMap<(u32, u32), u32> = HashMap::new();
         for ((point, &label), vertex) in point_of.iter_mut().zip(labels).zip(0..) {
             if label != labels[vertex_of[*point as usize] as usize] {
@@ -67,20 +70,25 @@ impl Welded {
                 });
             }
         }
-        let (mut triangles, areas): (Vec<[u32; 3]>, Vec<f32>) = (mesh.triangles.par_iter().with_min_len(4096))
-            .map(|corners| {
-                let corners = corners.map(|corner| point_of[corner as usize]);
-                (corners, area_unless_flat(&points, corners) as f32)
-            })
-            .unzip();
-        let degenerate: Vec<u32> = (0..areas.len() as u32).filter(|&t| areas[t as usize] == 0.0).collect();
-        let mut has_area = areas.iter().map(|&area| area != 0.0);
-        triangles.retain(|_| has_area.next() == Some(true));
-        let (island_of, island_count) = find_islands(points.len(), &triangles);
+        let (mut triangles, mut sources) = binned(&mesh.triangles, &point_of, points.len());
+        // Few meshes have flat triangles, so the islands are found meanwhile, and again if there are any.
+        let (mut islands, mut areas) =
+            rayon::join(|| find_islands(points.len(), &triangles), || areas_unless_flat(&points, &triangles));
+        let mut degenerate: Vec<u32> =
+            sources.iter().zip(&areas).filter(|pair| *pair.1 == 0.0).map(|pair| *pair.0).collect();
+        if !degenerate.is_empty() {
+            degenerate.sort_unstable();
+            let [mut first, mut second] = [(); 2].map(|()| areas.iter().map(|&area| area != 0.0));
+            triangles.retain(|_| first.next() == Some(true));
+            sources.retain(|_| second.next() == Some(true));
+            areas.retain(|&area| area != 0.0);
+            islands = find_islands(points.len(), &triangles);
+        }
+        let (island_of, island_count) = islands;
 
         let mut island_areas = vec![0.0; island_count];
-        for (corners, area) in triangles.iter().zip(areas.iter().filter(|&&area| area != 0.0)) {
-            island_areas[island_of[corners[0] as usize] as usize] += f64::from(*area);
+        for (corners, area) in triangles.iter().zip(areas).filter(|_| island_count > 1) {
+            island_areas[island_of[corners[0] as usize] as usize] += f64::from(area);
         }
         // A few triangles far from all the rest are a speck, however large they are.
         let mut standing = vec![0; island_count];
@@ -97,18 +105,24 @@ impl Welded {
             points.iter().zip(&island_of).filter(|(_, island)| counts(**island)).map(|(point, _)| point),
         ));
         let frame = Frame { centre: rough.to_world(&inner.centre).0, size: rough.size * inner.size };
-        points
-            .par_iter_mut()
-            .with_min_len(8192)
-            .zip(&vertex_of)
-            .for_each(|(point, &vertex)| *point = frame.to_unit(InWorld(mesh.positions[vertex as usize])));
+        let scale = 1.0 / inner.size;
+        points.par_iter_mut().with_min_len(8192).for_each(|point| *point = (*point - inner.centre) * scale);
         grid.reframe(inner.centre, inner.size);
-        Self { frame, point_of, vertex_of, points, triangles, degenerate, island_of, island_count, grid }
+        Self { frame, point_of, vertex_of, points, triangles, sources, degenerate, island_of, island_count, grid }
     }
 
     /// The first point at a position of the unit frame, within the welding tolerance.
     pub fn point_at(&self, position: &Vec3) -> Option<u32> {
         self.grid.find(&self.points, position)
+    }
+
+    /// As [`Self::point_at`], and quicker for many positions that follow one another closely.
+    pub fn finder(&self) -> impl FnMut(&Vec3) -> Option<u32> {
+        let mut fetched = Vec::new();
+        move |position| {
+            self.grid.warm_around(&self.points, position, &mut fetched);
+            self.point_at(position)
+        }
     }
 
     /// For each point, the first row of its vertices that is not empty.
@@ -160,30 +174,27 @@ impl Welded {
         };
         (self.point_of[vertices].iter().map(number).collect(), islands)
     }
-
-    /// Where a kept triangle stands among the mesh's.
-    pub fn source_triangle(&self, kept: usize) -> usize {
-        let (mut low, mut high) = (0, self.degenerate.len());
-        while low < high {
-            let middle = (low + high) / 2;
-            if self.degenerate[middle] as usize - middle <= kept { low = middle + 1 } else { high = middle }
-        }
-        kept + low
-    }
 }
 
 /// Zero for a triangle too flat to have a normal.
 #[inline]
-pub fn area_unless_flat(points: &[Vec3], corners: [u32; 3]) -> f64 {
-    let triangle = triangle_at(points, corners);
+pub fn area_unless_flat(triangle: &Triangle) -> f64 {
     let [a, b, c] = triangle.0;
     let longest_squared = (a - b).norm_squared().max((b - c).norm_squared()).max((c - a).norm_squared());
     let doubled_squared = triangle.area_normal().norm_squared();
     if doubled_squared > FLAT * FLAT * longest_squared { doubled_squared.sqrt() / 2.0 } else { 0.0 }
 }
 
+fn areas_unless_flat(points: &[Vec3], triangles: &[[u32; 3]]) -> Vec<f32> {
+    let mut areas = vec![0.0; triangles.len()];
+    areas.par_chunks_mut(4 * CHUNK).zip(triangles.par_chunks(4 * CHUNK)).for_each(|(areas, triangles)| {
+        for_each_triangle(points, triangles, |index, triangle| areas[index] = area_unless_flat(triangle) as f32)
+    });
+    areas
+}
+
 /// Each point's connected piece, or `NONE` if it is in no triangle; and the number of pieces.
-pub fn find_islands(point_count: usize, triangles: &[[u32; 3]]) -> (Vec<u32>, usize) {
+pub fn find_islands<'a>(point_count: usize, triangles: impl IntoIterator<Item = &'a [u32; 3]>) -> (Vec<u32>, usize) {
     let mut sets = DisjointSets::new(point_count);
     for &[a, b, c] in triangles {
         sets.join(a, b);
@@ -233,23 +244,6 @@ pub fn bounds_without_outliers(positions: &[Vec3]) -> Aabb {
         }
     }
     core
-}
-
-/// Fills `grid` and returns each vertex's point, each point's first vertex, and the points in `frame`.
-fn weld(positions: &[Vec3], frame: Frame, grid: &mut PointGrid) -> (Vec<u32>, Vec<u32>, Vec<Vec3>) {
-    let mut points: Vec<Vec3> = Vec::with_capacity(positions.len());
-    let mut vertex_of = Vec::with_capacity(positions.len());
-    let point_for = |(position, vertex): (&Vec3, u32)| {
-        let point = frame.to_unit(InWorld(*position));
-        grid.find(&points, &point).unwrap_or_else(|| {
-            grid.push(&point);
-            points.push(point);
-            vertex_of.push(vertex);
-            points.len() as u32 - 1
-        })
-    };
-    let point_of = positions.iter().zip(0..).map(point_for).collect();
-    (point_of, vertex_of, points)
 }
 
 #[cfg(test)]

@@ -1,7 +1,7 @@
 //! Pruning, limiting and normalizing a row. Each is continuous in the weights, because a joint that
 //! is cut off at one vertex and kept at the next leaves a step in the posed surface.
 
-use super::rows::{Influence, heaviest, sort_heaviest_first, total};
+use super::rows::{Influence, sort_heaviest_first, total};
 use crate::support::error::{Checked, Fault};
 use crate::support::setting::Setting;
 
@@ -24,7 +24,7 @@ pub fn check_influence_limit(most: usize) -> Checked<()> {
 /// Drops weights below `threshold`, and fades those below twice that.
 pub fn prune(row: &mut Vec<Influence>, threshold: f32) {
     // Where very many joints meet, all weights are small and the heaviest must still stay.
-    let threshold = threshold.min(heaviest(row).map_or(0.0, |top| top.weight / 4.0));
+    let threshold = threshold.min(row.iter().fold(0.0, |top, influence| influence.weight.max(top)) / 4.0);
     row.iter_mut().for_each(|influence| influence.weight = influence.weight.min(2.0 * (influence.weight - threshold)));
     row.retain(|influence| influence.weight > 0.0);
 }

@@ -7,6 +7,9 @@ use rayon::prelude::*;
 use crate::model::ids::JointId;
 use crate::support::sets::Groups;
 
+/// So many rows are worth a thread.
+const CHUNK: usize = 512;
+
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Influence {
     pub joint: JointId,
@@ -26,17 +29,7 @@ pub struct Weights(Groups<Influence>);
 impl Weights {
     /// Has `fill` write each vertex's row into an empty list, on all threads.
     pub fn build(count: usize, fill: impl Fn(usize, &mut Vec<Influence>) + Sync) -> Self {
-        const CHUNK: usize = 512;
-        let chunk = |chunk: usize| {
-            let (mut rows, mut row) = (Groups::with_capacity(CHUNK, 4 * CHUNK), Vec::new());
-            for vertex in chunk * CHUNK..count.min((chunk + 1) * CHUNK) {
-                fill(vertex, &mut row);
-                rows.push(row.iter().copied());
-                row.clear();
-            }
-            rows
-        };
-        Self(Groups::concat((0..count.div_ceil(CHUNK)).into_par_iter().map(chunk).collect()))
+        Self(Groups::concat(Chunks::build(count, |(), vertex, row| fill(vertex, row)).0))
     }
 
     /// Rows that are all empty.
@@ -65,10 +58,12 @@ impl Weights {
         self.0.len()
     }
 
+    #[inline]
     pub fn push_row(&mut self, row: &[Influence]) {
         self.0.push(row.iter().copied());
     }
 
+    #[inline]
     pub fn row(&self, vertex: usize) -> &[Influence] {
         self.0.get(vertex)
     }
@@ -88,6 +83,35 @@ impl Weights {
         for (vertex, share) in shares {
             add_scaled(row, self.row(vertex as usize), share as f32);
         }
+    }
+}
+
+/// Rows as the threads left them, for a step between two others that need not pay for joining them.
+pub struct Chunks(Vec<Groups<Influence>>);
+
+impl Chunks {
+    /// As [`Weights::build`]. `fill` also gets a state, which it may keep from one row to the next.
+    pub fn build<S: Default>(count: usize, fill: impl Fn(&mut S, usize, &mut Vec<Influence>) + Sync) -> Self {
+        let chunk = |(state, rows, row): &mut (S, Groups<Influence>, Vec<Influence>), chunk: usize| {
+            rows.clear();
+            for index in chunk * CHUNK..count.min((chunk + 1) * CHUNK) {
+                fill(state, index, row);
+                rows.push(row.iter().copied());
+                row.clear();
+            }
+            rows.clone()
+        };
+        Self((0..count.div_ceil(CHUNK)).into_par_iter().map_init(Default::default, chunk).collect())
+    }
+
+    #[inline]
+    pub fn row(&self, index: usize) -> &[Influence] {
+        self.0[index / CHUNK].get(index % CHUNK)
+    }
+
+    /// The rows that `sources` names, in that order.
+    pub fn gather(&self, sources: &[u32]) -> Weights {
+        Weights(Groups::gather(sources.len(), |vertex| self.row(sources[vertex] as usize)))
     }
 }
 

@@ -1,13 +1,10 @@
 //! Finds the islands that belong to the head.
 
-use super::homes::Tie;
 use super::links::{CONTACT, Link};
 use super::part::{Part, PartKind};
 use super::sorter::Sorter;
 use crate::model::{JointId, SurfacePoint};
 
-/// A helmet stands this many of the neck's radii off it.
-const OFF_NECK: f64 = 1.5;
 /// A piece that covers this share of a bone goes around it.
 pub const MOST_OF_BONE: f64 = 0.7;
 /// A head is above the hips within this angle of the vertical, in radians.
@@ -23,16 +20,10 @@ impl Sorter<'_> {
 
     /// Whether the island surrounds bones of the head, and at most a part of any other.
     pub fn holds_only_head(&self, island: usize) -> bool {
-        let head = &self.bones.regions.head;
         let mut residents = self.homes[island].residents().filter(|tie| tie.handicap == 1.0);
         let is_head = |joint: JointId| self.bones.is_in_head[joint];
-        // A full helmet stands well off the neck, where a cowl or the skin lies on it.
-        let is_neck = |tie: &Tie| {
-            self.skeleton.children(tie.joint.index()) == [head.start]
-                && tie.radius > OFF_NECK * self.bones.bones[tie.joint.index()].enclosure.radius
-        };
         residents.clone().any(|tie| is_head(tie.joint))
-            && residents.all(|tie| !tie.beside && (is_head(tie.joint) || is_neck(tie) || tie.cover < MOST_OF_BONE))
+            && residents.all(|tie| !tie.beside && (is_head(tie.joint) || tie.cover < MOST_OF_BONE))
     }
 
     /// Whether the island's top lies on the skull of an upright character.

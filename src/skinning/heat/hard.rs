@@ -1,10 +1,12 @@
-//! Tells gear that must not bend from cloth: weapons, shields, packs and teeth.
+//! Tells gear that must not bend from cloth: weapons, shields, plates, packs and teeth.
+
+use std::collections::BTreeMap;
 
 use super::links::{CONTACT, Link, SNUG};
 use super::part::Part;
 use super::sorter::Sorter;
 use crate::anatomy::enclosure::Enclosure;
-use crate::math::{Segment, Vec3};
+use crate::math::{Segment, Vec3, direction};
 
 /// A carried piece has this share of its area clear of the body.
 const CLEAR: f64 = 0.4;
@@ -18,14 +20,20 @@ const SLENDER: f64 = 0.12;
 const GRIPPED: f64 = 0.2;
 /// A lump's volume is over this share of `area^1.5`. A cube has 0.068, and a thick cape 0.005.
 const LUMP: f64 = 0.045;
+/// A plate has this share of its area over one bone.
+const PLATE: f64 = 0.7;
 /// No row of teeth is larger than this, in diagonals.
 const TEETH: f64 = 0.07;
 /// A mouth lies within this many of the skull's radii from its bone, and this many below its joint.
 const MOUTH_OUT: f64 = 2.2;
 const MOUTH_DOWN: f64 = 1.0;
-/// Lashes lie more than this many of the skull's radii above its joint, on a head with this many joints.
+/// Lashes lie more than this many of the skull's radii above its joint and half as many to one side, on a head
+/// with this many joints.
 const LASHES: f64 = 0.3;
 const FACE_RIG: usize = 5;
+/// Two rows of teeth differ in size by less than this factor, and one is above the other within this cosine.
+const ALIKE: f64 = 1.5;
+const STACKED: f64 = 0.7;
 /// The head covers this share of the rays from a tooth.
 const HIDDEN: f64 = 0.85;
 
@@ -57,6 +65,18 @@ impl Sorter<'_> {
         self.is_lump(island).then(|| Part::rigid(None, "it is a closed lump without a bone, as a pack or a pouch is"))
     }
 
+    /// A closed piece without a bone that lies mostly over one, as a pauldron does. Cloth is open, or spans several.
+    pub fn plate(&self, island: usize, links: &[Option<Link>]) -> Option<Part> {
+        let piece = Some(&self.surface.islands[island]).filter(|piece| piece.is_closed)?;
+        let mut areas: BTreeMap<usize, f64> = BTreeMap::new();
+        for (point, link) in piece.points.iter().filter_map(|&point| Some((point as usize, links[point as usize]?))) {
+            *areas.entry(self.joint_at(&link.place)).or_default() += self.surface.laplacian.areas[point];
+        }
+        let is_plate = areas.into_values().any(|area| area > PLATE * piece.area);
+        is_plate
+            .then(|| Part::rigid(None, "it is closed, has no bone and lies mostly over one, as a plate of armour does"))
+    }
+
     /// A staff or a hilt that a limb's bones only pass through.
     pub fn gripped(&self, island: usize) -> Option<Part> {
         let (piece, home) = (&self.surface.islands[island], &self.homes[island]);
@@ -78,7 +98,10 @@ impl Sorter<'_> {
         let centre = piece.bounds.centre();
         let height = (centre - skull.head).dot(&self.bones.regions.up());
         // Lashes and brows are sunk in the face too, and must follow its bones.
-        let is_lash = !piece.is_closed && height > LASHES * skull.enclosure.radius && head.len() >= FACE_RIG;
+        let aside = (centre - skull.head).dot(&self.bones.regions.up().cross(&self.bones.regions.body.frame.forward));
+        let is_lash = !piece.is_closed
+            && height.min(2.0 * aside.abs()) > LASHES * skull.enclosure.radius
+            && head.len() >= FACE_RIG;
         let is_hidden = !is_lash
             && piece.bounds.diagonal() < TEETH
             && skull.segments.first()?.distance_to(&centre) < MOUTH_OUT * skull.enclosure.radius
@@ -98,9 +121,24 @@ impl Sorter<'_> {
                 > piece.points.len()
         };
         is_hidden.then(|| {
-            let joint = skull.jaw.filter(is_nearer).unwrap_or(head.start);
+            let is_lower = |jaw: &usize| self.other_row(island).map_or_else(|| is_nearer(jaw), |other| other > height);
+            let joint = skull.jaw.filter(is_lower).unwrap_or(head.start);
             Part::rigid(Some(joint), "it lies inside the head, as teeth do")
         })
+    }
+
+    /// If a piece like this one lies just above or below it, as one row of teeth does on the other, its height over the
+    /// head's joint.
+    fn other_row(&self, island: usize) -> Option<f64> {
+        let (bounds, up) = (self.surface.islands[island].bounds, self.bones.regions.up());
+        let is_row = |other: usize| {
+            let theirs = &self.surface.islands[other].bounds;
+            let (offset, sizes) = (theirs.centre() - bounds.centre(), theirs.diagonal() / bounds.diagonal());
+            other != island && (1.0 / ALIKE..ALIKE).contains(&sizes) && direction(offset).dot(&up).abs() > STACKED
+        };
+        let other = self.surface.closest(&bounds.centre(), bounds.diagonal() / 2.0, is_row)?.island;
+        let skull = &self.bones.bones[self.bones.regions.skull()?];
+        Some((self.surface.islands[other].bounds.centre() - skull.head).dot(&up))
     }
 
     fn is_rod(&self, island: usize) -> bool {

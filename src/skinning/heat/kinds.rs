@@ -51,7 +51,7 @@ impl Sorter<'_> {
         let is_small = piece.bounds.diagonal() < if piece.is_closed { SMALL_CLOSED } else { SMALL_OPEN };
         let lies_on_head = self.area_mean(island, |point| f64::from(on_head(point))) > ON_HEAD;
         let is_hair = if lies_on_head {
-            !is_small
+            !is_small && !self.is_lump(island)
         } else {
             !head.is_empty() && self.hangs_from_head(island, head.start, links, &on_head)
         };
@@ -63,6 +63,7 @@ impl Sorter<'_> {
             return Part { may_blend: true, ..Part::rigid(None, reason) };
         }
         self.carried(island, links)
+            .or_else(|| self.plate(island, links))
             .unwrap_or_else(|| Part::new(PartKind::Garment, "it has no bone, so it follows the surface under it"))
     }
 

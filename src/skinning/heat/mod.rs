@@ -13,3 +13,4 @@ pub mod parts;
 pub mod sorter;
 pub mod sources;
 pub mod system;
+pub mod touching;

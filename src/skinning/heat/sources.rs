@@ -13,8 +13,11 @@ use crate::support::sets::NONE;
 const NEAREST: f64 = 1e-4;
 /// Bones whose distances are within this ratio share a point, as at the joint between two.
 const TIE: f64 = 1.0005;
-/// A bone in front of a surface must be this much closer than one behind it to take the point.
-const IN_FRONT: f64 = 1.5;
+/// A bone in front of a surface must be this much closer than one behind it to take the point. A lining's is, and
+/// that of a hand beside a thigh is not.
+const IN_FRONT: f64 = 5.0;
+/// A bone whose distance is stretched by this much lies beside the surface more than behind it.
+const ASLANT: f64 = 1.5;
 /// Within this many of a limb's radii, nothing is taken to hide its bone.
 const SKIN: f64 = 2.5;
 /// Beyond this many of its radii, a bone counts as farther than it is, so that an eyebrow's does not take the
@@ -32,6 +35,8 @@ pub struct Source {
     /// One over the squared, facing-adjusted distance.
     pub heat: f64,
     pub is_visible: bool,
+    /// Whether its bone lies beside or before the surface, as in a fin.
+    pub is_aslant: bool,
 }
 
 impl Source {
@@ -102,7 +107,7 @@ impl Probe<'_> {
                 .iter()
                 .filter(|other| in_front(other) <= in_front(front) * TIE)
                 .for_each(|other| source.add(other.joint));
-            return Source { heat: front.in_front.powi(-2), is_visible: true, ..source };
+            return Source { heat: front.in_front.powi(-2), is_visible: true, is_aslant: true, ..source };
         }
         candidates.retain(|candidate| behind(candidate) <= best * TIE);
         let mut seen: Option<&Candidate> = None;
@@ -116,7 +121,8 @@ impl Probe<'_> {
             }
         }
         if let Some(seen) = seen {
-            return Source { heat: seen.behind.powi(-2), is_visible: true, ..source };
+            let is_aslant = seen.behind > ASLANT * (seen.foot - self.surface.points[self.point]).norm();
+            return Source { heat: seen.behind.powi(-2), is_visible: true, is_aslant, ..source };
         }
         source.add(candidates.first().map_or(JointId::new(self.bones.segments[0].0), |first| first.joint));
         Source { heat: HIDDEN / (best * best).min(1e8), ..source }

@@ -9,8 +9,9 @@ use super::part::{Part, PartKind, PartRule};
 use super::parts::Parts;
 use super::sorter::Sorter;
 use super::sources::{Source, sources};
+use super::touching::{averaged, touching};
 use crate::anatomy::bones::Bones;
-use crate::model::{Influence, Skeleton, Surface, Weights, add_scaled, heaviest, normalize};
+use crate::model::{Influence, Skeleton, Surface, SurfacePoint, Weights, add_scaled, heaviest, normalize};
 use crate::skinning::diffusion::Stiffness;
 use crate::support::sets::NONE;
 
@@ -28,6 +29,7 @@ pub struct Heat<'a> {
     skull: usize,
     sources: Vec<Source>,
     parts: Parts,
+    touching: Vec<Option<SurfacePoint>>,
 }
 
 impl<'a> Heat<'a> {
@@ -35,7 +37,15 @@ impl<'a> Heat<'a> {
         let homes = homes(surface, skeleton, bones);
         let sources = sources(surface, bones, &homes);
         let parts = Sorter { surface, skeleton, bones, homes: &homes, sources: &sources, rules }.sort();
-        Self { surface, is_in_head: bones.is_in_head.clone(), skull: bones.regions.head.start, sources, parts }
+        let touching = touching(surface, &homes, &parts.parts, |point| sources[point].is_aslant);
+        Self {
+            surface,
+            touching,
+            is_in_head: bones.is_in_head.clone(),
+            skull: bones.regions.head.start,
+            sources,
+            parts,
+        }
     }
 
     /// One for each island.
@@ -112,7 +122,7 @@ impl<'a> Heat<'a> {
                 None => row.extend(weights.row(point)),
             });
         }
-        Some(weights)
+        Some(averaged(self.surface, &self.touching, weights))
     }
 
     /// The weights that the point is pulled toward, given those of the layers below.

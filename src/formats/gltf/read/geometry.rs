@@ -54,7 +54,7 @@ fn append(geometry: &mut Geometry, asset: &Asset, instance: &Instance) -> Checke
             None => append_vertices(geometry, &primitive, instance)?,
         };
         if !range.is_empty() {
-            let triangles = primitive.triangles(range.len())?;
+            let mut triangles = primitive.triangles(range.len())?;
             limits::check(
                 &primitive.place,
                 "triangles",
@@ -64,7 +64,12 @@ fn append(geometry: &mut Geometry, asset: &Asset, instance: &Instance) -> Checke
             let placed = |[a, b, c]: [u32; 3]| {
                 if flip { [a, c, b] } else { [a, b, c] }.map(|corner| corner + range.start as u32)
             };
-            geometry.mesh.triangles.extend(triangles.into_iter().map(placed));
+            triangles.iter_mut().for_each(|corners| *corners = placed(*corners));
+            if geometry.mesh.triangles.is_empty() {
+                geometry.mesh.triangles = triangles;
+            } else {
+                geometry.mesh.triangles.extend(triangles);
+            }
             if !primitive.has_faces() {
                 geometry
                     .mesh
@@ -96,7 +101,7 @@ fn append_vertices(geometry: &mut Geometry, primitive: &Primitive, instance: &In
             "check the mesh's coordinates and the scale of its nodes",
         ));
     }
-    geometry.mesh.looks.resize(end, start as u64);
+    geometry.mesh.looks.resize(end, start as u32);
     hash_looks(primitive, &mut geometry.mesh.looks[start..]);
     Ok(start..end)
 }
@@ -122,7 +127,7 @@ pub fn fingerprint(asset: &Asset, mesh: usize) -> Checked<String> {
 
 /// Mixes into each hash all that tells a vertex from another at its position. An attribute that cannot
 /// be read is no concern of a bind.
-fn hash_looks(primitive: &Primitive, hashes: &mut [u64]) {
+fn hash_looks(primitive: &Primitive, hashes: &mut [u32]) {
     let names = json::entries(&primitive.json["attributes"])
         .map(|(name, _)| name)
         .filter(|name| *name != "POSITION" && !is_skin_attribute(name));
@@ -130,7 +135,8 @@ fn hash_looks(primitive: &Primitive, hashes: &mut [u64]) {
         for (hash, bytes) in hashes.iter_mut().zip(elements.raw()) {
             let (words, rest) = bytes.as_chunks();
             for word in words.iter().map(|&word| u32::from_le_bytes(word)).chain(rest.iter().map(|&byte| byte.into())) {
-                *hash = (hash.rotate_left(23) ^ u64::from(word)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+                let mixed = (u64::from(*hash) << 32 | u64::from(word)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+                *hash = ((mixed ^ mixed >> 29).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32) as u32;
             }
         }
     }

@@ -7,7 +7,6 @@ use bytes::Bytes;
 use serde_json::{Value, json};
 
 use super::asset::Asset;
-
 use super::json::damaged;
 use super::uri::SideFile;
 use super::{container, json, uri};

@@ -138,10 +138,11 @@ impl Primitive<'_> {
         if !self.has_faces() {
             return Ok(Vec::new());
         }
-        let corners = self.corners(vertex_count)?;
+        let mut corners = self.corners(vertex_count)?;
         let mode = self.fields.mode.filter(|_| !self.is_compressed()).unwrap_or(TRIANGLES);
         if mode == TRIANGLES {
-            return Ok(corners.as_chunks().0.to_vec());
+            corners.truncate(corners.len() / 3 * 3);
+            return Ok(bytemuck::try_cast_vec(corners).unwrap_or_else(|(_, corners)| corners.as_chunks().0.to_vec()));
         }
         let count = limits::check(&self.place, "triangles", corners.len().saturating_sub(2) as u64, limits::TRIANGLES)?;
         let triangle = |i: usize| match mode {
