@@ -27,7 +27,7 @@ impl Territory {
     }
 
     /// Whether the point lies within the radius of a bone for which `counts` holds.
-    pub fn is_claimed(&self, point: &Vec3, counts: impl Fn(&Claim) -> bool) -> bool {
+    fn is_claimed(&self, point: &Vec3, counts: impl Fn(&Claim) -> bool) -> bool {
         self.tree.any_within(point, 0.0, BUDGET, |item| {
             let claim = &self.claims[item];
             claim.bone.distance_to(point) < claim.radius && counts(claim)

@@ -113,9 +113,7 @@ impl Solver<'_> {
                 let weights = envelope_weights(&self.welded.points, &bones, &radii, edge);
                 PointWeights::build(weights.len(), |point, row| row.extend(weights.row(point)))
             }
-            Method::Heat | Method::Rigid => {
-                self.refine(solved.unwrap_or_else(|| Weights::build(surface.points.len(), |_, _| {})))
-            }
+            Method::Heat | Method::Rigid => self.refine(solved.unwrap_or_else(|| Weights::empty(surface.points.len()))),
         };
         let unsolved_vertices = at_points.empty_rows(&self.welded.point_of);
         let is_as_solved = self.proxy.is_none() && request.method == Method::Heat;

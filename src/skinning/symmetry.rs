@@ -4,7 +4,6 @@ use rayon::prelude::*;
 
 use crate::anatomy::bones::Bones;
 use crate::anatomy::mirror::Mirror;
-
 use crate::model::{Influence, JointId, Skeleton, Welded, add_scaled};
 use crate::support::sets::NONE;
 

@@ -8,7 +8,7 @@ use super::surface::Surface;
 use super::weld::Welded;
 use crate::math::{Triangle, Vec3, to_f32};
 use crate::model::ids::JointId;
-use crate::model::weights::{Chunks, Influence, Weights};
+use crate::model::weights::{Chunks, Influence, Weights, sparing_heaviest};
 use crate::support::cache::warm_each;
 use crate::support::sets::{Groups, NONE};
 
@@ -151,9 +151,7 @@ impl Cell {
             self.corners.push(corners);
         }
         let rows = || self.ring.iter().map(|&point| solved.row(point as usize));
-        // Where very many joints meet, all weights are small and the heaviest must still stay.
-        let top = |row: &[Influence]| row.iter().fold(0.0, |top, influence| influence.weight.max(top));
-        self.cutoff = rows().fold(cutoff, |cutoff, row| cutoff.min(top(row) / 4.0));
+        self.cutoff = rows().fold(cutoff, sparing_heaviest);
         self.joints.clear();
         for influence in rows().flatten().filter(|influence| influence.weight > self.cutoff) {
             place_in(&mut self.joints, influence.joint);

@@ -21,10 +21,15 @@ pub fn check_influence_limit(most: usize) -> Checked<()> {
     ))
 }
 
+/// Lowers a threshold where very many joints meet: all weights are small there, and the heaviest must still stay.
+#[inline]
+pub fn sparing_heaviest(threshold: f32, row: &[Influence]) -> f32 {
+    threshold.min(row.iter().fold(0.0, |top, influence| influence.weight.max(top)) / 4.0)
+}
+
 /// Drops weights below `threshold`, and fades those below twice that.
 pub fn prune(row: &mut Vec<Influence>, threshold: f32) {
-    // Where very many joints meet, all weights are small and the heaviest must still stay.
-    let threshold = threshold.min(row.iter().fold(0.0, |top, influence| influence.weight.max(top)) / 4.0);
+    let threshold = sparing_heaviest(threshold, row);
     row.iter_mut().for_each(|influence| influence.weight = influence.weight.min(2.0 * (influence.weight - threshold)));
     row.retain(|influence| influence.weight > 0.0);
 }

@@ -121,15 +121,14 @@ impl Sorter<'_> {
                 > piece.points.len()
         };
         is_hidden.then(|| {
-            let is_lower = |jaw: &usize| self.other_row(island).map_or_else(|| is_nearer(jaw), |other| other > height);
+            let is_lower = |jaw: &usize| self.is_lower_row(island).unwrap_or_else(|| is_nearer(jaw));
             let joint = skull.jaw.filter(is_lower).unwrap_or(head.start);
             Part::rigid(Some(joint), "it lies inside the head, as teeth do")
         })
     }
 
-    /// If a piece like this one lies just above or below it, as one row of teeth does on the other, its height over the
-    /// head's joint.
-    fn other_row(&self, island: usize) -> Option<f64> {
+    /// Of two like pieces, one on the other as rows of teeth are, whether this is the lower. `None` if it is alone.
+    fn is_lower_row(&self, island: usize) -> Option<bool> {
         let (bounds, up) = (self.surface.islands[island].bounds, self.bones.regions.up());
         let is_row = |other: usize| {
             let theirs = &self.surface.islands[other].bounds;
@@ -137,8 +136,7 @@ impl Sorter<'_> {
             other != island && (1.0 / ALIKE..ALIKE).contains(&sizes) && direction(offset).dot(&up).abs() > STACKED
         };
         let other = self.surface.closest(&bounds.centre(), bounds.diagonal() / 2.0, is_row)?.island;
-        let skull = &self.bones.bones[self.bones.regions.skull()?];
-        Some((self.surface.islands[other].bounds.centre() - skull.head).dot(&up))
+        Some((self.surface.islands[other].bounds.centre() - bounds.centre()).dot(&up) > 0.0)
     }
 
     fn is_rod(&self, island: usize) -> bool {

@@ -102,7 +102,7 @@ impl<'a> Heat<'a> {
         }
         let diffusion = stiffness.with_pulls(pulls)?;
 
-        let mut weights = Weights::build(count, |_, _| {});
+        let mut weights = Weights::empty(count);
         for layer in 0..=self.parts().iter().map(|part| part.layer).max().unwrap_or(0) {
             let part_in_layer = |point: usize| self.part_of(point).filter(|part| part.layer == layer);
             let targets = Weights::build(count, |point, row| match (part_in_layer(point), pin(point)) {
