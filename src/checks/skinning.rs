@@ -35,7 +35,7 @@ impl Checker<'_> {
     fn joints_outside(&mut self, flesh: &Flesh, is_skinned: bool) {
         let (skeleton, welded) = (&flesh.character.skeleton, flesh.welded);
         let surface = if Proxy::is_worthwhile(welded) {
-            let (proxy, ()) = Proxy::new(welded, &skeleton.heads_in(welded.frame), |_| ());
+            let proxy = Proxy::new(welded, &skeleton.heads_in(welded.frame));
             Surface::of(&proxy.points, &proxy.triangles)
         } else {
             Surface::of(&welded.points, &welded.triangles)

@@ -203,12 +203,15 @@ impl Solver<'_> {
                 symmetry.average(row, at_points.row(image));
                 fade = fade.max(fade_at(image));
             }
-            if row.is_empty() {
-                row.push(Influence::whole(bones.nearest(&self.welded.points[point]).0));
+            match &mut row[..] {
+                [] => row.push(Influence::whole(bones.nearest(&self.welded.points[point]).0)),
+                [only] => only.weight = 1.0,
+                _ => {
+                    prune(row, PRUNE_BELOW);
+                    limit(row, self.request.max_influences, fade);
+                    normalize(row, 1.0);
+                }
             }
-            prune(row, PRUNE_BELOW);
-            limit(row, self.request.max_influences, fade);
-            normalize(row, 1.0);
         });
         self.with_ordered_joints(weights)
     }

@@ -47,13 +47,16 @@ pub fn study(character: &Character, request: &Request) -> Checked<Study> {
         Solver { character, request, welded, pinned: pinned.as_ref(), surface, proxy }.run()
     };
     let (solution, findings) = if Proxy::is_worthwhile(&welded) {
-        let (proxy, is_regular) =
-            Proxy::new(&welded, &character.skeleton.heads_in(welded.frame), |fans| fans.regular_points());
+        let joints = character.skeleton.heads_in(welded.frame);
+        let (begun, is_regular) = Proxy::first_step(&welded, &joints, |fans| fans.regular_points());
         // Only the count of defects needs these any more, and a large mesh's weights need their memory.
         let (triangles, sources) = (take(&mut welded.triangles), take(&mut welded.sources));
         let welded = &welded;
         rayon::join(
-            || solve_on(welded, Surface::of(&proxy.points, &proxy.triangles), Some(&proxy)),
+            || {
+                let proxy = begun.coarse_enough(&joints);
+                solve_on(welded, Surface::of(&proxy.points, &proxy.triangles), Some(&proxy))
+            },
             move || Findings::new(mesh, welded, in_mesh(defects(&welded.points, &triangles, &is_regular), &sources), 0),
         )
     } else {

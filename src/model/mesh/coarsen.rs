@@ -10,7 +10,8 @@ use rayon::prelude::*;
 
 use super::bins::STRIDE;
 use super::fans::Fans;
-use super::weld::{Welded, area_unless_flat, find_islands};
+use super::islands::find_islands;
+use super::weld::{Welded, area_unless_flat};
 use crate::math::{BoxTree, Vec3, triangle_at};
 use crate::support::cache::warm;
 use crate::support::sets::NONE;
@@ -26,16 +27,28 @@ const BY_JOINT: f64 = 0.3;
 /// From this many points on, a mesh is coarsened in several steps, since wide cells are slow to grow.
 const STEPWISE: usize = 80_000;
 
-/// How far the cell of a seed at some position may reach.
-type Reach<'a> = dyn Fn(&Vec3) -> f64 + Sync + 'a;
-
 /// What is being coarsened: the welded mesh, or an earlier step.
 struct Fine<'a> {
     points: &'a [Vec3],
     triangles: &'a [[u32; 3]],
     island_of: &'a [u32],
     island_count: usize,
-    reach_at: &'a Reach<'a>,
+    joints: &'a [Vec3],
+}
+
+impl Fine<'_> {
+    fn cells(&self, fans: &Fans) -> Proxy {
+        if self.points.len() >= STEPWISE {
+            return grow_cells(self, fans, 1, |_| REACH);
+        }
+        // Seeds end up more than `hops` edges apart, and a cell holds about 1.3 times that squared.
+        let hops = ((self.points.len() as f64 / (1.3 * TARGET)).sqrt() - 1.0).round().max(1.0);
+        let tree = BoxTree::of_points(self.joints);
+        grow_cells(self, fans, hops as usize, |seed| {
+            let nearest = tree.nearest(seed, REACH / BY_JOINT, |joint| (self.joints[joint] - seed).norm());
+            nearest.map_or(REACH, |(_, distance)| BY_JOINT * distance)
+        })
+    }
 }
 
 pub struct Proxy {
@@ -52,48 +65,45 @@ impl Proxy {
         welded.points.len() >= DENSE
     }
 
-    /// `joints` are in the mesh's frame. `meanwhile` may use the mesh's fans, which are too large to keep.
-    pub fn new<T: Send>(welded: &Welded, joints: &[Vec3], meanwhile: impl FnOnce(&Fans) -> T + Send) -> (Self, T) {
-        let Welded { points, triangles, island_of, island_count, .. } = welded;
-        let tree = BoxTree::of_points(joints);
-        let reach_at = &|point: &Vec3| {
-            let nearest = tree.nearest(point, REACH / BY_JOINT, |joint| (joints[joint] - point).norm());
-            nearest.map_or(REACH, |(_, distance)| BY_JOINT * distance)
-        };
-        let fine = Fine { points, triangles, island_of, island_count: *island_count, reach_at };
-        let fans = Fans::new(points.len(), triangles);
-        let (mut proxy, other) = rayon::join(|| Self::step(&fine, &fans), || meanwhile(&fans));
-        drop(fans);
-        let mut before = points.len();
-        while before >= STEPWISE && 2 * proxy.points.len() < before {
-            before = proxy.points.len();
-            proxy = proxy.coarser(reach_at);
-        }
-        (proxy, other)
+    /// `joints` are in the mesh's frame.
+    pub fn new(welded: &Welded, joints: &[Vec3]) -> Self {
+        Self::first_step(welded, joints, |_| ()).0.coarse_enough(joints)
     }
 
-    fn step(fine: &Fine, fans: &Fans) -> Self {
-        if fine.points.len() >= STEPWISE {
-            return Self::with_hops(&Fine { reach_at: &|_| REACH, ..*fine }, fans, 1);
+    /// All that needs the mesh's triangles; [`Self::coarse_enough`] does the rest. `meanwhile` may use the mesh's fans,
+    /// which are too large to keep.
+    pub fn first_step<T: Send>(
+        welded: &Welded,
+        joints: &[Vec3],
+        meanwhile: impl FnOnce(&Fans) -> T + Send,
+    ) -> (Self, T) {
+        let Welded { points, triangles, island_of, island_count, .. } = welded;
+        Self::step(&Fine { points, triangles, island_of, island_count: *island_count, joints }, meanwhile)
+    }
+
+    pub fn coarse_enough(mut self, joints: &[Vec3]) -> Self {
+        let mut before = self.cell_of.len();
+        while before >= STEPWISE && 2 * self.points.len() < before {
+            before = self.points.len();
+            self = self.coarser(joints);
         }
-        // Seeds end up more than `hops` edges apart, and a cell holds about 1.3 times that squared.
-        let hops = ((fine.points.len() as f64 / (1.3 * TARGET)).sqrt() - 1.0).round().max(1.0);
-        Self::with_hops(fine, fans, hops as usize)
+        self
     }
 
     /// A proxy of this one, for the same mesh.
-    fn coarser(mut self, reach_at: &Reach) -> Self {
+    fn coarser(mut self, joints: &[Vec3]) -> Self {
         let (points, triangles) = (&self.points, &self.triangles);
         let (island_of, island_count) = find_islands(points.len(), triangles);
-        let fine = Fine { points, triangles, island_of: &island_of, island_count, reach_at };
-        let coarse = Self::step(&fine, &Fans::new(points.len(), triangles));
+        let (coarse, ()) = Self::step(&Fine { points, triangles, island_of: &island_of, island_count, joints }, |_| ());
         self.cell_of.iter_mut().for_each(|cell| *cell = coarse.cell_of.get(*cell as usize).copied().unwrap_or(NONE));
         let seeds = coarse.seeds.iter().map(|&seed| self.seeds[seed as usize]).collect();
         Self { seeds, cell_of: self.cell_of, ..coarse }
     }
 
-    fn with_hops(fine: &Fine, fans: &Fans, hops: usize) -> Self {
-        let mut proxy = grow_cells(fine, fans, hops);
+    fn step<T: Send>(fine: &Fine, meanwhile: impl FnOnce(&Fans) -> T + Send) -> (Self, T) {
+        let fans = Fans::new(fine.points.len(), fine.triangles);
+        let (mut proxy, other) = rayon::join(|| fine.cells(&fans), || meanwhile(&fans));
+        drop(fans);
         proxy.connect(fine);
         // Whatever is thinner than a cell has collapsed, and keeps its own points instead.
         for _ in 0..3 {
@@ -102,7 +112,7 @@ impl Proxy {
             }
             proxy.connect(fine);
         }
-        proxy
+        (proxy, other)
     }
 
     fn connect(&mut self, fine: &Fine) {
@@ -159,8 +169,8 @@ impl Proxy {
 }
 
 /// Each point that is still free becomes a seed, and takes the points around it that are closer to it
-/// than to their own.
-fn grow_cells(fine: &Fine, fans: &Fans, hops: usize) -> Proxy {
+/// than to their own, as far as `reach_at` it allows.
+fn grow_cells(fine: &Fine, fans: &Fans, hops: usize, reach_at: impl Fn(&Vec3) -> f64) -> Proxy {
     let mut proxy =
         Proxy { seeds: Vec::new(), cell_of: vec![NONE; fine.points.len()], points: Vec::new(), triangles: Vec::new() };
     let mut distances = vec![f32::INFINITY; fine.points.len()];
@@ -179,7 +189,7 @@ fn grow_cells(fine: &Fine, fans: &Fans, hops: usize) -> Proxy {
         let cell = proxy.seeds.len() as u32;
         proxy.seeds.push(seed as u32);
         (proxy.cell_of[seed], distances[seed]) = (cell, 0.0);
-        let reach = (fine.reach_at)(&fine.points[seed]).powi(2) as f32;
+        let reach = reach_at(&fine.points[seed]).powi(2) as f32;
         front.clear();
         front.push(seed as u32);
         for _ in 0..hops {

@@ -3,8 +3,8 @@
 
 use super::bins::for_each_triangle;
 use super::defect::Defect;
+use super::islands::find_islands;
 use super::shell::Shell;
-use super::weld::find_islands;
 use super::winding::{Extent, Regions, Winding};
 use crate::math::Vec3;
 use crate::support::sets::{Groups, NONE};

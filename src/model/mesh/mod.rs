@@ -8,6 +8,7 @@ mod fans;
 mod flaws;
 mod frame;
 mod index;
+mod islands;
 mod joining;
 mod queries;
 mod refine;

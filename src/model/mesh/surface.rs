@@ -1,8 +1,8 @@
 //! The surface that weights are solved on.
 
 use super::index::SurfaceIndex;
+use super::islands::find_islands;
 use super::shell::Shell;
-use super::weld::find_islands;
 use crate::math::{Aabb, Laplacian, Triangle, Vec3, direction, triangle_at};
 use crate::support::sets::{DisjointSets, Groups, NONE};
 

@@ -6,11 +6,12 @@ use rayon::prelude::*;
 
 use super::bins::{binned, for_each_triangle};
 use super::frame::Frame;
+use super::islands::{bounds_without_specks, find_islands};
 use super::joining::{Joined, join};
 use super::triangles::Mesh;
 use crate::math::{Aabb, PointGrid, Triangle, Vec3, median};
 use crate::model::weights::Weights;
-use crate::support::sets::{DisjointSets, NONE};
+use crate::support::sets::NONE;
 
 /// Vertices closer than this share of the diagonal are one.
 const TOLERANCE: f64 = 1e-5;
@@ -20,10 +21,6 @@ const EDGE_SHARE: f64 = 3e-3;
 const FINEST: f64 = 5e-7;
 /// A triangle lower than this share of the diagonal has no area.
 const FLAT: f64 = 2e-7;
-/// An island with less than this share of the largest one's area does not count toward the size.
-const SPECK: f64 = 0.01;
-/// Nor does one with fewer points than this, if it lies far from all the rest.
-const FEW_POINTS: usize = 8;
 /// The bounds grow outward from the middle of the vertices this many times at most.
 const MOST_STEPS: usize = 4;
 /// So many triangles are worth a thread.
@@ -86,24 +83,7 @@ impl Welded {
         }
         let (island_of, island_count) = islands;
 
-        let mut island_areas = vec![0.0; island_count];
-        for (corners, area) in triangles.iter().zip(areas).filter(|_| island_count > 1) {
-            island_areas[island_of[corners[0] as usize] as usize] += f64::from(area);
-        }
-        // A few triangles far from all the rest are a speck, however large they are.
-        let mut standing = vec![0; island_count];
-        for (point, &island) in points.iter().zip(&island_of).filter(|(_, island)| **island != NONE) {
-            standing[island as usize] += if point.amax() <= 1.0 { FEW_POINTS } else { 1 };
-        }
-        if standing.iter().any(|&standing| standing >= FEW_POINTS) {
-            island_areas.iter_mut().zip(standing).filter(|entry| entry.1 < FEW_POINTS).for_each(|entry| *entry.0 = 0.0);
-        }
-        let least = SPECK * island_areas.iter().copied().fold(0.0, f64::max);
-        let counts =
-            |island: u32| island_count == 0 || island_areas.get(island as usize).is_some_and(|&area| area >= least);
-        let inner = Frame::around(&Aabb::around(
-            points.iter().zip(&island_of).filter(|(_, island)| counts(**island)).map(|(point, _)| point),
-        ));
+        let inner = Frame::around(&bounds_without_specks(&points, &triangles, &areas, (&island_of, island_count)));
         let frame = Frame { centre: rough.to_world(&inner.centre).0, size: rough.size * inner.size };
         let scale = 1.0 / inner.size;
         points.par_iter_mut().with_min_len(8192).for_each(|point| *point = (*point - inner.centre) * scale);
@@ -191,25 +171,6 @@ fn areas_unless_flat(points: &[Vec3], triangles: &[[u32; 3]]) -> Vec<f32> {
         for_each_triangle(points, triangles, |index, triangle| areas[index] = area_unless_flat(triangle) as f32)
     });
     areas
-}
-
-/// Each point's connected piece, or `NONE` if it is in no triangle; and the number of pieces.
-pub fn find_islands<'a>(point_count: usize, triangles: impl IntoIterator<Item = &'a [u32; 3]>) -> (Vec<u32>, usize) {
-    let mut sets = DisjointSets::new(point_count);
-    for &[a, b, c] in triangles {
-        sets.join(a, b);
-        sets.join(a, c);
-    }
-    let (mut labels, count) = sets.labels();
-    let mut sizes = vec![0u32; count];
-    labels.iter().for_each(|&label| sizes[label as usize] += 1);
-    let mut islands = 0;
-    for size in &mut sizes {
-        islands += u32::from(*size > 1);
-        *size = if *size > 1 { islands - 1 } else { NONE };
-    }
-    labels.iter_mut().for_each(|label| *label = sizes[*label as usize]);
-    (labels, islands as usize)
 }
 
 /// The median length of a sample of the edges.
