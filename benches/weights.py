@@ -2,6 +2,7 @@
 
     benches/weights bind|transfer [--bin PROGRAM] [FILE...]
     benches/weights lowered [...]               binds the humanoids with their arms against their sides
+    benches/weights unrotated [...]             binds with the joints aligned with the world, and without clips
     benches/weights stages [...]                binds with the truth given for one more stage each time
     benches/weights cards [--bin PROGRAM]       times `transfer` between two heads of hair
 
@@ -40,14 +41,14 @@ LOWERED = 80
 
 
 def author_of(path: Path) -> str:
-    """As CREDITS.md has it. A row that credits two lists both its files and its authors with a semicolon between."""
+    """As CREDITS.md has it, or else the folder. A row that credits two parts its files and authors by a semicolon."""
     for row in (SHARED / "CREDITS.md").read_text().splitlines():
         cells = row.split("|")[1:3]
         for position, files in enumerate(cells[0].split(";") if cells else []):
             if path.stem in re.split(r"[\s,]+", files):
                 authors = cells[1].split(";")
                 return authors[min(position, len(authors) - 1)].strip()
-    return path.stem
+    return path.parent.name
 
 
 def weights_from(program: str, *words: str | Path, work: Path) -> Any:
@@ -76,11 +77,29 @@ def bind_error(program: str, path: Path, work: Path) -> float:
     return error_of(gltfio.character(gltfio.decoded(path)), rebound(program, gltfio.blank(gltfio.decoded(path)), work))
 
 
+def has_placeholders(artist: Any) -> bool:
+    """Whether it has joints that only a placeholder matrix places."""
+    return bool((np.abs(artist.binds[:, :3, 3]).max(1) < 1e-9).sum() > 2)
+
+
+def rebuilt_error(program: str, artist: Any, work: Path) -> float:
+    asset = make_cases.build(artist, artist.points, artist.triangles, placeholder=True)
+    return error_of(artist, rebound(program, asset, work))
+
+
+def unrotated_error(program: str, path: Path, work: Path) -> float | None:
+    artist = gltfio.character(gltfio.decoded(path))
+    if has_placeholders(artist):
+        return None
+    artist.binds[:, :3, :3] = np.eye(3)
+    return rebuilt_error(program, artist, work)
+
+
 def lowered_error(program: str, path: Path, work: Path) -> float | None:
-    """`None` for what is no humanoid, or has joints that only a placeholder matrix places."""
+    """`None` for what is no humanoid."""
     artist = gltfio.character(gltfio.decoded(path))
     found = humanoid.standing(artist)
-    if not found or (np.abs(artist.binds[:, :3, 3]).max(1) < 1e-9).sum() > 2:
+    if not found or has_placeholders(artist):
         return None
     joints, turn = found
     upright = np.eye(4)
@@ -91,10 +110,7 @@ def lowered_error(program: str, path: Path, work: Path) -> float | None:
     turns = {"shoulder.L": (0, 0, -angle), "shoulder.R": (0, 0, angle)}
     pose = humanoid.bend(artist.parents, binds[:, :3, 3], joints, turns)
     points = metrics.deform(artist.points @ turn.T, artist.weights, pose)
-    artist = dataclasses.replace(artist, points=points, binds=pose @ binds)
-    return error_of(
-        artist, rebound(program, make_cases.build(artist, points, artist.triangles, placeholder=True), work)
-    )
+    return rebuilt_error(program, dataclasses.replace(artist, points=points, binds=pose @ binds), work)
 
 
 def with_tails(asset: Any, artist: Any) -> Any:
@@ -195,6 +211,7 @@ def main() -> None:
     measures: dict[str, Callable[[str, Path, Path], float | None]] = {
         "bind": bind_error,
         "lowered": lowered_error,
+        "unrotated": unrotated_error,
         "transfer": transfer_error,
     }
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)

@@ -1,5 +1,6 @@
 //! Which way each bone points, and which child continues it.
 
+use super::body::Body;
 use super::names::has_word;
 use crate::math::{Vec3, direction, linear_part, median};
 use crate::model::Skeleton;
@@ -36,9 +37,10 @@ pub fn same_spot(skeleton: &Skeleton, heads: &[Vec3]) -> f64 {
         .clamp(SMALLEST_SPOT, LARGEST_SPOT)
 }
 
-/// `heads` are the joints' positions in the unit frame.
-pub fn aims(skeleton: &Skeleton, heads: &[Vec3], same_spot: f64) -> Vec<Aim> {
+/// `heads` are the joints' positions in the unit frame. Where the rig's axes say nothing, the `body` does.
+pub fn aims(skeleton: &Skeleton, body: &Body, heads: &[Vec3], same_spot: f64) -> Vec<Aim> {
     let axis = bone_axis(skeleton, heads, same_spot);
+    let successors = if axis.is_none() { successors(skeleton, body) } else { vec![None; skeleton.len()] };
     let mut aims: Vec<Aim> = Vec::with_capacity(skeleton.len());
     // Mirrored limbs often run along the negative axis, so each joint starts from its parent's sign.
     let mut signs: Vec<f64> = Vec::with_capacity(skeleton.len());
@@ -79,18 +81,38 @@ pub fn aims(skeleton: &Skeleton, heads: &[Vec3], same_spot: f64) -> Vec<Aim> {
                 Some(child) => Aim { way: toward(child), next: Some(child), is_blind: false },
                 None => Aim { way: own * sign, next: None, is_blind: false },
             }
+        } else if let Some(next) = successors[joint].filter(|&next| (heads[next] - heads[joint]).norm() > same_spot) {
+            // A foot that hangs elsewhere in the hierarchy still shows where its shin points.
+            let child = apart.iter().copied().find(|&child| skeleton.subtree(child).contains(&next));
+            Aim { way: toward(child.unwrap_or(next)), next: child, is_blind: false }
         } else {
             let way = incoming.unwrap_or(Vec3::y());
             // A head's only child may be its jaw, and the head's bone does not go there.
             let is_feature = |joint: usize| has_word(&skeleton.joints[joint].name, &FEATURES);
             let next = if let [only] = apart[..] { Some(only) } else { best_along(way, ONWARD) };
             let next = next.filter(|&next| is_feature(joint) || !is_feature(next));
+            // Nor does it go to one ear of two.
+            let is_twin = |a: usize, b: usize| {
+                a != b && (toward(a) - toward(b)).dot(&way).abs() < IN_LINE && toward(a).dot(&toward(b)) < VOTE
+            };
+            let next = next.filter(|&next| !apart.iter().any(|&other| is_twin(next, other)));
             Aim { way: next.map_or(way, toward), next, is_blind: next.is_none() }
         };
         signs.push(sign);
         aims.push(if aim.way == Vec3::zeros() { Aim { way: Vec3::y(), ..aim } } else { aim });
     }
     aims
+}
+
+/// For each joint of the trunk or of a limb, the next one there.
+fn successors(skeleton: &Skeleton, body: &Body) -> Vec<Option<usize>> {
+    let trunk: Vec<usize> = body.hips.iter().chain(&body.spine).chain(&body.neck).chain(&body.head).copied().collect();
+    let limbs = body.limbs().map(|limb| limb.girdle.iter().copied().chain(limb.long_bones()).chain(limb.end).collect());
+    let mut successors = vec![None; skeleton.len()];
+    for chain in limbs.chain([trunk]) {
+        chain.windows(2).for_each(|pair| successors[pair[0]] = Some(pair[1]));
+    }
+    successors
 }
 
 fn local_axis(skeleton: &Skeleton, joint: usize, axis: usize) -> Vec3 {

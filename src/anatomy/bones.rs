@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::drift::Drift;
 use super::enclosure::Enclosure;
-use super::head::joints_in_head;
+use super::head::{joints_beside_skull, joints_in_head};
 use super::regions::Regions;
 use super::role::{Role, Verdict};
 use super::shaper::Shaper;
@@ -61,6 +61,8 @@ pub struct Bones {
     pub regions: Regions,
     /// For each joint, whether it is the head's or a part of the face.
     pub is_in_head: Vec<bool>,
+    /// For each joint, whether it belongs to an ear, a lid or another feature at one side of the skull.
+    pub is_beside_skull: Vec<bool>,
     /// For each joint, whether it would deform without the user's rules.
     pub is_guessed_deforming: Vec<bool>,
     /// Among the joints that take weight. A helper in between may hide that two bones are neighbours.
@@ -84,6 +86,7 @@ impl Bones {
         };
         let jaws: Vec<_> = (0..skeleton.len()).map(jaw_of).collect();
         let is_in_head = joints_in_head(&survey, &guessed, &regions);
+        let is_beside_skull = joints_beside_skull(&survey, &regions, &is_in_head);
         share_limbs(&survey, &verdicts, &mut segments);
         hand_over_segments(skeleton, &guessed, &verdicts, &mut segments);
 
@@ -105,6 +108,7 @@ impl Bones {
             (0..skeleton.len()).map(|joint| skeleton.parent(joint).filter(|&parent| guessed[parent].role.deforms()));
         Self {
             is_in_head,
+            is_beside_skull,
             is_guessed_deforming: guessed.iter().map(|verdict| verdict.role.deforms()).collect(),
             regions,
             tree_distance: TreeDistance::new(parents.collect(), &survey.heads),

@@ -2,7 +2,7 @@
 //! those that fill a part of the mesh of their own, like IK-driven feet, deform.
 
 use super::leaves::GOES_ON;
-use super::names::{self, Hint};
+use super::names::Hint;
 use super::role::Role;
 use super::roles::{FAR_OUTSIDE, Judge, NEAR_SKIN, WITHIN_BONE};
 use super::survey::Survey;
@@ -99,7 +99,7 @@ impl<'a> BodyBranches<'a> {
 
     /// Whether the joint is named as a hand or the like, and is no mere second one.
     fn is_named_as_part(&self, joint: usize, other: usize) -> bool {
-        let is_part = |joint: usize| names::is_body_part(&self.survey.skeleton.joints[joint].name);
+        let is_part = |joint: usize| self.survey.is_named_as_part[joint];
         is_part(joint) && (!is_part(other) || (self.survey.heads[joint] - self.survey.heads[other]).norm() > NEAR_SKIN)
     }
 

@@ -21,6 +21,8 @@ const JAW_DIP: f64 = 0.6;
 const UPRIGHT: f64 = 0.7;
 /// A jaw is at least this many of the skull's radii long, and its tip no higher above the head's joint.
 const JAW: f64 = 0.5;
+/// An ear or a lid lies more than this many of the skull's radii from the middle of the face.
+const OFF_MIDDLE: f64 = 0.1;
 
 /// For each joint, whether it is the head's or below it. So is a chain that hangs from a helper and starts in the skull.
 pub fn joints_in_head(survey: &Survey, verdicts: &[Verdict], regions: &Regions) -> Vec<bool> {
@@ -38,6 +40,21 @@ pub fn joints_in_head(survey: &Survey, verdicts: &[Verdict], regions: &Regions) 
             || is_detached && starts_in_skull && !skeleton.subtree(joint).contains(&skull);
     }
     is_in_head
+}
+
+/// For each joint, whether it is in a chain of the head's that lies off the face's middle.
+pub fn joints_beside_skull(survey: &Survey, regions: &Regions, is_in_head: &[bool]) -> Vec<bool> {
+    let mut is_beside = vec![false; is_in_head.len()];
+    let Some(skull) = regions.skull().filter(|&skull| survey.along[skull].is_inside()) else { return is_beside };
+    let sideways = regions.up().cross(&regions.body.frame.forward);
+    for joint in (0..is_in_head.len()).filter(|&joint| is_in_head[joint] && joint != skull) {
+        let offset = (survey.whole_bone(joint).at(0.5) - survey.heads[skull]).dot(&sideways);
+        is_beside[joint] = match survey.skeleton.parent(joint).filter(|&parent| is_in_head[parent] && parent != skull) {
+            Some(parent) => is_beside[parent],
+            None => survey.aims[skull].next != Some(joint) && offset.abs() > OFF_MIDDLE * survey.along[skull].radius,
+        };
+    }
+    is_beside
 }
 
 /// The head's joint, and what shapes its bone.

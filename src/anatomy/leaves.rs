@@ -1,6 +1,5 @@
 //! The roles of the joints that end a chain: markers, sockets, controls and twist joints.
 
-use super::names;
 use super::names::Hint;
 use super::role::{Role, Verdict};
 use super::roles::{FAR_OUTSIDE, Judge};
@@ -170,7 +169,7 @@ impl<'a> Leaf<'a> {
         if own.holds_prop && !in_line && !self.owns_island && reach < SOCKET_REACH * girth {
             return Some(Verdict::new(Role::Socket, "it holds a prop and lies off the line of its parent's bone"));
         }
-        if in_line && names::is_body_part(&own.name) && survey.gaps[joint] < FAR_OUTSIDE {
+        if in_line && survey.is_named_as_part[joint] && survey.gaps[joint] < FAR_OUTSIDE {
             return None;
         }
         if in_line && self.limb_is_inside && reach < END_REACH * girth && reach < END_SHARE * survey.scales[joint] {
@@ -193,7 +192,7 @@ impl<'a> Leaf<'a> {
         };
         let is_socket = !self.in_line
             && survey.hints[joint] == Hint::None
-            && !names::is_body_part(&survey.skeleton.joints[joint].name)
+            && !survey.is_named_as_part[joint]
             && flesh.is_deep()
             && !survey.along[joint].is_deep()
             && !survey.is_in_thin_part(joint)

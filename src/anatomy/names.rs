@@ -1,5 +1,13 @@
 //! What common naming conventions say about a joint. Names are hints: geometry has the last word.
 
+use std::collections::{BTreeSet, HashMap};
+
+use crate::model::Skeleton;
+
+/// A word in more than this share of the names, and in this many at least, is the rig's and no joint's own.
+const SHARED: f64 = 0.75;
+const FEWEST_SHARING: usize = 4;
+
 /// What a name suggests that a joint is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Hint {
@@ -41,6 +49,28 @@ fn word_spans(name: &str) -> Vec<std::ops::Range<usize>> {
         }
     }
     spans
+}
+
+/// Each joint's name without what exporters add to all of them: the name of the model or its armature, and a serial
+/// number at the end. `pelvis_Armature` names no root, and `Head_06` no sixth head.
+pub fn own_names(skeleton: &Skeleton) -> Vec<String> {
+    without_shared(skeleton.joints.iter().map(|joint| words(&joint.name)).collect())
+}
+
+fn without_shared(mut names: Vec<Vec<String>>) -> Vec<String> {
+    let least = ((SHARED * names.len() as f64) as usize + 1).max(FEWEST_SHARING);
+    let is_number = |word: &String| word.chars().all(char::is_numeric);
+    let serials: BTreeSet<&String> =
+        names.iter().filter_map(|words| words.last().filter(|word| is_number(word))).collect();
+    if serials.len() >= least {
+        names.iter_mut().for_each(|words| _ = words.pop_if(|word| is_number(word)));
+    }
+    let mut counts: HashMap<&String, usize> = HashMap::new();
+    names.iter().flat_map(BTreeSet::from_iter).for_each(|word| *counts.entry(word).or_default() += 1);
+    let own = |words: &Vec<String>| {
+        words.iter().filter(|word| counts[word] < least).map(String::as_str).collect::<Vec<_>>().join("_")
+    };
+    names.iter().map(own).collect()
 }
 
 pub fn hint(name: &str) -> Hint {
@@ -164,6 +194,18 @@ mod tests {
             ("leaf_2", Hint::None),
         ];
         cases.iter().for_each(|&(name, expected)| assert_eq!(hint(name), expected, "{name}"));
+    }
+
+    #[test]
+    fn what_all_names_share_says_nothing_of_one() {
+        let own = |names: &[&str]| without_shared(names.iter().map(|name| words(name)).collect());
+        assert_eq!(
+            own(&["Armature_rootJoint", "pelvis_Armature", "chest_Armature", "IK_Armature"]),
+            ["root_joint", "pelvis", "chest", "ik"]
+        );
+        assert_eq!(own(&["Hips_01", "Spine1_02", "Head_03", "Toe_End_04"]), ["hips", "spine_1", "head", "toe_end"]);
+        assert_eq!(own(&["arm_1", "arm_2", "leg_1", "leg_2"]), ["arm_1", "arm_2", "leg_1", "leg_2"]);
+        assert_eq!(own(&["root"]), ["root"]);
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::aim::Aim;
-use super::names;
+
 use super::names::Hint;
 use crate::math::{Ray, Vec3};
 use crate::model::{Skeleton, Surface};
@@ -16,9 +16,10 @@ const SUBSTANTIAL: f64 = 0.35;
 /// No last bone is longer than this, in diagonals.
 const DEEPEST: f64 = 0.5;
 
-pub fn corrected(aims: Vec<Aim>, skeleton: &Skeleton, heads: &[Vec3], surface: &Surface) -> Vec<Aim> {
-    let correct = |(joint, aim)| {
-        if skeleton.children(joint).is_empty() { along_flesh(aim, joint, skeleton, heads, surface) } else { aim }
+pub fn corrected(aims: Vec<Aim>, skeleton: &Skeleton, hints: &[Hint], heads: &[Vec3], surface: &Surface) -> Vec<Aim> {
+    let correct = |(joint, aim): (usize, Aim)| {
+        let is_free = aim.is_blind && skeleton.children(joint).is_empty() && hints[joint] == Hint::None;
+        if is_free { along_flesh(aim, joint, skeleton, heads, surface) } else { aim }
     };
     aims.into_par_iter().enumerate().with_min_len(64).map(correct).collect()
 }
@@ -26,9 +27,6 @@ pub fn corrected(aims: Vec<Aim>, skeleton: &Skeleton, heads: &[Vec3], surface: &
 /// A last bone with no axis to go by may turn, as toes do from the foot. It takes the world's axis along which
 /// the flesh goes on much farther than straight ahead.
 fn along_flesh(aim: Aim, joint: usize, skeleton: &Skeleton, heads: &[Vec3], surface: &Surface) -> Aim {
-    if !aim.is_blind || names::hint(&skeleton.joints[joint].name) != Hint::None {
-        return aim;
-    }
     let depth = |way: Vec3| {
         let hits = surface.hits(&Ray { origin: heads[joint], direction: way }, DEEPEST);
         hits.first().filter(|hit| !hit.enters).map_or(0.0, |hit| hit.distance)

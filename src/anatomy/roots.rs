@@ -42,6 +42,7 @@ impl Judge<'_> {
         let children = skeleton.children(joint);
         let trunk = Segment::new(survey.heads[joint], survey.heads[main]);
         let is_named = survey.hints[joint] == Hint::Root;
+        let is_above_hips = survey.body.hips.is_some_and(|hips| skeleton.subtree(main).contains(&hips));
         let has_no_bone = survey.aims[joint].next.is_none();
         let is_marker =
             |&child: &usize| child == main || skeleton.subtree(child).len() <= 2 && !survey.is_buried(child);
@@ -54,8 +55,11 @@ impl Judge<'_> {
 
         if skeleton.joints[main].humanoid.as_deref() == Some("hips") {
             Some("it stands above the hips of the VRM humanoid map")
-        } else if trunk.length() <= survey.same_spot && (is_named || children.iter().all(is_marker)) {
+        } else if trunk.length() <= survey.same_spot && (is_named || is_above_hips || children.iter().all(is_marker)) {
             Some("it carries the skeleton and stands on the same spot as its child")
+        } else if has_no_bone && !survey.is_buried(joint) && survey.gaps[joint] > FAR_OUTSIDE && survey.is_buried(main)
+        {
+            Some("it carries bones from outside the mesh")
         } else if !survey.carries_skeleton(joint) {
             None
         } else if self.stands_under_legs(joint, &trunk) {

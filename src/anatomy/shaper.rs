@@ -25,6 +25,7 @@ const PAST_START: f64 = 0.2;
 pub struct Shaper<'a> {
     survey: &'a Survey<'a>,
     verdicts: &'a [Verdict],
+    regions: &'a Regions,
     tips: Vec<Option<Vec3>>,
     heads: BoxTree,
     territory: Territory,
@@ -32,7 +33,7 @@ pub struct Shaper<'a> {
 }
 
 impl<'a> Shaper<'a> {
-    pub fn new(survey: &'a Survey<'a>, verdicts: &'a [Verdict], regions: &Regions, frame: Frame) -> Self {
+    pub fn new(survey: &'a Survey<'a>, verdicts: &'a [Verdict], regions: &'a Regions, frame: Frame) -> Self {
         let is_certain = |joint: usize| {
             verdicts[joint].role == Role::Deform
                 && survey.aims[joint].next.is_some_and(|next| matches!(verdicts[next].role, Role::Deform | Role::End))
@@ -41,6 +42,7 @@ impl<'a> Shaper<'a> {
             skull: Skull::find(survey, verdicts, regions),
             survey,
             verdicts,
+            regions,
             tips: survey.skeleton.joints.iter().map(|joint| joint.tip.map(|tip| frame.to_unit(tip))).collect(),
             heads: BoxTree::of_points(&survey.heads),
             territory: survey.territory(is_certain),
@@ -81,7 +83,11 @@ impl<'a> Shaper<'a> {
     /// What lies beyond an end marker belongs to the bone that it ends.
     fn to_child(&self, joint: usize, next: usize) -> Vec<Segment> {
         let (survey, end) = (self.survey, self.survey.heads[next]);
-        let beyond = if self.verdicts[next].role == Role::End { survey.reaches[next] * LEAF_SHARE } else { 0.0 };
+        let beyond = if self.verdicts[next].role == Role::End {
+            self.kept_off_body(next, survey.reaches[next] * LEAF_SHARE)
+        } else {
+            0.0
+        };
         let extension = (beyond > survey.same_spot).then(|| Segment::new(end, end + survey.aims[next].way * beyond));
         [Segment::new(survey.heads[joint], end)].into_iter().chain(extension).collect()
     }
@@ -120,7 +126,15 @@ impl<'a> Shaper<'a> {
     fn leaf_length(&self, joint: usize) -> f64 {
         let survey = self.survey;
         let reach = survey.reach(joint);
-        if reach > 0.0 { reach * LEAF_SHARE } else { survey.scales[joint] * STUB }
+        if reach > 0.0 { self.kept_off_body(joint, reach * LEAF_SHARE) } else { survey.scales[joint] * STUB }
+    }
+
+    /// A fingertip that touches a thigh must not run on through it.
+    fn kept_off_body(&self, joint: usize, length: f64) -> f64 {
+        let (head, way) = (self.survey.heads[joint], self.survey.aims[joint].way);
+        let is_body = |other: usize| !self.regions.is_on_arm(other);
+        let intrudes = !is_body(joint) && self.territory.is_flesh_of(&(head + way * length / 2.0), is_body);
+        if intrudes { length.min(self.survey.scales[joint]) } else { length }
     }
 
     /// A shin whose foot hangs elsewhere in the hierarchy still ends at that foot.

@@ -32,6 +32,8 @@ pub struct Survey<'a> {
     pub same_spot: f64,
     pub aims: Vec<Aim>,
     pub hints: Vec<Hint>,
+    /// As a hand or the like, which no rig uses as a mere marker.
+    pub is_named_as_part: Vec<bool>,
     pub at_head: Vec<Enclosure>,
     /// Around the bone: up to the next joint, or as far as `reaches`.
     pub along: Vec<Enclosure>,
@@ -48,7 +50,15 @@ pub struct Survey<'a> {
 impl<'a> Survey<'a> {
     pub fn new(skeleton: &'a Skeleton, surface: &'a Surface, heads: Vec<Vec3>) -> Self {
         let same_spot = same_spot(skeleton, &heads);
-        let aims = reaim::corrected(aims(skeleton, &heads, same_spot), skeleton, &heads, surface);
+        let body = Body::of(skeleton);
+        let names = names::own_names(skeleton);
+        let hints = skeleton.joints.iter().zip(&names).map(|(joint, name)| match joint.humanoid.as_deref() {
+            Some("leftEye" | "rightEye") => Hint::Eye,
+            Some(_) => Hint::None,
+            None => names::hint(name),
+        });
+        let hints: Vec<Hint> = hints.collect();
+        let aims = reaim::corrected(aims(skeleton, &body, &heads, same_spot), skeleton, &hints, &heads, surface);
         let mut scales: Vec<f64> = Vec::new();
         for joint in 0..skeleton.len() {
             let above = skeleton.parent(joint).map(|parent| {
@@ -77,17 +87,13 @@ impl<'a> Survey<'a> {
             ((at_head, along), (reach, gap))
         };
         let ((at_head, along), (reaches, gaps)) = (0..skeleton.len()).into_par_iter().map(measure).unzip();
-        let hints = skeleton.joints.iter().map(|joint| match joint.humanoid.as_deref() {
-            Some("leftEye" | "rightEye") => Hint::Eye,
-            Some(_) => Hint::None,
-            None => names::hint(&joint.name),
-        });
         let mut survey = Self {
             claimed: Territory::new(Vec::new()),
-            body: Body::of(skeleton),
+            body,
             skeleton,
             surface,
-            hints: hints.collect(),
+            hints,
+            is_named_as_part: names.iter().map(|name| names::is_body_part(name)).collect(),
             heads,
             same_spot,
             aims,

@@ -34,6 +34,10 @@ impl Territory {
         })
     }
 
+    pub fn is_flesh_of(&self, point: &Vec3, joints: impl Fn(usize) -> bool) -> bool {
+        self.is_claimed(point, |claim| joints(claim.joint))
+    }
+
     /// A joint's guessed bone, up to where it would run along another's.
     pub fn unclaimed(&self, joint: usize, bone: Segment) -> Segment {
         const STEPS: usize = 16;

@@ -4,7 +4,7 @@
 use super::checker::{Checker, Offence, warning_if};
 use super::flesh::{Flesh, NOTICEABLE_WEIGHT};
 use super::rules::{Rule, Severity};
-use crate::anatomy::names::{Hint, hint};
+use crate::anatomy::names::{Hint, hint, own_names};
 use crate::model::{JointId, Skeleton, heaviest};
 
 /// A top joint this far from the hips stands on the floor; a nearer one is the pelvis by another name.
@@ -65,7 +65,8 @@ fn find_helpers(flesh: &Flesh) -> Vec<Option<Helper>> {
             skeleton.subtree(joint).contains(&hips) && (flesh.heads[joint] - flesh.heads[hips]).norm() > AWAY_FROM_HIPS
         })
     };
-    let classify = |joint: usize| match hint(&skeleton.joints[joint].name) {
+    let names = own_names(skeleton);
+    let classify = |joint: usize| match hint(&names[joint]) {
         _ if is_end_marker(skeleton, joint) => Some(Helper::EndMarker),
         Hint::Root if is_floor_root(joint) => Some(Helper::RootOrControl),
         Hint::Control if !has_flesh[joint] => Some(Helper::RootOrControl),

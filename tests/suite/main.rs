@@ -8,6 +8,7 @@ mod support;
 
 mod bad_input;
 mod batch;
+mod bones;
 mod check;
 mod command_line;
 mod compare;

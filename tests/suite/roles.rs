@@ -218,6 +218,52 @@ fn a_biped_root_with_a_footstep_marker_is_a_root() {
 }
 
 #[test]
+fn a_joint_on_the_spot_of_the_hips_is_a_root_even_if_it_holds_a_staff() {
+    let mut model = Model::default();
+    model.joint("mass", "", v(0.0, 0.93, -0.005), v(0.0, 0.93, 1.0));
+    model.joint("staff", "mass", v(0.5, 0.9, 0.3), v(0.5, 1.5, 0.3));
+    for (name, parent, head, tail) in mannequin_joints().into_iter().skip(1) {
+        model.joint(&name, if name == "hips" { "mass" } else { &parent }, head, tail);
+    }
+    model.mesh("Body", &BODY);
+    model.mesh("Staff", &Shape::capsule(v(0.5, 0.2, 0.3), v(0.5, 1.6, 0.3), 0.02));
+    let roles = roles(&model, true);
+    assert_eq!([roles["mass"], roles["hips"], roles["staff"]], [Role::Root, Role::Deform, Role::Deform]);
+}
+
+#[test]
+fn a_control_that_floats_beside_the_body_and_carries_a_part_of_it_takes_no_weight() {
+    let mut model = Model::default();
+    let along = |z: f64| v(0.0, 0.1, z);
+    model.joint("base", "", v(0.0, -0.3, 0.0), v(0.0, 0.0, 0.0));
+    model.chain(&["a", "b", "c", "d", "e", "f"], "base", &[0.0, -0.2, -0.4, -0.6, -0.8, -1.0, -1.2].map(along));
+    model.joint("carrier", "base", v(0.0, 0.5, 0.0), v(0.0, 0.5, -0.3));
+    model.chain(&["g", "h"], "carrier", &[0.05, 0.3, 0.6].map(along));
+    model.mesh("Body", &Shape::capsule(along(-1.2), along(0.6), 0.08));
+    let roles = roles(&model, false);
+    assert_eq!([roles["carrier"], roles["g"], roles["h"]], [Role::Root, Role::Deform, Role::Deform]);
+}
+
+#[test]
+fn a_word_in_every_name_changes_no_role() {
+    // A pelvis that points down from the spot where the spine starts.
+    let model = |suffix: &str| {
+        let (mut model, named) = (Model::default(), |name: &str| format!("{name}{suffix}"));
+        model.joint(&named("pelvis"), "", v(0.0, 1.05, 0.0), v(0.0, 0.9, 0.0));
+        for (name, parent, head, tail) in mannequin_joints().into_iter().skip(2) {
+            model.joint(&named(&name), &named(if parent == "hips" { "pelvis" } else { &parent }), head, tail);
+        }
+        model.mesh("Body", &BODY);
+        model
+    };
+    let found = |suffix| inspect(&model(suffix)).skeletons[0].joints.iter().map(|joint| joint.role).collect::<Vec<_>>();
+    assert_eq!(found("")[0], Role::Deform);
+    for suffix in ["_Armature", "_Target", "_Prop"] {
+        assert_eq!(found(suffix), found(""), "{suffix}");
+    }
+}
+
+#[test]
 fn a_tail_that_is_added_to_a_def_rig_deforms() {
     let mut model = Model::default();
     let names = ["DEF-a", "DEF-b", "DEF-c", "DEF-d", "DEF-e"];

@@ -31,9 +31,10 @@ impl<'a> Tree<'a> {
     pub fn new(skeleton: &'a Skeleton) -> Self {
         let count = skeleton.len();
         let readings = vocabulary::read(skeleton);
+        let names = names::own_names(skeleton);
         let hint = |joint: usize| match readings[joint] {
             Reading { is_mapped: true, term: Some(_), .. } => Hint::None,
-            _ => names::hint(&skeleton.joints[joint].name),
+            _ => names::hint(&names[joint]),
         };
         let hints: Vec<Hint> = (0..count).map(hint).collect();
         let (at, is_placed) = positions(skeleton);

@@ -8,7 +8,7 @@ use crate::model::Surface;
 use crate::support::sets::{DisjointSets, NONE};
 
 /// Bones are strangers where the skeleton between them is this many times longer than their depths under the skin.
-const STRANGERS: f64 = 3.0;
+const STRANGERS: f64 = 2.0;
 /// A patch with this share of its island's largest one may be an equal, like one leg's side of a skirt.
 const MAJOR: f64 = 0.5;
 

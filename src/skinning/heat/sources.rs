@@ -25,6 +25,8 @@ const SKIN: f64 = 2.5;
 const OWN_REACH: f64 = 1.8;
 const LENGTH_AS_RADIUS: f64 = 0.35;
 const LEAST_SIZE: f64 = 0.002;
+/// The bone of an ear or a lid counts as this many times as far. It is nearer to much of the skull than the skull's own.
+const BESIDE_SKULL: f64 = 2.0;
 /// What is left of the heat of a bone that the point cannot see. It keeps every island solvable.
 const HIDDEN: f64 = 1e-4;
 
@@ -143,7 +145,8 @@ impl Probe<'_> {
                 let size =
                     self.bones.bones[joint].enclosure.radius.max(LENGTH_AS_RADIUS * segment.length()).max(LEAST_SIZE);
                 let overreach = if self.home.ties.is_empty() { 1.0 } else { distance / (OWN_REACH * size) };
-                let handicap = handicap * overreach.max(1.0);
+                let beside_skull = if self.bones.is_beside_skull[joint] { BESIDE_SKULL } else { 1.0 };
+                let handicap = handicap * overreach.max(1.0) * beside_skull;
                 let cosine = normal.dot(&(position - foot)) / distance;
                 let [behind, in_front] = [cosine, -cosine].map(|cosine| distance / (0.5 * (1.001 + cosine)));
                 best = best.min(behind * handicap);

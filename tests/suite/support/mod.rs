@@ -17,7 +17,7 @@ pub use reader::{Glb, Vertex, largest_step, mean_distance};
 
 use crate::generator::model::Model;
 use crate::generator::shape::Shape;
-use crate::generator::{mannequin, v};
+use crate::generator::{Vec3, mannequin, v};
 
 pub static BODY: LazyLock<Shape> = LazyLock::new(|| mannequin::body(1.0));
 
@@ -89,4 +89,19 @@ pub fn figure(meshes: &[(&str, &Shape)]) -> Model {
         model.mesh(name, shape);
     }
     model
+}
+
+/// The name, parent, head and tail of each of the mannequin's joints, to build a variant from.
+pub fn mannequin_joints() -> Vec<(String, String, Vec3, Vec3)> {
+    let model = mannequin::skeleton();
+    let nodes = model.json["nodes"].as_array().unwrap();
+    let name = |node: &serde_json::Value| node["name"].as_str().unwrap().to_owned();
+    let parent = |node: usize| {
+        nodes.iter().find(|other| other["children"].as_array().is_some_and(|all| all.contains(&node.into())))
+    };
+    let joints = model.joints.iter().map(|(node, place)| {
+        let head = place.translation.vector;
+        (name(&nodes[*node]), parent(*node).map(name).unwrap_or_default(), head, head + place * Vec3::y())
+    });
+    joints.collect()
 }
