@@ -106,14 +106,18 @@ impl<'a> BodyBranches<'a> {
     /// Whether the joint, of the branch below `top`, has a part of the mesh that no bone of the body fills.
     fn leaves_room_for(&self, joint: usize, top: usize) -> bool {
         let (survey, head) = (self.survey, self.survey.heads[joint]);
-        // A last bone's guessed length may run through the very foot that is being judged.
-        let (nearest, distance) = self.nearest(joint, |other| survey.bone(other).distance_to(&head));
+        // A last bone may run up to or through the very foot that is being judged.
+        let (nearest, distance) = self.nearest(joint, |other| match () {
+            () if survey.is_marker(other) => f64::INFINITY,
+            () if survey.is_last(other) => (survey.heads[other] - head).norm(),
+            () => survey.bone(other).distance_to(&head),
+        });
         let (next, host) = (survey.aims[nearest].next.unwrap_or(nearest), self.host(joint));
         let is_within_bone = distance < WITHIN_BONE * survey.along[nearest].radius.max(survey.along[next].radius);
         let goes_on = survey.aims[joint].next.is_some() || survey.reaches[joint] > GOES_ON * survey.along[joint].radius;
         let is_by_skin = survey.hints[top] != Hint::Control && survey.gaps[joint] < NEAR_SKIN;
         let ends_limb = is_by_skin
-            && survey.skeleton.children(host).is_empty()
+            && survey.is_last(host)
             && (survey.is_buried(joint) || survey.reaches[joint] > 0.0 || self.is_named_as_part(joint, host));
         let is_placed = survey.is_buried(joint) || is_by_skin && survey.skeleton.subtree(top).len() > 1;
         ends_limb || goes_on && is_placed && !is_within_bone

@@ -1,5 +1,7 @@
 //! Finds the joints at the top of the hierarchy that only carry the character.
 
+use std::iter::successors;
+
 use super::enclosure::Enclosure;
 use super::names::Hint;
 use super::role::Role;
@@ -22,24 +24,40 @@ const UNCOVERED: f64 = 0.5;
 const FIRST_STRETCH: f64 = 0.6;
 /// A spine and two legs.
 const HIPS_BRANCHES: usize = 3;
+/// No more joints than this are looked through for a root below them.
+const WRAPPERS: usize = 3;
 
 impl Judge<'_> {
     pub fn roots(&mut self) {
         let skeleton = self.survey.skeleton;
         let mut is_top = vec![true; skeleton.len()];
         for joint in 0..skeleton.len() {
-            let main = skeleton.children(joint).iter().max_by_key(|&&child| skeleton.subtree(child).len());
             is_top[joint] = skeleton.parent(joint).is_none_or(|parent| is_top[parent] && self.is_helper(parent));
-            if let Some(reason) = main.filter(|_| is_top[joint]).and_then(|&main| self.why_root(joint, main)) {
+            if !is_top[joint] {
+                continue;
+            }
+            let carried = || self.carries_root(joint).then_some("it stands outside the mesh and carries a root");
+            if let Some(reason) = self.why_root(joint).or_else(carried) {
                 self.rule(joint, Role::Root, reason);
             }
         }
     }
 
-    /// `main` is the child with the most joints below it.
-    fn why_root(&self, joint: usize, main: usize) -> Option<&'static str> {
+    /// The child with the most joints below it.
+    fn main_child(&self, joint: usize) -> Option<usize> {
+        let skeleton = self.survey.skeleton;
+        skeleton.children(joint).iter().copied().max_by_key(|&child| skeleton.subtree(child).len())
+    }
+
+    /// Exporters wrap a rig in joints of their own, which must not hide its root.
+    fn carries_root(&self, joint: usize) -> bool {
+        let below = |&above: &usize| self.main_child(above).filter(|_| !self.survey.is_buried(above));
+        successors(Some(joint), below).skip(1).take(WRAPPERS).any(|inner| self.why_root(inner).is_some())
+    }
+
+    fn why_root(&self, joint: usize) -> Option<&'static str> {
         let (survey, skeleton) = (self.survey, self.survey.skeleton);
-        let children = skeleton.children(joint);
+        let (children, main) = (skeleton.children(joint), self.main_child(joint)?);
         let trunk = Segment::new(survey.heads[joint], survey.heads[main]);
         let is_named = survey.hints[joint] == Hint::Root;
         let is_above_hips = survey.body.hips.is_some_and(|hips| skeleton.subtree(main).contains(&hips));
@@ -66,6 +84,8 @@ impl Judge<'_> {
             Some("it carries the skeleton from the floor")
         } else if children.len() == 1 && skeleton.children(main).len() > 1 && (is_named || has_no_bone) {
             Some("it only carries the joint at which the skeleton branches")
+        } else if is_named && has_no_bone && (is_above_hips || children.len() == 1) {
+            Some("it is named as a root, and leads to no bone of its own")
         } else if is_in_doubt && children.iter().any(is_control) {
             Some("it carries controls, and leads to no bone of its own")
         } else if is_in_doubt && self.drift.range(joint, main) > WANDERS {

@@ -80,16 +80,18 @@ impl<'a> Shaper<'a> {
         }
     }
 
-    /// What lies beyond an end marker belongs to the bone that it ends.
+    /// What lies beyond an end marker belongs to the bone that it ends, as far as no other bone takes over.
     fn to_child(&self, joint: usize, next: usize) -> Vec<Segment> {
         let (survey, end) = (self.survey, self.survey.heads[next]);
-        let beyond = if self.verdicts[next].role == Role::End {
-            self.kept_off_body(next, survey.reaches[next] * LEAF_SHARE)
-        } else {
-            0.0
-        };
-        let extension = (beyond > survey.same_spot).then(|| Segment::new(end, end + survey.aims[next].way * beyond));
-        [Segment::new(survey.heads[joint], end)].into_iter().chain(extension).collect()
+        let bone = Segment::new(survey.heads[joint], end);
+        if self.verdicts[next].role != Role::End {
+            return vec![bone];
+        }
+        let beyond = |length: f64| end + survey.aims[next].way * length;
+        let whole = Segment::new(bone.from, beyond(self.kept_off_body(next, survey.reaches[next] * LEAF_SHARE)));
+        let free = self.up_to_next_joint(joint, whole).length() - bone.length();
+        let extension = self.territory.unclaimed(joint, Segment::new(end, beyond(free.max(0.0))));
+        [bone].into_iter().chain((extension.length() > survey.same_spot).then_some(extension)).collect()
     }
 
     /// For a joint that no child continues: a segment along its axis, and one to each child that branches off.

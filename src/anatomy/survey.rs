@@ -200,6 +200,16 @@ impl<'a> Survey<'a> {
         tops.any(|top| self.skeleton.subtree(top).contains(&joint))
     }
 
+    /// Whether the joint has no child, and is named as the mark of its parent's end.
+    pub fn is_marker(&self, joint: usize) -> bool {
+        self.hints[joint] == Hint::End && self.skeleton.children(joint).is_empty()
+    }
+
+    /// Whether nothing but such a marker hangs from the joint.
+    pub fn is_last(&self, joint: usize) -> bool {
+        self.skeleton.children(joint).iter().all(|&child| self.is_marker(child))
+    }
+
     /// Whether a good part of the skeleton hangs from the joint.
     pub fn carries_skeleton(&self, joint: usize) -> bool {
         self.skeleton.subtree(joint).len() as f64 > MAIN_SHARE * self.skeleton.len() as f64
