@@ -187,6 +187,23 @@ fn an_animated_blend_shape_passes_through_its_in_between() {
 }
 
 #[test]
+fn blend_shape_normals_are_named_as_lost_unless_they_are_zero() {
+    for turn in [0.0, 0.5] {
+        let Arm { mut fbx, geometry, .. } = arm();
+        let deformer = fbx.child(geometry, ["Deformer", "shapes", "BlendShape"], Vec::new());
+        let channel = fbx.child(deformer, ["Deformer", "grow", "BlendShapeChannel"], Vec::new());
+        let fields = vec![
+            leaf("Indexes", Field::Integers(vec![0])),
+            leaf("Vertices", Field::Numbers(vec![0.0, 1.0, 0.0])),
+            leaf("Normals", Field::Numbers(vec![turn, 0.0, 0.0])),
+        ];
+        fbx.child(channel, ["Geometry", "", "Shape"], fields);
+        let (_, warnings) = convert_in(&Folder::new(), &fbx);
+        assert_eq!(warnings.contains("blend-shape normals"), turn != 0.0, "{warnings}");
+    }
+}
+
+#[test]
 fn textures_are_embedded_or_found_near_the_model_and_all_else_is_named() {
     let Arm { mut fbx, mesh, .. } = arm();
     let material = fbx.child(mesh, ["Material", "skin", ""], vec![leaf("ShadingModel", text("phong"))]);

@@ -14,6 +14,8 @@ pub fn tally(scene: &ufbx::Scene, context: &mut Context) {
     let is_dual_quaternion = |skin: &&ufbx::SkinDeformer| {
         matches!(skin.skinning_method, SkinningMethod::DualQuaternion | SkinningMethod::BlendedDqLinear)
     };
+    let turns_normals =
+        |shape: &&ufbx::BlendShape| shape.normal_offsets.iter().any(|turn| [turn.x, turn.y, turn.z] != [0.0; 3]);
     let counts = [
         ("camera(s)", scene.cameras.len() + scene.stereo_cameras.len()),
         ("light(s)", scene.lights.len()),
@@ -31,6 +33,7 @@ pub fn tally(scene: &ufbx::Scene, context: &mut Context) {
         ),
         ("subdivision setting(s)", meshes().filter(|mesh| is_subdivided(mesh)).count()),
         ("further skin(s) on one mesh", meshes().map(|mesh| mesh.skin_deformers.len().saturating_sub(1)).sum()),
+        ("set(s) of blend-shape normals", (&scene.blend_shapes).into_iter().filter(turns_normals).count()),
         ("dual-quaternion setting(s)", (&scene.skin_deformers).into_iter().filter(is_dual_quaternion).count()),
         (
             "custom attribute(s)",

@@ -45,10 +45,11 @@ fn as_text(name: &str) -> String {
     if is_plain { name.to_owned() } else { format!("'{name}") }
 }
 
-/// A weight is never in the thousands, so a comma in one can only be a decimal comma.
+/// A weight is never in the thousands, so a comma in one can only be a decimal comma. Some locales write a true
+/// minus sign.
 fn decimal(cell: &str) -> Option<f64> {
     let (number, scale) = cell.strip_suffix('%').map_or((cell, 1.0), |percent| (percent, 0.01));
-    Some(number.trim().replace(',', ".").parse::<f64>().ok()? * scale)
+    Some(number.trim().replace(',', ".").replace('\u{2212}', "-").parse::<f64>().ok()? * scale)
 }
 
 /// A whole number, which may have thousands separators or zeros after a point. `1.000` could be either
@@ -163,4 +164,14 @@ pub fn parse_csv(text: &str) -> Checked<Vec<MeshTable>> {
         }
     }
     Ok(meshes)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_position_may_have_a_true_minus_sign() {
+        assert_eq!(["-0.25", "\u{2212}0,25", "\u{2212}2,5E\u{2212}01"].map(decimal), [Some(-0.25); 3]);
+    }
 }
