@@ -14,9 +14,9 @@ pub const SURROUNDS: f64 = 0.6;
 const OFF_CENTRE: f64 = 0.2;
 /// Where along a bone its rings are cast.
 const STATIONS: [f64; 3] = [0.15, 0.5, 0.85];
-/// In lengths of a nearby bone: how far outside the mesh a last bone may start, how far beside a sheet it may run,
-/// and for how long.
-const STEP_IN: f64 = 0.25;
+/// In lengths of a nearby bone: how wide a gap a last bone may cross, how far beside a sheet it may run, and for how
+/// long.
+const STEP: f64 = 0.25;
 const BESIDE: f64 = 0.4;
 const LONGEST_BESIDE: f64 = 3.0;
 /// An open tube's wall lies within this many of its median radii.
@@ -162,12 +162,8 @@ fn centring(ring: &[Wall]) -> f64 {
 /// How far the body goes on from `origin` in the unit direction `way`. `scale` is the length of a
 /// nearby bone, and the `ignored` islands are no part of the body.
 pub fn reach(surface: &Surface, origin: &Vec3, way: &Vec3, scale: f64, around: &Enclosure, ignored: &[usize]) -> f64 {
-    let through = reach_through_volume(
-        surface,
-        &Ray { origin: *origin, direction: *way },
-        if around.is_inside() { FAR } else { STEP_IN * scale },
-        ignored,
-    );
+    let (ray, step) = (Ray { origin: *origin, direction: *way }, SEAM.max(STEP * scale));
+    let through = reach_through_volume(surface, &ray, if around.is_inside() { FAR } else { step }, step, ignored);
     if around.is_inside() && through > 0.0 {
         return through;
     }
@@ -176,8 +172,9 @@ pub fn reach(surface: &Surface, origin: &Vec3, way: &Vec3, scale: f64, around: &
     through.max(reach_along_sheet(surface, origin, way, scale, wall.max(BESIDE * scale)))
 }
 
-/// To the far side of the first island within `gap`, and of those that overlap it.
-fn reach_through_volume(surface: &Surface, ray: &Ray, gap: f64, ignored: &[usize]) -> f64 {
+/// To the far side of the first island within `gap`, and of those that follow within a `step` of one another, as the
+/// pieces of a robot's limb do.
+fn reach_through_volume(surface: &Surface, ray: &Ray, gap: f64, step: f64, ignored: &[usize]) -> f64 {
     let mut hits = surface.hits(ray, FAR);
     hits.retain(|hit| !ignored.contains(&hit.island));
     hits.sort_by_key(|hit| hit.island);
@@ -191,7 +188,7 @@ fn reach_through_volume(surface: &Surface, ray: &Ray, gap: f64, ignored: &[usize
     let start = spans.first().map_or(0.0, |span| span.0).min(gap);
     spans
         .into_iter()
-        .fold(0.0, |end: f64, (enter, exit)| if enter <= end.max(start) + SEAM { exit.max(end) } else { end })
+        .fold(0.0, |end: f64, (enter, exit)| if enter <= end.max(start) + step { exit.max(end) } else { end })
 }
 
 /// For a bone beside a wing or a feather: walks on while that surface keeps abreast.

@@ -51,7 +51,8 @@ impl Judge<'_> {
 
     /// Exporters wrap a rig in joints of their own, which must not hide its root.
     fn carries_root(&self, joint: usize) -> bool {
-        let below = |&above: &usize| self.main_child(above).filter(|_| !self.survey.is_buried(above));
+        let may_wrap = |joint: usize| !self.survey.is_buried(joint) && self.survey.body.hips != Some(joint);
+        let below = |&above: &usize| self.main_child(above).filter(|_| may_wrap(above));
         successors(Some(joint), below).skip(1).take(WRAPPERS).any(|inner| self.why_root(inner).is_some())
     }
 
@@ -69,6 +70,7 @@ impl Judge<'_> {
                 survey.gaps[child] > FAR_OUTSIDE && skeleton.children(child).is_empty() && survey.is_buried(main);
             !survey.is_buried(child) && (floats || survey.hints[child] == Hint::Control)
         };
+        let repeats_other_bones = || survey.points_along_another(joint, survey.bone(joint).length());
         let is_in_doubt = has_no_bone || !survey.along[joint].is_deep();
 
         if skeleton.joints[main].humanoid.as_deref() == Some("hips") {
@@ -84,8 +86,8 @@ impl Judge<'_> {
             Some("it carries the skeleton from the floor")
         } else if children.len() == 1 && skeleton.children(main).len() > 1 && (is_named || has_no_bone) {
             Some("it only carries the joint at which the skeleton branches")
-        } else if is_named && has_no_bone && (is_above_hips || children.len() == 1) {
-            Some("it is named as a root, and leads to no bone of its own")
+        } else if is_named && (has_no_bone && (is_above_hips || children.len() == 1) || repeats_other_bones()) {
+            Some("it is named as a root, and has no bone of its own")
         } else if is_in_doubt && children.iter().any(is_control) {
             Some("it carries controls, and leads to no bone of its own")
         } else if is_in_doubt && self.drift.range(joint, main) > WANDERS {

@@ -20,7 +20,7 @@ const CUT_SHORT: f64 = 0.6;
 const STUB: f64 = 0.5;
 /// Another joint ends a guessed bone if it is within this share of that one's length from it, and past the second.
 const ON_BONE: f64 = 0.15;
-const PAST_START: f64 = 0.2;
+const PAST_START: f64 = 0.05;
 
 pub struct Shaper<'a> {
     survey: &'a Survey<'a>,
@@ -109,7 +109,7 @@ impl<'a> Shaper<'a> {
 
         let as_jaw = self.skull.as_ref().and_then(|skull| skull.jaw).filter(|jaw| jaw.0 == joint);
         let tip = self.tips[joint].or(as_jaw.map(|jaw| jaw.1));
-        let to_surface = to(head + way * self.leaf_length(joint));
+        let to_surface = self.up_to_next_joint(joint, to(head + way * self.leaf_length(joint)));
         let main = match tip.filter(|tip| limbs.is_empty() && (tip - head).dot(&way) > survey.same_spot) {
             Some(tip) => to(tip),
             // A skull goes on past its eyes and ears, where a palm stops at its fingers.
@@ -117,7 +117,7 @@ impl<'a> Shaper<'a> {
                 let to_children = ahead.iter().sum::<f64>() / ahead.len() as f64;
                 to(head + way * to_children.max(self.territory.unclaimed(joint, to_surface).length()))
             }
-            None => self.territory.unclaimed(joint, self.up_to_next_joint(joint, to_surface)),
+            None => self.territory.unclaimed(joint, to_surface),
         };
         // A pelvis or a chest reaches out to each limb. Branches to all the fingers would crowd out their own bones.
         let is_fan = ahead.len() >= FAN;
@@ -139,7 +139,7 @@ impl<'a> Shaper<'a> {
         if intrudes { length.min(self.survey.scales[joint]) } else { length }
     }
 
-    /// A shin whose foot hangs elsewhere in the hierarchy still ends at that foot.
+    /// A shin or a chest still ends at a foot or a neck that hangs elsewhere in the hierarchy.
     fn up_to_next_joint(&self, joint: usize, mut bone: Segment) -> Segment {
         let (survey, whole) = (self.survey, bone);
         let width = (ON_BONE * whole.length()).min(survey.along[joint].radius);

@@ -90,3 +90,36 @@ fn a_fingertip_does_not_run_on_through_the_limb_that_it_touches() {
     let length = (tail(&joint(&model, "middle_3.L")) - head).norm();
     assert!((0.01..0.06).contains(&length), "{length}");
 }
+
+/// A trunk, and a neck and head that hang from the root, as in a Rigify export of only the deforming joints.
+fn with_detached_neck(on_chest: &str, head: Vec3) -> Model {
+    let mut model = Model::default();
+    let up = |y: f64| v(0.0, y, 0.0);
+    model.chain(&["hips", "waist", "belly", "chest"], "", &[0.0, 0.2, 0.4, 0.6, 0.75].map(up));
+    model.joint(on_chest, "chest", head, 2.0 * head - up(0.6));
+    model.chain(&["neck", "head", "head_end"], "", &[up(0.75), v(0.0, 0.85, 0.1), v(0.0, 1.6, 0.1), v(0.0, 1.7, 0.1)]);
+    model.skin();
+    model.mesh("Body", &Shape::capsule(up(0.0), up(1.6), 0.15));
+    model
+}
+
+#[test]
+fn a_chest_leaves_the_head_to_a_neck_that_hangs_from_the_root() {
+    for (child, head) in [("chest_end", v(0.0, 0.75, 0.0)), ("clavicle", v(0.07, 0.72, 0.0))] {
+        let model = with_detached_neck(child, head);
+        let vertices = bind(&model).vertices("Body");
+        let mut skull = vertices.iter().filter(|vertex| vertex.position.y > 1.15);
+        assert!(skull.all(|vertex| vertex.weight("head") > 0.9), "with {child}");
+    }
+}
+
+#[test]
+fn a_last_bone_crosses_the_gap_between_the_pieces_of_a_robot() {
+    let mut model = Model::default();
+    let up = |y: f64| v(0.0, y, 0.0);
+    model.chain(&["b0", "b1", "b2"], "", &[0.0, 0.5, 1.0, 1.5].map(up));
+    model.skin();
+    model.mesh("Upper", &Shape::capsule(up(0.0), up(0.96), 0.06));
+    model.mesh("Lower", &Shape::capsule(up(1.11), up(1.5), 0.06));
+    assert!(bind(&model).vertices("Lower").iter().all(|vertex| vertex.weight("b2") > 0.99));
+}

@@ -245,6 +245,50 @@ fn a_control_that_floats_beside_the_body_and_carries_a_part_of_it_takes_no_weigh
 }
 
 #[test]
+fn joints_that_wrap_a_rig_hide_none_of_its_roots() {
+    let mut model = Model::default();
+    let along = |z: f64| v(0.0, 0.6, z);
+    model.joint("scene", "", v(0.0, 0.0, 0.0), v(0.0, 0.0, 1.0));
+    model.joint("rig", "scene", v(0.0, 0.0, 0.0), v(0.0, 0.0, 1.0));
+    model.joint("carrier", "rig", v(0.0, 0.15, 0.0), v(0.0, 0.15, 1.0));
+    model.chain(&["a", "b", "c", "d"], "carrier", &[-0.5, -0.2, 0.1, 0.4, 0.6].map(along));
+    let mut body = Shape::capsule(along(-0.5), along(0.6), 0.15);
+    for (foot, x) in [(["l1", "l2"], 0.1), (["r1", "r2"], -0.1)] {
+        let points = [0.3, 0.4, 0.5].map(|z| v(x, 0.05, z));
+        model.chain(&foot, "rig", &points);
+        body = body.and(&Shape::capsule(points[0], points[2], 0.04));
+    }
+    model.mesh("Body", &body);
+    let roles = roles(&model, true);
+    assert_eq!(["scene", "rig", "carrier"].map(|joint| roles[joint]), [Role::Root; 3]);
+    assert!(roles["a"].deforms() && roles["l1"].deforms());
+}
+
+#[test]
+fn a_root_in_the_middle_of_a_fish_takes_no_weight() {
+    let along = |z: f64| v(0.0, 0.0, z);
+    for aim in [along(1.0), v(0.0, 1.0, 0.0)] {
+        let mut model = Model::default();
+        model.joint("Armature", "", along(0.0), aim);
+        model.chain(&["a", "b", "c", "d"], "Armature", &[0.5, 0.2, -0.1, -0.4, -0.6].map(along));
+        model.mesh("Body", &Shape::capsule(along(-0.6), along(0.5), 0.15));
+        assert_eq!(roles(&model, false)["Armature"], Role::Root, "aimed at {aim:?}");
+    }
+}
+
+#[test]
+fn end_markers_do_not_make_a_control_of_a_foot_that_hangs_from_the_root() {
+    let mut model = Model::default();
+    let leg = ["hips", "thigh", "shin", "shin_end"];
+    model.chain(&leg, "", &[2.0, 1.6, 1.0, 0.4, 0.3].map(|y| v(0.0, y, 0.0)));
+    model.chain(&["IK_foot", "toe", "toe_end"], "", &[0.4, 0.33, 0.0, -0.1].map(|y| v(0.0, y, 0.0)));
+    model.skin();
+    model.mesh("Leg", &Shape::capsule(v(0.0, 0.0, 0.0), v(0.0, 2.0, 0.0), 0.06));
+    let vertices = bind(&model).vertices("Leg");
+    assert!(vertices.iter().filter(|vertex| vertex.position.y < 0.2).all(|vertex| vertex.weight("toe") > 0.9));
+}
+
+#[test]
 fn a_word_in_every_name_changes_no_role() {
     // A pelvis that points down from the spot where the spine starts.
     let model = |suffix: &str| {
