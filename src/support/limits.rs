@@ -2,8 +2,8 @@
 
 use super::error::{Checked, Fault};
 
-/// Fuzzing keeps the checks and shrinks the room, so that each run stays quick.
-const ROOM: usize = if cfg!(fuzzing) { 2_000 } else { 1 };
+/// Fuzzing keeps the checks and shrinks the room, so that each run stays quick. The mannequin must still fit.
+const ROOM: usize = if cfg!(fuzzing) { 1_000 } else { 1 };
 
 /// A GLB counts its bytes in 32 bits.
 pub const FILE_BYTES: usize = u32::MAX as usize;
