@@ -1,4 +1,4 @@
-//! Automatic skin weights for glTF characters.
+//! Rigs, skins, corrects and animates 3D characters, and writes glTF.
 //!
 //! ```
 //! use autorig::{Asset, BindOptions, ReadOptions};
@@ -10,13 +10,15 @@
 //! # Ok::<(), autorig::Error>(())
 //! ```
 //!
-//! The library never prints, exits or panics on input.
+//! The library never exits or panics on input, and only `run_command_line` prints.
 
 #![warn(missing_docs)]
 
 mod anatomy;
 mod animation;
 mod checks;
+#[cfg(feature = "cli")]
+mod cli;
 mod formats;
 #[cfg(test)]
 #[path = "../fixtures/generator/mod.rs"]
@@ -40,12 +42,14 @@ pub use checks::options::CheckOptions;
 pub use checks::reference::JointTree;
 pub use checks::rules::{Rule, Severity};
 pub use checks::target::Target;
+#[cfg(feature = "cli")]
+pub use cli::run_command_line;
 pub use formats::gltf::storage::asset::Asset;
 pub use model::{Topology, WeightFormat};
 pub use ops::bind::options::{BindOptions, RigidMesh};
 pub use ops::bind::report::{JointReport, MeshReport, MeshStatus, PartReport, Report, SkeletonReport};
 pub use ops::bind::run::{bind, inspect};
-pub use ops::check::{check, check_unreadable, joint_tree};
+pub use ops::check::{check, joint_tree};
 pub use ops::clips::{ClipSummary, list_clips};
 pub use ops::compare::{CompareOptions, compare, compare_with};
 pub use ops::convert::{ConvertReport, convert};
@@ -77,6 +81,4 @@ pub use skinning::edit::report::EditReport;
 pub use skinning::heat::part::PartKind;
 pub use skinning::request::{Method, Progress, Stage};
 pub use support::error::Error;
-pub use support::files::write_file;
-pub use support::patterns::near_names;
 pub use support::setting::Setting;

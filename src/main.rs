@@ -1,7 +1,5 @@
 //! The `autorig` command.
 
-mod cli;
-
 /// A bind is short enough for page faults to matter, and this allocator causes far fewer.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -12,5 +10,5 @@ const RETURNED_AT_ONCE: std::ffi::c_long = 6 << 10;
 
 fn main() -> std::process::ExitCode {
     mimalloc::option_set(mimalloc::sys::mi_option_arena_purge_immediate_size, RETURNED_AT_ONCE);
-    cli::main()
+    autorig::run_command_line(std::env::args_os()).into()
 }

@@ -20,6 +20,8 @@ const LAYERS: [&[&str]; 10] = [
 ];
 /// Only `ops` joins formats to algorithms.
 const BELOW_FORMATS: [&str; 3] = ["support", "math", "model"];
+/// The command line reaches all else through the library's public names, as any other program would.
+const BELOW_CLI: [&str; 2] = ["support", "ops"];
 
 type Module = Vec<String>;
 
@@ -99,11 +101,16 @@ fn violations(sources: &BTreeMap<Module, String>) -> Vec<String> {
     let mut imports = imports(sources);
     let height = |folder: &str| LAYERS.iter().position(|row| row.contains(&folder)).expect("each folder has a layer");
     let is_allowed = |from: &str, to: &str| {
-        from == to || height(to) < height(from) && (from != "formats" || BELOW_FORMATS.contains(&to))
+        let is_in_reach = match from {
+            "formats" => BELOW_FORMATS.contains(&to),
+            "cli" => BELOW_CLI.contains(&to),
+            _ => true,
+        };
+        from == to || height(to) < height(from) && is_in_reach
     };
     let mut found = Vec::new();
     for (from, targets) in &imports {
-        let upward = targets.iter().filter(|to| to.first().is_none_or(|to| !is_allowed(&from[0], to)));
+        let upward = targets.iter().filter(|to| !to.first().map_or(from[0] == "cli", |to| is_allowed(&from[0], to)));
         found.extend(upward.map(|to| format!("{} imports crate::{}", from.join("::"), to.join("::"))));
     }
     // What is left after peeling off the files at either end of a chain lies on a circle.
@@ -133,9 +140,11 @@ fn each_kind_of_wrong_import_is_noticed() {
         ("model/c", "fn c() { super::b::b() }"),
         ("formats/d", "use crate::{math::a::A, skinning::e};"),
         ("skinning/e", "use crate::Asset;"),
+        ("cli/f", "use crate::{Asset, math::a::A};"),
     ];
     let sources = files.map(|(path, text)| (path.split('/').map(str::to_owned).collect(), text.to_owned())).into();
     let expected = [
+        "cli::f imports crate::math::a",
         "formats::d imports crate::skinning::e",
         "math::a imports crate::model::b",
         "skinning::e imports crate::",

@@ -1,4 +1,9 @@
-//! Exit codes besides success.
+//! How a run ends.
 
-pub const FOUND_SOMETHING: u8 = 1;
-pub const BAD_INPUT: u8 = 2;
+/// The standard library's type cannot give its number back, which a caller in another language needs.
+#[derive(Clone, Copy)]
+pub enum ExitCode {
+    Success = 0,
+    FoundSomething = 1,
+    BadInput = 2,
+}

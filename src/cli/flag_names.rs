@@ -1,6 +1,6 @@
 //! The flag for each option that the library names.
 
-use autorig::Setting;
+use crate::Setting;
 
 /// The options whose flag is not their own name with dashes.
 const FLAGS: &[(&str, &str)] = &[

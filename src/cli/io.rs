@@ -4,11 +4,11 @@ use std::io::{IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use autorig::{Asset, ModelFormat, ReadOptions, UpAxis};
 use clap::{Args, ValueEnum};
 
 use crate::cli::output;
 use crate::cli::output::Failure;
+use crate::{Asset, ModelFormat, ReadOptions, UpAxis};
 
 #[derive(Args, Clone)]
 pub struct ReadFlags {
@@ -46,7 +46,7 @@ pub struct WriteFlags {
 impl WriteFlags {
     /// The asset as it is to be written, and a warning if an engine would miss its weights.
     pub fn prepare(&self, asset: Asset) -> Result<(Asset, Option<String>)> {
-        let asset = if self.decompress { autorig::decompress(asset)? } else { asset };
+        let asset = if self.decompress { crate::decompress(asset)? } else { asset };
         let warning =
             "its weights lie outside its Draco data, where Unity's glTFast reads none; add --decompress for Unity";
         let warning = asset.has_weights_outside_draco().then(|| warning.to_owned());
@@ -68,12 +68,12 @@ pub fn is_stream(path: &Path) -> bool {
 
 impl ReadFlags {
     /// Reads a file that is only looked at, and so needs no textures. It prints what did not carry over.
-    pub fn read(&self, path: &Path) -> Result<Asset, autorig::Error> {
+    pub fn read(&self, path: &Path) -> Result<Asset, crate::Error> {
         Ok(self.with_warnings_printed(path, self.read_with(path, without_images())?))
     }
 
     /// For a caller that prints the [`warnings`](Self::warnings) itself.
-    pub fn read_silently(&self, path: &Path) -> Result<Asset, autorig::Error> {
+    pub fn read_silently(&self, path: &Path) -> Result<Asset, crate::Error> {
         self.read_with(path, ReadOptions::default())
     }
 
@@ -123,7 +123,7 @@ impl ReadFlags {
         asset
     }
 
-    fn read_with(&self, path: &Path, mut options: ReadOptions) -> Result<Asset, autorig::Error> {
+    fn read_with(&self, path: &Path, mut options: ReadOptions) -> Result<Asset, crate::Error> {
         let axes = [UpAxis::X, UpAxis::Y, UpAxis::Z, UpAxis::MinusX, UpAxis::MinusY, UpAxis::MinusZ];
         (options.scale, options.up) = (self.scale, self.up.map(|up| axes[up as usize]).unwrap_or_default());
         options.allow_root.clone_from(&self.allow_root);
@@ -136,9 +136,7 @@ impl ReadFlags {
 }
 
 fn without_images() -> ReadOptions {
-    let mut options = ReadOptions::default();
-    options.skip_images = true;
-    options
+    ReadOptions { skip_images: true, ..Default::default() }
 }
 
 fn refuse_terminal(path: &Path) -> Result<()> {
@@ -178,7 +176,7 @@ pub fn write(bytes: &[u8], path: &Path) -> Result<()> {
             .and_then(|()| std::io::stdout().flush())
             .context("cannot write to stdout");
     }
-    Ok(autorig::write_file(path, bytes)?)
+    Ok(crate::support::files::write_file(path, bytes)?)
 }
 
 /// Refuses an output that cannot work before any time is spent on it.

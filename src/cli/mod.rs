@@ -10,8 +10,8 @@ mod io;
 mod output;
 mod values;
 
+use std::ffi::OsString;
 use std::num::NonZeroUsize;
-use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use clap::{CommandFactory, Parser, Subcommand};
@@ -19,12 +19,12 @@ use clap::{CommandFactory, Parser, Subcommand};
 use commands::{
     bind, check, compare, convert, correct, explain, inspect, manual, pose, preview, retarget, rig, transfer, weights,
 };
-use exit::BAD_INPUT;
+use exit::ExitCode;
 use output::Failure;
 
 const MOST_THREADS: usize = 256;
 
-/// Automatic skin weights for glTF characters.
+/// Rigs, skins, corrects and animates 3D characters, and writes glTF.
 #[derive(Parser)]
 #[command(name = "autorig", version)]
 struct Cli {
@@ -69,12 +69,28 @@ enum Command {
     Man,
 }
 
-pub fn main() -> ExitCode {
-    autorig::Setting::spell_with(flag_names::flag_of);
-    run(Cli::parse()).unwrap_or_else(|error| {
-        output::error(&Failure::of(&error));
-        ExitCode::from(BAD_INPUT)
-    })
+/// Does all that the `autorig` program does with these arguments, of which the first is the program's name, and
+/// returns its exit code. It takes over the standard streams and sets up the process's threads, so call it once.
+///
+/// ```
+/// assert_eq!(autorig::run_command_line(["autorig", "check", "fixtures/gone.glb"]), 2);
+/// ```
+pub fn run_command_line(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
+    crate::Setting::spell_with(flag_names::flag_of);
+    let code = match Cli::try_parse_from(arguments) {
+        Ok(cli) => run(cli).unwrap_or_else(|error| {
+            output::error(&Failure::of(&error));
+            ExitCode::BadInput
+        }),
+        Err(usage) => {
+            // With the stream gone there is nowhere left to complain.
+            let _ = usage.print();
+            if usage.use_stderr() { ExitCode::BadInput } else { ExitCode::Success }
+        }
+    };
+    // Another language's runtime does not flush Rust's buffer when it exits.
+    let _ = std::io::Write::flush(&mut std::io::stdout());
+    code as u8
 }
 
 fn run(cli: Cli) -> Result<ExitCode> {

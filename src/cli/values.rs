@@ -46,6 +46,6 @@ pub fn suggestion(word: &str, known: &[&str]) -> String {
     const ALIKE: f64 = 0.75;
     let word = word.to_lowercase();
     let is_like = |name: &&&str| name.contains(&word) || strsim::jaro_winkler(&word, name) > ALIKE;
-    let near = autorig::near_names(&word, known.iter().copied());
+    let near = crate::support::patterns::near_names(&word, known.iter().copied());
     near.first().filter(is_like).map(|name| format!("did you mean `{name}`? ")).unwrap_or_default()
 }

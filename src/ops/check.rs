@@ -33,11 +33,7 @@ pub fn check(asset: &Asset, options: &CheckOptions) -> Vec<Finding> {
 }
 
 /// The findings for a file that could not be opened.
-///
-/// ```
-/// let error = autorig::Asset::open("gone.glb", &Default::default()).unwrap_err();
-/// assert_eq!(autorig::check_unreadable(&error, &Default::default())[0].rule, autorig::Rule::Unreadable);
-/// ```
+#[cfg(feature = "cli")]
 pub fn check_unreadable(error: &Error, options: &CheckOptions) -> Vec<Finding> {
     options.rate(vec![Finding::unreadable(error)])
 }

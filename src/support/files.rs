@@ -31,6 +31,7 @@ pub fn too_large(most: usize, kind: &str) -> Fault {
 }
 
 /// Writes a picture, an export or any other file the way that assets are saved: whole or not at all.
+#[cfg(feature = "cli")]
 pub fn write_file(path: impl AsRef<Path>, bytes: &[u8]) -> Result<(), Error> {
     write_atomically(path.as_ref(), &[bytes], false)
 }

@@ -8,3 +8,4 @@ pub mod patterns;
 pub mod sets;
 pub mod setting;
 pub mod text;
+pub mod versioned_toml;

@@ -109,10 +109,6 @@ impl<'a> Named<'a> {
 }
 
 /// The few candidates most like a mistyped name, best first. Case and wildcards do not count, and `_` is like `-`.
-///
-/// ```
-/// assert_eq!(autorig::near_names("Max_Influence", ["method", "max-influences"].into_iter())[0], "max-influences");
-/// ```
 pub fn near_names<'a>(wanted: &str, candidates: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
     let plain = |name: &str| name.to_lowercase().replace('_', "-");
     let wanted = plain(&wanted.replace(['*', '?'], ""));

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use anyhow::{Context, Result, bail};
-use autorig::ModelFormat;
 use clap::ValueEnum;
 use walkdir::WalkDir;
 
+use crate::ModelFormat;
 use crate::cli::io;
 use crate::cli::output::Failure;
 

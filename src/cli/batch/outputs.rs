@@ -111,7 +111,7 @@ pub fn leftovers_warning(verb: &impl Verb, arguments: &FileFlags, inputs: &[Inpu
 
 /// Whether `output` holds just what `input` would give now, so that replacing it loses nothing.
 fn is_made_from(verb: &impl Verb, arguments: &FileFlags, input: &Path, output: &Path) -> bool {
-    let digest = |asset: autorig::Asset| -> Result<blake3::Hash> {
+    let digest = |asset: crate::Asset| -> Result<blake3::Hash> {
         let mut hasher = blake3::Hasher::new();
         asset.write_glb(&mut hasher)?;
         Ok(hasher.finalize())
@@ -121,6 +121,6 @@ fn is_made_from(verb: &impl Verb, arguments: &FileFlags, input: &Path, output: &
 }
 
 fn has_no_mesh(arguments: &FileFlags, path: &Path) -> bool {
-    let report = arguments.read.read_silently(path).and_then(|asset| autorig::inspect(&asset, &Default::default()));
+    let report = arguments.read.read_silently(path).and_then(|asset| crate::inspect(&asset, &Default::default()));
     report.is_ok_and(|report| report.meshes.is_empty())
 }

@@ -1,7 +1,6 @@
 //! Runs a verb on one file, or on many with `--out-dir DIR`.
 
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 use serde::Serialize;
@@ -13,7 +12,7 @@ use super::stamp::Stamp;
 use super::verb::{FileFlags, Verb, write_outputs};
 use super::workers::Budget;
 use super::{inputs, workers};
-use crate::cli::exit::BAD_INPUT;
+use crate::cli::exit::ExitCode;
 use crate::cli::output;
 use crate::cli::output::{Failure, Format, GREEN, Plain, RED, counted};
 
@@ -73,7 +72,7 @@ fn run_many<V: Verb>(verb: &V, arguments: &FileFlags, folder: &Path) -> Result<E
     leftovers.iter().for_each(|warning| output::warning(folder.display(), warning));
     report::<V>(arguments, folder, &outcomes)?;
     let has_failed = outcomes.iter().any(|outcome| outcome.status == Status::Failed);
-    Ok(if has_failed { ExitCode::from(BAD_INPUT) } else { ExitCode::SUCCESS })
+    Ok(if has_failed { ExitCode::BadInput } else { ExitCode::Success })
 }
 
 fn run_file<V: Verb>(

@@ -1,12 +1,12 @@
 //! A verb on one file: `-o FILE`.
 
 use std::path::Path;
-use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 use serde::Serialize;
 
 use super::verb::{FileFlags, Verb, write_outputs};
+use crate::cli::exit::ExitCode;
 use crate::cli::output::{Failure, Format, Stopwatch};
 use crate::cli::{io, output};
 
@@ -57,5 +57,5 @@ pub fn run_one<V: Verb>(verb: &V, arguments: &FileFlags, input: &Path, output: &
                 .collect::<String>(),
         );
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(ExitCode::Success)
 }

@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use autorig::Asset;
 
 use super::inputs::Input;
 use super::verb::{FileFlags, Verb, sheet_path};
+use crate::Asset;
 
 /// Where `--incremental` keeps a hash for each output, below the output folder.
 const STAMPS: &str = ".autorig";
@@ -66,7 +66,7 @@ impl Stamp {
         };
         let _held = lock().with_context(|| format!("{}: cannot lock the file", self.lock.display()))?;
         write()?;
-        self.text().map_or(Ok(()), |text| Ok(autorig::write_file(&self.path, text.as_bytes())?))
+        self.text().map_or(Ok(()), |text| Ok(crate::support::files::write_file(&self.path, text.as_bytes())?))
     }
 
     /// The recipe together with the outputs as they are now, so that a changed output is made again.

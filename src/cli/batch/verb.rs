@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use autorig::{Asset, Progress};
 use clap::Args;
 use serde::Serialize;
 
@@ -13,6 +12,7 @@ use crate::cli::io;
 use crate::cli::io::ReadFlags;
 use crate::cli::io::WriteFlags;
 use crate::cli::output::Format;
+use crate::{Asset, Progress};
 
 pub trait Verb: Sync {
     /// As in "would bind" and "bound".
@@ -74,7 +74,7 @@ pub fn sheet_path(output: &Path) -> PathBuf {
 }
 
 pub fn write_outputs(asset: &Asset, output: &Path, with_sheet: bool) -> Result<()> {
-    let sheet = with_sheet.then(|| autorig::preview(asset, &Default::default())).transpose()?;
+    let sheet = with_sheet.then(|| crate::preview(asset, &Default::default())).transpose()?;
     io::save(asset, output)?;
     sheet.map_or(Ok(()), |sheet| io::write(&sheet, &sheet_path(output)))
 }

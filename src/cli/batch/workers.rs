@@ -6,10 +6,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Condvar, Mutex, PoisonError};
 
 use anyhow::{Context, Result};
-use autorig::Asset;
 use clap::Args;
 
 use super::inputs::{Shard, Wanted};
+use crate::Asset;
 use crate::cli::output::{Bar, Plain};
 
 #[derive(Args)]

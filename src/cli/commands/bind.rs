@@ -2,17 +2,17 @@
 
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 use anyhow::Result;
-use autorig::{Asset, MeshReport, MeshStatus, Progress, Report};
 use clap::Args;
 
 use crate::cli::batch::run::run_verb;
 use crate::cli::batch::verb::{FileFlags, Verb};
 use crate::cli::config::bind::BindFlags;
 use crate::cli::config::file::Config;
+use crate::cli::exit::ExitCode;
 use crate::cli::output::{GREEN, Plain, counted, topology_counts};
+use crate::{Asset, MeshReport, MeshStatus, Progress, Report};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -48,7 +48,7 @@ impl Verb for Bind<'_> {
         let settings = self.config.bind(input, &self.arguments.flags);
         let mut options = settings.flags.options(&self.arguments.files.read)?;
         options.progress = progress;
-        autorig::bind(asset, &options).map_err(|error| settings.trace(error))
+        crate::bind(asset, &options).map_err(|error| settings.trace(error))
     }
 
     fn warnings(report: &Report) -> &[String] {

@@ -2,18 +2,17 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 use anyhow::Result;
-use autorig::Severity;
 use clap::Args;
 
+use crate::Severity;
 use crate::cli::batch::workers::ManyFlags;
 use crate::cli::batch::{inputs, workers};
 use crate::cli::config::baseline::Baseline;
 use crate::cli::config::check::CheckFlags;
 use crate::cli::config::file::ConfigFlags;
-use crate::cli::exit::FOUND_SOMETHING;
+use crate::cli::exit::ExitCode;
 use crate::cli::io::ReadFlags;
 use crate::cli::output;
 use crate::cli::output::{CheckedFile, FindingFormat, GREEN, Plain, counted, render_findings};
@@ -51,7 +50,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     let paths: Vec<&PathBuf> = inputs.iter().map(|input| &input.path).collect();
     let settings: Vec<_> = paths.iter().map(|path| config.check(path, &arguments.flags)).collect();
     let references = read_each(settings.iter().map(|(flags, _)| &flags.same_skeleton), |path| {
-        Ok(autorig::joint_tree(&arguments.read.open_to_look(path)?)?)
+        Ok(crate::joint_tree(&arguments.read.open_to_look(path)?)?)
     })?;
     let wanted = settings.iter().map(|(flags, _)| &flags.baseline).filter(|_| arguments.write_baseline.is_none());
     let baselines = read_each(wanted, Baseline::read)?;
@@ -64,9 +63,9 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
         let findings = match arguments.read.read(path) {
             Ok(asset) => {
                 let _claim = budget.claim(&asset);
-                autorig::check(&asset, &options)
+                crate::check(&asset, &options)
             }
-            Err(error) => autorig::check_unreadable(&error, &options),
+            Err(error) => crate::ops::check::check_unreadable(&error, &options),
         };
         let (known, findings) = match flags.baseline.as_ref().and_then(|path| baselines.get(path)) {
             Some(baseline) => baseline.split(path, findings),
@@ -87,7 +86,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     }
     files.iter_mut().for_each(|file| keep_shown(file, arguments));
     output::result(&render_findings(arguments.format, &files, arguments.quiet)?)?;
-    Ok(if files.iter().any(|file| file.failed) { ExitCode::from(FOUND_SOMETHING) } else { ExitCode::SUCCESS })
+    Ok(if files.iter().any(|file| file.failed) { ExitCode::FoundSomething } else { ExitCode::Success })
 }
 
 /// Reads each of the files that the settings name, once.
@@ -118,5 +117,5 @@ fn write_baseline(mut baseline: Baseline, paths: &[&PathBuf], files: &[CheckedFi
         let checked = counted(files.len(), "file", "files");
         output::result(&format!("{GREEN}Accepted{GREEN:#} {findings} in {checked}: {}\n", Plain(path.display())))?;
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(ExitCode::Success)
 }

@@ -3,19 +3,18 @@
 use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 use anyhow::{Result, bail};
-use autorig::{CompareOptions, Comparison, JointDifference};
 use clap::Args;
 use serde::Serialize;
 
 use crate::cli::batch::inputs;
-use crate::cli::exit::FOUND_SOMETHING;
+use crate::cli::exit::ExitCode;
 use crate::cli::io::ReadFlags;
 use crate::cli::output;
 use crate::cli::output::{Failure, Format, GREEN, Plain, RED, counted};
 use crate::cli::values::non_negative;
+use crate::{CompareOptions, Comparison, JointDifference};
 
 const WORST_JOINTS: usize = 5;
 
@@ -62,7 +61,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
             bail!(Failure::new(problem, "name two files, or two folders"))
         }
     };
-    Ok(if failed { ExitCode::from(FOUND_SOMETHING) } else { ExitCode::SUCCESS })
+    Ok(if failed { ExitCode::FoundSomething } else { ExitCode::Success })
 }
 
 fn compare_files(arguments: &Arguments) -> Result<bool> {
@@ -102,9 +101,8 @@ fn compare_folders(arguments: &Arguments) -> Result<bool> {
 
 impl Arguments {
     fn compare(&self, a: &Path, b: &Path) -> Result<Comparison> {
-        let mut options = CompareOptions::default();
-        options.clips = self.clips;
-        Ok(autorig::compare_with(&self.read.open_to_look(a)?, &self.read.open_to_look(b)?, &options)?)
+        let options = CompareOptions { clips: self.clips };
+        Ok(crate::compare_with(&self.read.open_to_look(a)?, &self.read.open_to_look(b)?, &options)?)
     }
 
     /// A sentence for each limit that is exceeded.

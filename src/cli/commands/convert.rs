@@ -1,15 +1,15 @@
 //! `autorig convert`.
 
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 use anyhow::Result;
-use autorig::{Asset, ConvertReport, Progress};
 use clap::Args;
 
 use crate::cli::batch::run::run_verb;
 use crate::cli::batch::verb::{FileFlags, Verb};
+use crate::cli::exit::ExitCode;
 use crate::cli::output::{GREEN, Plain, counted};
+use crate::{Asset, ConvertReport, Progress};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -37,7 +37,7 @@ impl Verb for Convert {
     }
 
     fn apply(&self, _: &Path, asset: Asset, _: Option<Progress>) -> Result<(Asset, ConvertReport)> {
-        Ok(autorig::convert(asset)?)
+        Ok(crate::convert(asset)?)
     }
 
     fn warnings(report: &ConvertReport) -> &[String] {

@@ -1,18 +1,18 @@
 //! `autorig correct`.
 
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 use anyhow::Result;
-use autorig::{Asset, CorrectOptions, CorrectReport, PoseOptions, Progress, Sculpt};
 use clap::Args;
 
 use super::pose::parse_joint_and_numbers;
 use crate::cli::batch::run::run_verb;
 use crate::cli::batch::verb::{FileFlags, Verb};
 use crate::cli::config::check::Engine;
+use crate::cli::exit::ExitCode;
 use crate::cli::output::{GREEN, Plain, counted};
 use crate::cli::values;
+use crate::{Asset, CorrectOptions, CorrectReport, PoseOptions, Progress, Sculpt};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -93,7 +93,7 @@ impl Verb for Arguments {
     }
 
     fn apply(&self, _: &Path, asset: Asset, _: Option<Progress>) -> Result<(Asset, CorrectReport)> {
-        Ok(autorig::correct(asset, &self.options()?)?)
+        Ok(crate::correct(asset, &self.options()?)?)
     }
 
     fn warnings(report: &CorrectReport) -> &[String] {

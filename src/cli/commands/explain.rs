@@ -1,12 +1,11 @@
 //! `autorig explain`.
 
-use std::process::ExitCode;
-
 use anyhow::Result;
-use autorig::Rule;
 use clap::Args;
 
+use crate::Rule;
 use crate::cli::config::check::{RuleName, RuleParser};
+use crate::cli::exit::ExitCode;
 use crate::cli::output;
 use crate::cli::output::BOLD;
 
@@ -35,5 +34,5 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
             .map(|&rule| format!("{:22} {:8} {}{}\n", rule.name(), severity(rule), rule.summary(), note(rule)))
             .collect(),
     })?;
-    Ok(ExitCode::SUCCESS)
+    Ok(ExitCode::Success)
 }

@@ -3,18 +3,18 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 use anyhow::Result;
-use autorig::{ClipSummary, MeshReport, MeshStatus, Report, SkeletonReport};
 use clap::Args;
 use serde::Serialize;
 
 use crate::cli::config::bind::BindFlags;
 use crate::cli::config::file::ConfigFlags;
+use crate::cli::exit::ExitCode;
 use crate::cli::io::ReadFlags;
 use crate::cli::output;
 use crate::cli::output::{BOLD, DIM, Format, Plain, counted, topology_counts};
+use crate::{ClipSummary, MeshReport, MeshStatus, Report, SkeletonReport};
 
 /// Deeper joints are not indented further, or a long chain would print quadratically much.
 const DEEPEST_INDENT: usize = 40;
@@ -46,9 +46,9 @@ struct Inspection<'a> {
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     let settings = arguments.config.load()?.bind(&arguments.input, &arguments.flags);
     let (asset, options) = (arguments.read.open_to_look(&arguments.input)?, settings.flags.options(&arguments.read)?);
-    let report = autorig::inspect(&asset, &options).map_err(|error| settings.trace(error))?;
+    let report = crate::inspect(&asset, &options).map_err(|error| settings.trace(error))?;
     report.warnings.iter().for_each(|warning| output::warning(arguments.input.display(), warning));
-    let clips = autorig::list_clips(&asset).unwrap_or_else(|error| {
+    let clips = crate::list_clips(&asset).unwrap_or_else(|error| {
         output::warning(arguments.input.display(), &format!("its clips are not listed: {}", error.problem()));
         Vec::new()
     });
@@ -58,7 +58,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
         }
         Format::Text => describe(&report)? + &describe_clips(&clips)?,
     })?;
-    Ok(ExitCode::SUCCESS)
+    Ok(ExitCode::Success)
 }
 
 fn describe(report: &Report) -> Result<String> {

@@ -1,12 +1,11 @@
 //! `autorig completions` and `autorig man`.
 
-use std::process::ExitCode;
-
 use anyhow::Result;
 use clap::{Args, Command};
 use clap_complete::Shell;
 use clap_mangen::Man;
 
+use crate::cli::exit::ExitCode;
 use crate::cli::output;
 
 #[derive(Args)]
@@ -19,7 +18,7 @@ pub fn completions(arguments: &CompletionArguments, mut command: Command) -> Res
     let mut script = Vec::new();
     clap_complete::generate(arguments.shell, &mut command, "autorig", &mut script);
     output::result(&String::from_utf8(script)?)?;
-    Ok(ExitCode::SUCCESS)
+    Ok(ExitCode::Success)
 }
 
 /// One page, with a section for each subcommand.
@@ -47,5 +46,5 @@ pub fn man(mut command: Command) -> Result<ExitCode> {
     output::result(
         &(text + ".SH \"EXIT STATUS\"\n0 on success, 1 when a check finds something, 2 on bad input or usage.\n"),
     )?;
-    Ok(ExitCode::SUCCESS)
+    Ok(ExitCode::Success)
 }

@@ -1,16 +1,16 @@
 //! `autorig pose`, and the pose flags that `preview` shares.
 
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 use anyhow::Result;
-use autorig::{Lattice, PoseOptions, Skinning};
 use clap::{Args, ValueEnum};
 
+use crate::cli::exit::ExitCode;
 use crate::cli::io::ReadFlags;
 use crate::cli::io::WriteFlags;
 use crate::cli::output::{GREEN, Plain};
 use crate::cli::{io, output, values};
+use crate::{Lattice, PoseOptions, Skinning};
 
 /// The morph target that holds a lattice until the pose is applied.
 const LATTICE_MORPH: &str = "autorig lattice";
@@ -120,12 +120,12 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     if let Some(path) = &arguments.lattice {
         io::protect_side_inputs(&arguments.input, std::slice::from_ref(path), &arguments.output)?;
         let name = arguments.save_morph.as_deref().unwrap_or(LATTICE_MORPH);
-        asset = autorig::add_lattice_morph(asset, &Lattice::open(path)?, name)?;
+        asset = crate::add_lattice_morph(asset, &Lattice::open(path)?, name)?;
         options.morphs.push((LATTICE_MORPH.to_owned(), 1.0));
     }
     if arguments.save_morph.is_none() {
         let report;
-        (asset, report) = autorig::pose_with_report(asset, &options)?;
+        (asset, report) = crate::pose_with_report(asset, &options)?;
         report.warnings.iter().for_each(|warning| output::warning(arguments.input.display(), warning));
     }
     arguments.write.save(asset, &arguments.output)?;
@@ -133,5 +133,5 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
         let done = if arguments.save_morph.is_some() { "Added the morph target" } else { "Posed" };
         io::summarize(&format!("{GREEN}{done}{GREEN:#}: {}\n", Plain(arguments.output.display())), &arguments.output)?;
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(ExitCode::Success)
 }

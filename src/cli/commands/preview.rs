@@ -1,18 +1,18 @@
 //! `autorig preview`.
 
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 use anyhow::{Result, bail};
-use autorig::{PreviewOptions, View, ViewerOptions};
 use clap::{Args, ValueEnum};
 
 use super::pose::PoseFlags;
 use crate::cli::config::selection::SelectionFlags;
+use crate::cli::exit::ExitCode;
 use crate::cli::io::ReadFlags;
 use crate::cli::io::WriteFlags;
 use crate::cli::output::{Failure, GREEN, Plain};
 use crate::cli::{browser, io};
+use crate::{PreviewOptions, View, ViewerOptions};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -99,13 +99,13 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
             bail!(Failure::new("only a page can show two files", "end the output in .html, or give one file"))
         }
         "glb" | "gltf" => {
-            arguments.write.save(autorig::preview_model(&arguments.read.open(&arguments.input)?, &options)?, output)?
+            arguments.write.save(crate::preview_model(&arguments.read.open(&arguments.input)?, &options)?, output)?
         }
         extension if matches!(extension, "png" | "apng") || io::is_stream(output) => {
             let asset = arguments.read.open_to_look(&arguments.input)?;
             let picture = match &arguments.on {
-                Some(body) => autorig::preview_on(&asset, &arguments.read.open_donor(body)?, &options),
-                None => autorig::preview(&asset, &options),
+                Some(body) => crate::preview_on(&asset, &arguments.read.open_donor(body)?, &options),
+                None => crate::preview(&asset, &options),
             };
             io::write(&picture?, output)?
         }
@@ -120,7 +120,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     if arguments.open && !io::is_stream(output) {
         browser::open(output);
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(ExitCode::Success)
 }
 
 fn write_page(arguments: &Arguments, picture: &PreviewOptions) -> Result<()> {
@@ -144,5 +144,5 @@ fn write_page(arguments: &Arguments, picture: &PreviewOptions) -> Result<()> {
         io::refuse_overwrite(other, &arguments.output)?;
         options.other = Some(arguments.read.open_donor(other)?.into());
     }
-    io::write(autorig::viewer(&asset, &options)?.as_bytes(), &arguments.output)
+    io::write(crate::viewer(&asset, &options)?.as_bytes(), &arguments.output)
 }

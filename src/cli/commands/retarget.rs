@@ -1,16 +1,16 @@
 //! `autorig retarget`.
 
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use autorig::{Asset, JointMap, Motion, Progress, ReadOptions, RetargetOptions, RetargetReport, SourceReport};
 use clap::Args;
 
 use crate::cli::batch::run::run_verb;
 use crate::cli::batch::verb::{FileFlags, Verb};
+use crate::cli::exit::ExitCode;
 use crate::cli::output::{GREEN, Plain, counted};
 use crate::cli::{io, values};
+use crate::{Asset, JointMap, Motion, Progress, ReadOptions, RetargetOptions, RetargetReport, SourceReport};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -89,7 +89,7 @@ impl Verb for Retarget<'_> {
     }
 
     fn apply(&self, _: &Path, asset: Asset, _: Option<Progress>) -> Result<(Asset, RetargetReport)> {
-        let (asset, report) = autorig::retarget(asset, &self.motions, &self.options)?;
+        let (asset, report) = crate::retarget(asset, &self.motions, &self.options)?;
         if let Some((path, first)) = self.arguments.write_map.as_ref().zip(report.sources.first()) {
             io::write(first.map().to_toml().as_bytes(), path)?;
         }

@@ -2,10 +2,8 @@
 
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 use anyhow::{Result, bail};
-use autorig::{Asset, BodyPlan, Progress, RigReport};
 use clap::Args;
 
 use super::bind;
@@ -14,8 +12,10 @@ use crate::cli::batch::verb::{FileFlags, Verb};
 use crate::cli::config::bind::BindFlags;
 use crate::cli::config::file::Config;
 use crate::cli::config::rig::RigFlags;
+use crate::cli::exit::ExitCode;
 use crate::cli::io;
 use crate::cli::output::{Failure, GREEN, Plain, counted};
+use crate::{Asset, BodyPlan, Progress, RigReport};
 
 /// The flags of `bind` that need a skeleton to be there already.
 const NOT_FOR_RIG: [&str; 3] = ["skeleton", "keep_weights", "lock"];
@@ -68,7 +68,7 @@ impl Verb for Rig<'_> {
 
     fn settings(&self, input: &Path) -> String {
         let (flags, bind) = (self.flags(input), self.config.bind(input, &self.arguments.bind).flags);
-        let markers = flags.markers.as_ref().map(|path| autorig::Markers::open(path).ok());
+        let markers = flags.markers.as_ref().map(|path| crate::Markers::open(path).ok());
         format!("{:?} {markers:?} {bind:?}", RigFlags { template: None, markers: None, ..flags })
     }
 
@@ -82,9 +82,9 @@ impl Verb for Rig<'_> {
         let mut options = self.flags(input).options(&files.read)?;
         options.bind = settings.flags.options(&files.read)?;
         options.bind.progress = progress;
-        let (asset, report) = autorig::rig(asset, &options).map_err(|error| settings.trace(error))?;
+        let (asset, report) = crate::rig(asset, &options).map_err(|error| settings.trace(error))?;
         if let Some(path) = write_markers {
-            autorig::write_file(path, report.markers.to_string().as_bytes())?;
+            crate::support::files::write_file(path, report.markers.to_string().as_bytes())?;
         }
         Ok((asset, report))
     }

@@ -1,13 +1,13 @@
 //! `autorig transfer`.
 
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 use anyhow::Result;
-use autorig::TransferOptions;
 use clap::Args;
 
+use crate::TransferOptions;
 use crate::cli::config::bind::{StoredAs, rigid_mesh};
+use crate::cli::exit::ExitCode;
 use crate::cli::io::ReadFlags;
 use crate::cli::io::WriteFlags;
 use crate::cli::output::{Format, GREEN, Plain, counted};
@@ -79,7 +79,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     (options.max_influences, options.weight_format) =
         (arguments.max_influences.map(usize::from), arguments.weight_format.map(Into::into));
     options.rigid_meshes = arguments.rigid_mesh.iter().map(|text| rigid_mesh(text)).collect();
-    let (asset, report) = autorig::transfer(
+    let (asset, report) = crate::transfer(
         arguments.read.open(&arguments.input)?,
         &arguments.read.open_donor(&arguments.from)?,
         &options,
@@ -103,5 +103,5 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
             io::summarize(&format!("{GREEN}Transferred{GREEN:#} {copied}: {}\n", Plain(output.display())), output)?
         }
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(ExitCode::Success)
 }

@@ -1,15 +1,15 @@
 //! `autorig weights`.
 
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 use anyhow::{Result, bail};
-use autorig::TableFormat;
 use clap::{Args, Subcommand};
 
 use crate::cli::config::edits::{self, EditStep};
 
+use crate::TableFormat;
 use crate::cli::config::selection::SelectionFlags;
+use crate::cli::exit::ExitCode;
 use crate::cli::io::ReadFlags;
 use crate::cli::io::WriteFlags;
 use crate::cli::output::{Failure, Format, GREEN, Plain, counted};
@@ -116,7 +116,7 @@ impl Common {
         step.source().map_or(Ok(()), |source| io::refuse_overwrite(source, &self.output))?;
         let mut edit = step.edit(self.max_influences, &self.read)?;
         (edit.selection, edit.locks) = (self.selection.selection(), self.lock.clone());
-        let (asset, report) = autorig::edit_weights(self.read.open(&self.input)?, &edit)?;
+        let (asset, report) = crate::edit_weights(self.read.open(&self.input)?, &edit)?;
         self.write.save(asset, &self.output)?;
         report.messages().iter().for_each(|warning| output::warning(self.input.display(), warning));
         let text = format!(
@@ -142,7 +142,7 @@ impl Common {
             )),
         };
         io::write(
-            autorig::export_weights(&self.read.open_to_look(&self.input)?, &self.selection.selection(), format)?
+            crate::export_weights(&self.read.open_to_look(&self.input)?, &self.selection.selection(), format)?
                 .as_bytes(),
             &self.output,
         )?;
@@ -158,6 +158,6 @@ impl Common {
             Format::Text if self.quiet => {}
             Format::Text => io::summarize(&format!("{text}: {}\n", Plain(self.output.display())), &self.output)?,
         }
-        Ok(ExitCode::SUCCESS)
+        Ok(ExitCode::Success)
     }
 }

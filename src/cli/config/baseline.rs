@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use autorig::{Finding, Severity};
 use serde::{Deserialize, Serialize};
 
 use crate::cli::output;
 use crate::cli::output::Failure;
+use crate::{Finding, Severity};
 
 const FORMAT_VERSION: u64 = 1;
 const WRITE_AGAIN: &str = "name a file that `autorig check --write-baseline` wrote, or have it write a new one";
@@ -90,7 +90,7 @@ impl Baseline {
     pub fn write(mut self) -> Result<()> {
         self.files.retain(|name, entries| !entries.is_empty() && self.folder.join(name).exists());
         let text = output::pretty(&Stored { version: FORMAT_VERSION, files: self.files });
-        Ok(autorig::write_file(&self.path, text.as_bytes())?)
+        Ok(crate::support::files::write_file(&self.path, text.as_bytes())?)
     }
 
     /// The same from any working folder, on any system.

@@ -4,7 +4,6 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::Result;
-use autorig::{BindOptions, Method, RigidMesh, WeightFormat};
 use clap::{Args, ValueEnum};
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
@@ -12,6 +11,7 @@ use serde::{Deserialize, Deserializer};
 use super::edits::StoredEdit;
 use crate::cli::io::ReadFlags;
 use crate::cli::values::one_or_many;
+use crate::{BindOptions, Method, RigidMesh, WeightFormat};
 
 #[derive(Debug, Args, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
@@ -130,8 +130,8 @@ impl BindFlags {
     }
 
     pub fn options(&self, read: &ReadFlags) -> Result<BindOptions> {
-        let mut options = BindOptions::default();
-        options.skeleton = self.skeleton.as_ref().map(|path| read.open_donor(path)).transpose()?.map(Arc::new);
+        let skeleton = self.skeleton.as_ref().map(|path| read.open_donor(path)).transpose()?.map(Arc::new);
+        let mut options = BindOptions { skeleton, ..Default::default() };
         options.method = match self.method.unwrap_or(MethodName::Heat) {
             MethodName::Heat => Method::Heat,
             MethodName::Envelope => Method::Envelope,

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use autorig::{CheckOptions, Rule, Severity, Target};
 use clap::builder::{PossibleValue, TypedValueParser};
 use clap::{Args, ValueEnum};
 use serde::Deserialize;
 
 use crate::cli::values::one_or_many;
+use crate::{CheckOptions, Rule, Severity, Target};
 
 const BUDGETS: &str = "Budgets";
 
@@ -157,7 +157,7 @@ impl TypedValueParser for RuleParser {
             RuleName::try_from(name.to_owned()).map_err(|_| {
                 format!(
                     "did you mean '{}'? `autorig explain` lists the rules",
-                    autorig::near_names(name, rule_names().into_iter())[0]
+                    crate::support::patterns::near_names(name, rule_names().into_iter())[0]
                 )
             })
         };
@@ -189,8 +189,7 @@ impl CheckFlags {
 
     /// All but the reference skeleton, which has to be read.
     pub fn options(&self, levels: &BTreeMap<RuleName, Level>) -> CheckOptions {
-        let mut options = CheckOptions::default();
-        options.target = self.target.map(Into::into);
+        let mut options = CheckOptions { target: self.target.map(Into::into), ..Default::default() };
         (options.max_influences, options.max_joints) = (self.max_influences, self.max_joints);
         (options.max_vertices, options.max_triangles) = (self.max_vertices, self.max_triangles);
         (options.max_morph_targets, options.required_joints) = (self.max_morph_targets, self.require_joint.clone());

@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use autorig::{Edit, EditSource, Operation, Side};
 use clap::{Args, ValueEnum};
 use serde::Deserialize;
 
@@ -11,6 +10,7 @@ use super::selection::SelectionFlags;
 use crate::cli::io::ReadFlags;
 use crate::cli::values::fraction;
 use crate::cli::values::one_or_many;
+use crate::{Edit, EditSource, Operation, Side};
 
 #[derive(Debug, Clone, Args, Deserialize)]
 #[serde(deny_unknown_fields)]

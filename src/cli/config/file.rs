@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::Result;
 use clap::Args;
 use globset::{GlobBuilder, GlobMatcher};
 use serde::Deserialize;
@@ -14,12 +14,11 @@ use super::bind::BindFlags;
 use super::check::{CheckFlags, Level, RuleName};
 use super::rig::RigFlags;
 use crate::cli::output;
-use crate::cli::output::Failure;
 use crate::cli::values::{one_or_many, suggestion};
+use crate::support::versioned_toml::TomlFormat;
 
 const FILE_NAME: &str = "autorig.toml";
-/// The newest format that this program reads. A file without a `version` is format 1.
-const FORMAT_VERSION: i64 = 1;
+const FORMAT: TomlFormat = TomlFormat { noun: "a config", version: 1, explain };
 
 #[derive(Args, Clone)]
 pub struct ConfigFlags {
@@ -98,7 +97,7 @@ impl ConfigFlags {
             std::env::current_dir().ok()?.ancestors().map(|folder| folder.join(FILE_NAME)).find(|path| path.is_file())
         };
         match self.config.clone().or_else(nearest).filter(|_| !self.no_config) {
-            Some(path) => Config::read(&path).with_context(|| path.display().to_string()),
+            Some(path) => Config::read(&path),
             None => Ok(Config::default()),
         }
     }
@@ -106,27 +105,7 @@ impl ConfigFlags {
 
 impl Config {
     fn read(path: &Path) -> Result<Self> {
-        let bytes = std::fs::read(path).map_err(|error| {
-            anyhow!(Failure::new(format!("cannot read the config: {error}"), "check the path and its permissions"))
-        })?;
-        let (text, _, has_errors) = encoding_rs::UTF_8.decode(&bytes);
-        if has_errors {
-            bail!(Failure::new("the config is not UTF-8", "save it as UTF-8"));
-        }
-        let describe = |error: toml::de::Error| describe(&error, &text);
-        // The version comes first: a newer format's keys are not typing mistakes.
-        if let Some(version) = text
-            .parse::<toml::Table>()
-            .map_err(describe)?
-            .get("version")
-            .filter(|version| version.as_integer() != Some(FORMAT_VERSION))
-        {
-            bail!(Failure::new(
-                format!("its version is {version}, and this autorig reads version {FORMAT_VERSION}"),
-                format!("upgrade autorig, or write `version = {FORMAT_VERSION}`")
-            ));
-        }
-        let mut file: File = toml::from_str(&text).map_err(describe)?;
+        let mut file: File = FORMAT.parse(&FORMAT.read(path)?).map_err(|fault| fault.in_file(path.display()))?;
         let folder = std::path::absolute(path)?.parent().map(Path::canonicalize).transpose()?.unwrap_or_default();
         let tables = file.overrides.iter_mut().map(|entry| &mut entry.check).chain([&mut file.check]);
         tables.for_each(|flags| flags.resolve_paths(&folder));
@@ -199,13 +178,8 @@ impl Drop for Config {
     }
 }
 
-/// Says where the error is and, for an unknown key or value, which known one is nearest.
-fn describe(error: &toml::de::Error, text: &str) -> anyhow::Error {
-    let line = error
-        .span()
-        .map(|span| format!("line {}: ", 1 + text.bytes().take(span.start).filter(|&byte| byte == b'\n').count()))
-        .unwrap_or_default();
-    let message = error.message().trim().replace('\n', ", ");
+/// The cause and the fix. For an unknown key or value, it says which known one is nearest.
+fn explain(message: String) -> (String, String) {
     let quoted: Vec<&str> = message.split('`').skip(1).step_by(2).collect();
     match quoted.split_first() {
         Some((word, known)) if message.starts_with("unknown") && !known.is_empty() => {
@@ -219,19 +193,10 @@ fn describe(error: &toml::de::Error, text: &str) -> anyhow::Error {
             .into_iter()
             .find(|(_, flags)| flags(clap::Command::new("")).get_arguments().any(|flag| flag.get_long() == Some(word)));
             if let Some((table, _)) = table.filter(|_| is_top_level) {
-                return anyhow!(Failure::new(
-                    format!("{line}unknown key `{word}`"),
-                    format!("it belongs in the `{table}` table")
-                ));
+                return (format!("unknown key `{word}`"), format!("it belongs in the `{table}` table"));
             }
-            anyhow!(Failure::new(
-                format!("{line}unknown {noun} `{word}`"),
-                format!("{}Known here: {}", suggestion(word, known), known.join(", "))
-            ))
+            (format!("unknown {noun} `{word}`"), format!("{}Known here: {}", suggestion(word, known), known.join(", ")))
         }
-        _ => anyhow!(Failure::new(
-            format!("{line}{message}"),
-            "correct that line; docs/config.md in autorig's repository describes the format"
-        )),
+        _ => (message, "correct that line; docs/config.md in autorig's repository describes the format".to_owned()),
     }
 }

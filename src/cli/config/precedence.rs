@@ -28,7 +28,7 @@ pub struct BindSettings {
 
 impl BindSettings {
     /// An error about a setting that came from the config says so.
-    pub fn trace(&self, error: autorig::Error) -> anyhow::Error {
+    pub fn trace(&self, error: crate::Error) -> anyhow::Error {
         match error.setting() {
             Some(setting) if self.from_config.contains(&setting.name()) => {
                 let fix = format!("{}; the setting comes from {}", error.fix(), self.config.display());

@@ -4,11 +4,11 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::Result;
-use autorig::{BodyPlan, Markers, NameScheme, RigOptions};
 use clap::{Args, ValueEnum};
 use serde::Deserialize;
 
 use crate::cli::io::ReadFlags;
+use crate::{BodyPlan, Markers, NameScheme, RigOptions};
 
 #[derive(Debug, Args, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
@@ -63,8 +63,7 @@ pub enum SchemeName {
 
 impl RigFlags {
     pub fn options(&self, read: &ReadFlags) -> Result<RigOptions> {
-        let mut options = RigOptions::default();
-        options.body = match self.body.unwrap_or(BodyName::Auto) {
+        let body = match self.body.unwrap_or(BodyName::Auto) {
             BodyName::Auto => None,
             BodyName::Humanoid => Some(BodyPlan::Humanoid),
             BodyName::Quadruped => Some(BodyPlan::Quadruped),
@@ -73,6 +72,7 @@ impl RigFlags {
             BodyName::Snake => Some(BodyPlan::Snake),
             BodyName::Other => Some(BodyPlan::Other),
         };
+        let mut options = RigOptions { body, ..Default::default() };
         options.names = match self.names.unwrap_or(SchemeName::Humanoid) {
             SchemeName::Humanoid => NameScheme::Humanoid,
             SchemeName::Mixamo => NameScheme::Mixamo,

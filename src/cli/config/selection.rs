@@ -2,9 +2,9 @@
 
 use std::ops::RangeInclusive;
 
-use autorig::Selection;
 use clap::Args;
 
+use crate::Selection;
 use crate::cli::values;
 
 #[derive(Args, Default, PartialEq)]

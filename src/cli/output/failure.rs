@@ -17,7 +17,7 @@ impl Failure {
     pub fn of(error: &anyhow::Error) -> Self {
         let (mut problems, mut fix) = (Vec::new(), None);
         for link in error.chain() {
-            let own = match (link.downcast_ref::<Self>(), link.downcast_ref::<autorig::Error>()) {
+            let own = match (link.downcast_ref::<Self>(), link.downcast_ref::<crate::Error>()) {
                 (Some(failure), _) => failure.clone(),
                 (_, Some(error)) => Self::new(error.problem(), error.fix()),
                 _ => Self { problem: link.to_string(), fix: None },

@@ -4,12 +4,12 @@ use std::collections::HashMap;
 use std::fmt::Write;
 
 use anyhow::Result;
-use autorig::{Finding, Rule, Severity};
 use clap::ValueEnum;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::json;
 
 use super::text::{BOLD, DIM, GREEN, Plain, RED, YELLOW, counted, pretty, word};
+use crate::{Finding, Rule, Severity};
 
 #[derive(Clone, Copy, PartialEq, Eq, Default, ValueEnum)]
 pub enum FindingFormat {

@@ -6,8 +6,9 @@ use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use autorig::{Progress, Stage};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+
+use crate::{Progress, Stage};
 
 const PATIENCE: Duration = Duration::from_millis(400);
 const STAGES: [&str; 10] = ["read", "load", "fit", "weld", "surface", "bones", "solve", "finish", "patch", "write"];

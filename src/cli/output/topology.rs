@@ -1,8 +1,7 @@
 //! Topology in words.
 
-use autorig::Topology;
-
 use super::text::counted;
+use crate::Topology;
 
 /// The findings that are not zero, added up over some meshes.
 pub fn topology_counts<'a>(topologies: impl Iterator<Item = &'a Topology> + Clone) -> String {

@@ -5,12 +5,10 @@ use std::path::Path;
 use serde::Deserialize;
 
 use crate::support::error::{Checked, Error, Fault};
-use crate::support::files::read_at_most;
+use crate::support::versioned_toml::TomlFormat;
 
-const VERSION: u32 = 1;
-/// Room for every joint that a skin can have.
-const MOST_BYTES: usize = 16 << 20;
-const FORM: &str = "write `version = 1`, `[joints]`, and then lines such as `\"Hand.L\" = \"LeftHand\"`";
+const FORMAT: TomlFormat = TomlFormat { noun: "a joint map", version: 1, explain: |cause| (cause, EXAMPLE.to_owned()) };
+const EXAMPLE: &str = "write `version = 1`, `[joints]`, and then lines such as `\"Hand.L\" = \"LeftHand\"`";
 
 /// Which joint of a source drives which joint of a target. Joints that it does not list are matched by anatomy.
 ///
@@ -29,40 +27,40 @@ pub struct JointMap {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Stored {
-    version: u32,
+    #[serde(default, rename = "version")]
+    _version: i64,
     joints: toml::Table,
 }
 
 impl JointMap {
+    /// Pairs joints of the target with joints of the source. With `""`, a joint only follows its parent.
+    ///
+    /// ```
+    /// let map = autorig::JointMap::new([("head", "Head"), ("tail", "")]);
+    /// assert_eq!(map.joints[1], ("tail".to_owned(), None));
+    /// ```
+    pub fn new(pairs: impl IntoIterator<Item = (impl Into<String>, impl Into<String>)>) -> Self {
+        let named = |source: String| Some(source).filter(|source| !source.is_empty());
+        Self { joints: pairs.into_iter().map(|(target, source)| (target.into(), named(source.into()))).collect() }
+    }
+
     /// Reads a map that [`Self::to_toml`] or a user has written.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        Self::parse(&read_at_most(path, MOST_BYTES, "a joint map")?).map_err(|fault| fault.in_file(path.display()))
+        Self::parse(&FORMAT.read(path)?).map_err(|fault| fault.in_file(path.display()))
     }
 
     fn parse(bytes: &[u8]) -> Checked<Self> {
-        let (text, _, has_errors) = encoding_rs::UTF_8.decode(bytes);
-        if has_errors {
-            return Err(Fault::new("", "it is not UTF-8 text", "save it as UTF-8"));
-        }
-        let stored: Stored = toml::from_str(&text).map_err(|error| {
-            let line =
-                |span: std::ops::Range<usize>| text.bytes().take(span.start).filter(|&byte| byte == b'\n').count() + 1;
-            Fault::new(error.span().map_or(String::new(), |span| format!("line {}", line(span))), error.message(), FORM)
-        })?;
-        if stored.version != VERSION {
-            let cause = format!("it has version {}, and this autorig reads version {VERSION}", stored.version);
-            return Err(Fault::new("", cause, "update autorig"));
-        }
+        let stored: Stored = FORMAT.parse(bytes)?;
         let entry = |(target, source): (String, toml::Value)| match source {
-            toml::Value::String(source) => Ok((target, Some(source).filter(|source| !source.is_empty()))),
+            toml::Value::String(source) => Ok((target, source)),
             _ => Err(Fault::new(
                 "",
                 format!("joint '{target}' is not given a name"),
                 "put both names in quotes, above all if they have dots",
             )),
         };
-        Ok(Self { joints: stored.joints.into_iter().map(entry).collect::<Checked<_>>()? })
+        Ok(Self::new(stored.joints.into_iter().map(entry).collect::<Checked<Vec<_>>>()?))
     }
 
     /// The map as a file, for editing.
@@ -71,7 +69,8 @@ impl JointMap {
             |(target, source): &(String, Option<String>)| (target.clone(), source.clone().unwrap_or_default().into());
         let joints: toml::Table = self.joints.iter().map(entry).collect();
         format!(
-            "version = {VERSION}\n\n# target = \"source\"; with \"\", a joint only follows its parent\n[joints]\n{joints}"
+            "version = {}\n\n# target = \"source\"; with \"\", a joint only follows its parent\n[joints]\n{joints}",
+            FORMAT.version
         )
     }
 }
@@ -90,7 +89,7 @@ mod tests {
     #[test]
     fn mistakes_are_named() {
         for (text, message) in [
-            ("version = 2\n[joints]", "it has version 2"),
+            ("version = 2\n[joints]", "its version is 2"),
             ("version = 1\n[joints]\nHand.L = \"x\"", "put both names in quotes"),
             ("version = 1\n[joints]\na = b", "line 3"),
         ] {

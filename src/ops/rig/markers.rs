@@ -7,13 +7,10 @@ use std::path::Path;
 use serde::Deserialize;
 
 use crate::anatomy::body::BodyPlan;
-use crate::formats::gltf::storage::uri::read_limited;
 use crate::support::error::{Checked, Error, Fault};
-use crate::support::limits;
+use crate::support::versioned_toml::TomlFormat;
 
-const FORMAT_VERSION: i64 = 1;
-/// Several times what the largest skeleton needs.
-const MOST_BYTES: usize = 1 << 20;
+const FORMAT: TomlFormat = TomlFormat { noun: "markers", version: 1, explain: |cause| (cause, EXAMPLE.to_owned()) };
 const EXAMPLE: &str = "write `version = 1`, then `[joints]`, then lines such as `LeftHand = [0.7, 1.4, 0.0]`";
 
 /// Places for some of a skeleton's joints. It prints as the text of a markers file.
@@ -47,25 +44,11 @@ impl Markers {
     /// Reads a markers file.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        let bytes = read_limited(path).map_err(|cause| Error::Read { path: path.to_owned(), cause })?;
-        Self::parse(&bytes).map_err(|fault| fault.in_file(path.display()))
+        Self::parse(&FORMAT.read(path)?).map_err(|fault| fault.in_file(path.display()))
     }
 
     fn parse(bytes: &[u8]) -> Checked<Self> {
-        limits::check("", "bytes", bytes.len() as u64, MOST_BYTES)?;
-        let (text, ..) = encoding_rs::UTF_8.decode(bytes);
-        let describe = |error: toml::de::Error| {
-            let breaks = |end: usize| text.bytes().take(end).filter(|&byte| byte == b'\n').count();
-            let line = error.span().map(|span| format!("line {}", 1 + breaks(span.start)));
-            Fault::new(line.unwrap_or_default(), error.message().trim().replace('\n', ", "), EXAMPLE)
-        };
-        // The version comes first: a newer format's keys are not typing mistakes.
-        let table = text.parse::<toml::Table>().map_err(describe)?;
-        if let Some(version) = table.get("version").filter(|version| version.as_integer() != Some(FORMAT_VERSION)) {
-            let cause = format!("its version is {version}, and this autorig reads version {FORMAT_VERSION}");
-            return Err(Fault::new("", cause, format!("upgrade autorig, or write `version = {FORMAT_VERSION}`")));
-        }
-        let file: File = toml::from_str(&text).map_err(describe)?;
+        let file: File = FORMAT.parse(bytes)?;
         if file.joints.is_empty() && file.body.is_none() {
             return Err(Fault::new("", "it places no joint", EXAMPLE));
         }
@@ -86,7 +69,7 @@ impl Display for Markers {
             formatter,
             "# Every joint listed here is pinned. Correct a line, or delete it to have that joint fitted."
         )?;
-        writeln!(formatter, "version = {FORMAT_VERSION}")?;
+        writeln!(formatter, "version = {}", FORMAT.version)?;
         if let Some(body) = self.body {
             writeln!(formatter, "body = \"{}\"", body.name())?;
         }
