@@ -5,6 +5,7 @@ use serde::Deserialize;
 use crate::math::{Aabb, Vec3};
 use crate::model::LatticeGrid;
 use crate::support::error::{Checked, Fault};
+use crate::support::text;
 
 const VERSION: u64 = 1;
 /// Blender's limit too.
@@ -47,7 +48,8 @@ pub fn read_lattice(bytes: &[u8]) -> Checked<LatticeGrid> {
     if bytes.len() > MOST_BYTES {
         return Err(Fault::new("", format!("it is larger than {} MB", MOST_BYTES >> 20), "give a lattice file"));
     }
-    let text = encoding_rs::UTF_8.decode(bytes).0;
+    let text = text::decode(bytes);
+    text::require_utf8(&text)?;
     let invalid = |error: serde_json::Error| Fault::new("", format!("it is not a lattice: {error}"), EXAMPLE);
     let Header { version } = serde_json::from_str(&text).map_err(invalid)?;
     if version != VERSION {

@@ -10,6 +10,7 @@ use crate::math::{Mat4, Transform, apply};
 use crate::model::{Clip, InWorld, Node, NodeId, Scene, Skeleton};
 use crate::support::error::Checked;
 use crate::support::files::too_large;
+use crate::support::text;
 
 /// About twenty minutes of a body with fingers at 120 Hz.
 pub const MOST_BYTES: usize = 256 << 20;
@@ -26,10 +27,11 @@ pub fn read(bytes: &[u8], clip_name: &str) -> Checked<Capture> {
     if bytes.len() > MOST_BYTES {
         return Err(too_large(MOST_BYTES, "a BVH file"));
     }
-    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    let text = text::decode(bytes);
     let mut words = words::Words::new(&text);
     let entries = hierarchy::read(&mut words)?;
-    let (tracks, warnings) = frames::read(words, &entries)?;
+    let (tracks, mut warnings) = frames::read(words, &entries)?;
+    warnings.extend(text::garbled_names_warning(entries.iter().map(|entry| entry.name.as_str())));
     let scene = scene(&entries);
     let mut skeleton = Skeleton::of_nodes(&scene, |_| true);
     for (joint, entry) in skeleton.joints.iter_mut().zip(&entries) {

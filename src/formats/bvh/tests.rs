@@ -67,6 +67,12 @@ fn files_as_they_are_really_saved_give_the_clean_result() {
 }
 
 #[test]
+fn a_name_that_is_not_utf_8_is_a_warning() {
+    let latin: Vec<u8> = CLEAN.replace("Hand", "Tête").chars().map(|letter| letter as u8).collect();
+    assert!(read(&latin, "clip").unwrap().warnings[0].starts_with("the name 'T\u{fffd}te' is not UTF-8"));
+}
+
+#[test]
 fn a_wrong_frame_count_is_a_warning() {
     let warnings = |text: &str| read(text.as_bytes(), "clip").unwrap().warnings;
     assert!(warnings(CLEAN).is_empty());
