@@ -33,7 +33,8 @@ mod support;
 
 pub use anatomy::body::BodyPlan;
 pub use anatomy::naming::NameScheme;
-pub use anatomy::role::Role;
+pub use anatomy::parts::PartKind;
+pub use anatomy::roles::Role;
 pub use animation::deformer::Skinning;
 pub use animation::poser::PoseOptions;
 pub use checks::compare::{Comparison, JointDifference};
@@ -78,7 +79,6 @@ pub use render::camera::View;
 pub use render::options::PreviewOptions;
 pub use skinning::edit::options::{Edit, EditSource, Operation, Selection, Side};
 pub use skinning::edit::report::EditReport;
-pub use skinning::heat::part::PartKind;
 pub use skinning::request::{Method, Progress, Stage};
 pub use support::error::Error;
 pub use support::setting::Setting;

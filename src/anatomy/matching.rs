@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::names::without_namespace;
+use super::name_hints::without_namespace;
 use crate::model::{JointId, NodeId, Scene, Skeleton};
 use crate::support::patterns::unique_names;
 

@@ -14,11 +14,13 @@ const UNITS: [(f64, &str); 4] = [
 ];
 /// Sizes that differ by this factor are in different units.
 const OTHER_UNITS: f64 = 25.0;
-/// In sizes of the skeleton: a mesh this far from the joints is not worn by them, and one the second distance away lies
-/// across them if a quarter turn leaves only the last share of that.
+/// A small mesh is worn by the joints, as a ring is, within this mean distance from them, in sizes of the skeleton.
 const REMOTE: f64 = 0.15;
+/// Beyond this mean distance from the joints, in sizes of the skeleton, a mesh may have another up axis.
 const ASKEW: f64 = 0.12;
-const BETTER: f64 = 0.45;
+/// It has one if a quarter turn leaves no more than this share of that distance.
+const LEFT_BY_TURN: f64 = 0.45;
+/// About this many vertices stand for the mesh, and this many joints for the skeleton.
 const SAMPLES: usize = 300;
 /// This many samples far from the rest say nothing about the mesh's size.
 const STRAYS: usize = 3;
@@ -60,7 +62,7 @@ pub fn misfit(points: &[Vec3], joints: &[Vec3]) -> Option<String> {
     let turned = [1.0, -1.0].map(|sign| {
         remoteness(&|point| Rotation3::from_axis_angle(&Vec3::x_axis(), sign * std::f64::consts::FRAC_PI_2) * point)
     });
-    if as_is > ASKEW && turned[0].min(turned[1]) < BETTER * as_is {
+    if as_is > ASKEW && turned[0].min(turned[1]) < LEFT_BY_TURN * as_is {
         return Some("the skeleton lies across the meshes; their up axes probably differ (Y up and Z up)".to_owned());
     }
     (mesh.gap_to(&skeleton) > 0.5 * skeleton.diagonal().max(mesh.diagonal()))

@@ -1,29 +1,22 @@
-//! What each joint is. Files hold neither bone tails nor a deform flag, so both are worked out here.
+//! What each joint and each piece of mesh is. Files hold neither bone tails nor a deform flag.
+//!
+//! The stages run in this order: `body` reads the skeleton alone as a trunk and limbs; `survey` measures each joint
+//! against the mesh; `roles` decides which joints deform; `bones` gives those their segments; and `parts` tells body,
+//! garments, hair and props apart.
+//!
+//! Lengths are in diagonals of the character's bounding box, so nothing depends on units. A bone's radius is its
+//! usual distance from the skin around it.
 
-pub mod aim;
 pub mod body;
 pub mod bones;
-pub mod detached;
-pub mod doubts;
-pub mod drift;
-pub mod enclosure;
-pub mod eyes;
-pub mod head;
-pub mod leaves;
 pub mod matching;
 pub mod mirror;
 pub mod misfit;
-pub mod names;
+pub mod name_hints;
 pub mod naming;
-pub mod reaim;
-pub mod regions;
-pub mod repeats;
+pub mod parts;
 pub mod rigs;
-pub mod role;
 pub mod roles;
-pub mod roots;
-pub mod shaper;
 pub mod sides;
 pub mod survey;
-pub mod territory;
 pub mod tree_distance;

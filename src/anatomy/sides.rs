@@ -2,15 +2,15 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::mirror::Mirror;
-use super::names;
+use super::mirror::{EXACT, Mirror};
+use super::name_hints;
 use crate::anatomy::body::Body;
 use crate::math::Vec3;
 use crate::model::{Joint, Skeleton};
 use crate::support::error::{Checked, Fault};
 
-/// How far a nameless joint may be from its counterpart's image, in diagonals.
-pub const JOINT_TOLERANCE: [f64; 2] = [1e-3, 0.01];
+/// A joint that was placed by hand may be this far from its counterpart's image, in diagonals.
+pub const ROUGHLY: f64 = 0.01;
 
 /// Pairs joints by name and then by position. The plane's normal points to the character's left.
 pub fn find_sides(skeleton: &Skeleton, heads: &[Vec3]) -> Checked<Mirror> {
@@ -24,12 +24,13 @@ pub fn find_sides(skeleton: &Skeleton, heads: &[Vec3]) -> Checked<Mirror> {
     let leftward = |pairs: &[(usize, usize)]| {
         pairs.iter().map(|&(left, right)| heads[left] - heads[right]).sum::<Vec3>().try_normalize(1e-9)
     };
-    let by_shape = || Some(Body::of(skeleton).frame).filter(|frame| frame.is_sure).map(|frame| frame.left);
-    let left = leftward(&mapped).or_else(|| leftward(&pairs)).or_else(by_shape);
+    let left = leftward(&mapped).or_else(|| leftward(&pairs));
     let named = pairs.into_iter().filter(|(left, right)| !is_mapped.contains(left) && !is_mapped.contains(right));
     let pairs: Vec<(usize, usize)> = named.chain(mapped).collect();
-    let by_position = JOINT_TOLERANCE.iter().find_map(|&tolerance| Mirror::find(skeleton, heads, tolerance));
-    Mirror::from_pairs(heads, &pairs, left, by_position).ok_or_else(|| {
+    let body = Body::of(skeleton);
+    let by_position = [EXACT, ROUGHLY].into_iter().find_map(|within| Mirror::find(skeleton, &body, heads, within));
+    let by_names = || Mirror::plane_of(skeleton, &body, heads).filter(|_| !pairs.is_empty());
+    by_position.or_else(by_names).map(|mirror| mirror.with_pairs(&pairs, left)).ok_or_else(|| {
         Fault::new(
             "",
             "no joints pair up, by name or by position",
@@ -51,7 +52,7 @@ fn pairs_by(skeleton: &Skeleton, key: fn(&Joint) -> Option<&str>) -> Vec<(usize,
     }
     let pair = |joint: &Joint| {
         let name = key(joint)?;
-        Some((by_key[name]?, (*by_key.get(names::right_of(name)?.as_str())?)?))
+        Some((by_key[name]?, (*by_key.get(name_hints::right_of(name)?.as_str())?)?))
     };
     skeleton.joints.iter().filter_map(pair).collect()
 }

@@ -1,4 +1,4 @@
-//! How far apart two bones are along the skeleton. A thumb may touch a thigh and still be a stranger to it.
+//! How far apart two bones are along the skeleton. A thumb may touch a thigh and still be many bones from it.
 
 use crate::math::Vec3;
 

@@ -4,7 +4,7 @@
 use super::checker::{Checker, Offence, warning_if};
 use super::flesh::{Flesh, NOTICEABLE_WEIGHT};
 use super::rules::{Rule, Severity};
-use crate::anatomy::names::{Hint, hint, own_names};
+use crate::anatomy::name_hints::{Hint, hint, own_names};
 use crate::model::{JointId, Skeleton, heaviest};
 
 /// A top joint this far from the hips stands on the floor; a nearer one is the pelvis by another name.

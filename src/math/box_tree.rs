@@ -6,6 +6,7 @@ use super::aabb::Aabb;
 use super::shapes::Ray;
 use super::vector::{Vec3, to_f32, to_f64};
 
+/// The number of children of a node, which one SIMD instruction tests together.
 const WIDTH: usize = 4;
 /// Marks a slot that holds an item, not a node.
 const ITEM: u32 = 1 << 31;

@@ -11,10 +11,11 @@ const CELL_BITS: u32 = 5;
 
 /// So many districts lie along each axis at most.
 const MOST_DISTRICTS: usize = 128;
-/// So many districts stay in the cache, each with up to the second number of points.
+/// This many of the districts that were last fetched count as still in the cache.
 const RECENT: usize = 8;
+/// No more than this many of a district's buckets are fetched ahead.
 const MOST_FETCHED: usize = 16_000;
-/// Planes of symmetry stay off the cell walls.
+/// The grid is shifted by this many tolerances, so that planes of symmetry stay off the cell walls.
 const ORIGIN: f64 = 12.3;
 
 /// Holds indices into a list of points that the caller keeps. The buckets of one district of space lie together,
@@ -60,10 +61,10 @@ impl PointGrid {
             return (grid, (0..count as u32).collect());
         }
         let district = |index: usize| grid.district(grid.cell(&point(index))) as u32;
-        let homes: Vec<u32> = (0..count).into_par_iter().with_min_len(8192).map(district).collect();
+        let district_of: Vec<u32> = (0..count).into_par_iter().with_min_len(8192).map(district).collect();
         let order;
         (grid.first_buckets, order) =
-            Groups::collect(districts.pow(3) as usize, homes.iter().copied().zip(0u32..)).into_parts();
+            Groups::collect(districts.pow(3) as usize, district_of.iter().copied().zip(0u32..)).into_parts();
         (grid, order)
     }
 
@@ -76,6 +77,7 @@ impl PointGrid {
     /// In whole tolerances. Adding a large number leaves them in the float's last bits, faster than a cast would.
     #[inline]
     fn place(&self, point: &Vec3) -> [i64; 3] {
+        /// Adding this leaves a float's rounded value in its low bits, which is quicker than a cast.
         const SHIFT: f64 = (3u64 << 51) as f64;
         let steps =
             |x: f64, origin: f64| (x * self.scale + origin + SHIFT).to_bits().wrapping_sub(SHIFT.to_bits()) as i64;

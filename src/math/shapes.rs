@@ -84,6 +84,7 @@ impl Triangle {
     /// (Möller and Trumbore 1997). Edges count as inside, so no ray slips between neighbours.
     #[inline]
     pub fn crossing(&self, ray: &Ray) -> Option<(f64, bool)> {
+        /// In barycentric coordinates. It keeps a ray from slipping between two triangles.
         const MARGIN: f64 = 1e-9;
         let (ab, ac) = (self.0[1] - self.0[0], self.0[2] - self.0[0]);
         let across = ray.direction.cross(&ac);

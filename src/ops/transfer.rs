@@ -10,6 +10,7 @@ use super::load;
 use super::targets::{MeshChoice, Targets};
 use super::transfer_morphs::MorphSource;
 use crate::anatomy::misfit::misfit;
+use crate::anatomy::parts::PartRule;
 use crate::formats::gltf::storage::asset::Asset;
 use crate::formats::gltf::write::weights::{SkinUpdate, write_skins};
 use crate::model::{Character, Weights};
@@ -17,7 +18,6 @@ use crate::model::{
     Influence, Instance, Joint, Layout, Locks, MOST_INFLUENCES, NodeId, WeightFormat, check_influence_limit,
     merge_rows, no_weights, stuck_warning,
 };
-use crate::skinning::heat::part::PartRule;
 use crate::skinning::transfer::{Donor, Tolerance, stiffen};
 use crate::support::error::{Checked, Error, Fault};
 use crate::support::patterns::Named;

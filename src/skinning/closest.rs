@@ -7,15 +7,17 @@ use rayon::prelude::*;
 use crate::math::{Aabb, BoxTree, Vec3};
 use crate::model::{Surface, SurfacePoint};
 
-/// In a heap of cards any that is this close will do, in diagonals, once this many triangles have been tried. That
-/// keeps the search linear.
+/// In a heap of cards any that is this close will do, in diagonals. That keeps the search linear.
 const CLOSE_ENOUGH: f64 = 0.005;
+/// The search tries this many triangles before it settles for one that is close enough.
 const PATIENCE: usize = 24;
+/// It never tries more triangles than this.
 const BUDGET: usize = 600;
-/// An island with this share of its area on one of the source's keeps to that, unless it is more than this many times
-/// as far as another, plus the last length.
+/// An island with this share of its area on one of the source's islands keeps to that one.
 const MAJORITY: f64 = 0.5;
+/// A point leaves that island only if it is more than this many times as far as another.
 const DETOUR: f64 = 3.0;
+/// That limit is widened by this length, in diagonals, for points that touch another island.
 const SLACK: f64 = 0.005;
 /// Closer than this, in diagonals, a point was made from the source's surface.
 const ON_SURFACE: f64 = 1e-6;
@@ -24,15 +26,15 @@ const ON_SURFACE: f64 = 1e-6;
 pub fn corresponding(source: &Surface, target: &Surface) -> Vec<Option<SurfacePoint>> {
     let finder = Finder::new(source, (0..source.triangles.len()).collect());
     let places: Vec<_> = target.points.par_iter().map(|point| finder.closest(point, f64::INFINITY)).collect();
-    let homes: Vec<_> =
+    let majorities: Vec<_> =
         (0..target.islands.len()).into_par_iter().map(|island| majority(target, island, &places)).collect();
-    let keep_home = |(point, place): (usize, Option<SurfacePoint>)| {
-        let (place, home) = (place?, homes.get(target.island_of[point] as usize).copied().flatten());
+    let keep_to_majority = |(point, place): (usize, Option<SurfacePoint>)| {
+        let (place, usual) = (place?, majorities.get(target.island_of[point] as usize).copied().flatten());
         let reach = DETOUR * place.distance + SLACK;
-        let home = home.filter(|&home| home != place.island && place.distance > ON_SURFACE);
-        home.and_then(|home| source.closest_on(home, &target.points[point], reach)).or(Some(place))
+        let usual = usual.filter(|&usual| usual != place.island && place.distance > ON_SURFACE);
+        usual.and_then(|usual| source.closest_on(usual, &target.points[point], reach)).or(Some(place))
     };
-    places.into_par_iter().enumerate().map(keep_home).collect()
+    places.into_par_iter().enumerate().map(keep_to_majority).collect()
 }
 
 /// Finds the closest place among many small islands, where a tree for each would overlap all the others.
@@ -73,5 +75,5 @@ fn majority(target: &Surface, island: usize, places: &[Option<SurfacePoint>]) ->
     for &point in &target.islands[island].points {
         *areas.entry(places[point as usize]?.island).or_default() += target.laplacian.areas[point as usize];
     }
-    areas.into_iter().find(|&(_, area)| area > MAJORITY * target.islands[island].area).map(|(home, _)| home)
+    areas.into_iter().find(|&(_, area)| area > MAJORITY * target.islands[island].area).map(|(usual, _)| usual)
 }

@@ -15,13 +15,13 @@ use crate::support::sets::{Groups, NONE};
 const TOUCHING: f64 = 2e-4;
 /// Neighbours whose matches are this many times farther apart than they are straddle a gap.
 const JUMP: f64 = 3.0;
-/// So do they only if the difference is more than this.
+/// Matches that are closer together than this, in diagonals, straddle no gap.
 const LEAST_JUMP: f64 = 0.002;
 /// A coarse source's normals say little about a point that is within this share of a triangle's size from it.
 const ROUGH: f64 = 0.8;
-/// The pull on cloth that stands off the source, like the constant of bone heat. It fades to nothing at this cosine
-/// between the normals.
+/// The pull on cloth that stands off the source, like the constant `c` of bone heat.
 const DRAPE: f64 = 4.0;
+/// That pull has faded to nothing at this cosine between the normals.
 const ACROSS: f64 = 0.3;
 /// An island without a match takes those of its points that are within this ratio of the nearest.
 const AS_NEAR: f64 = 1.5;

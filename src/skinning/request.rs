@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use crate::anatomy::bones::JointRules;
-use crate::skinning::heat::part::PartRule;
+use crate::anatomy::parts::PartRule;
 
 /// A way of computing weights.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

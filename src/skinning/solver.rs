@@ -4,13 +4,12 @@ use super::diffusion::Stiffness;
 use super::envelope::envelope_weights;
 use super::request::{Method, Request, Stage, Treatment};
 use super::symmetry::Symmetry;
-use crate::anatomy::bones::Bones;
-use crate::anatomy::doubts::doubts;
+use crate::anatomy::bones::{Bones, doubts};
+use crate::anatomy::parts::{Part, PartKind, PartRule, Parts};
 use crate::math::ramp;
 use crate::model::{
     Character, Influence, PointWeights, Proxy, Surface, Weights, Welded, limit, nearest_row, normalize, prune, total,
 };
-use crate::skinning::heat::part::{Part, PartKind, PartRule};
 use crate::skinning::heat::system::Heat;
 use crate::support::error::{Checked, Fault};
 use crate::support::sets::NONE;
@@ -21,12 +20,14 @@ const PRUNE_BELOW: f32 = 0.025;
 /// The solver reports no weight below this. It is well under the pruning threshold, because layers
 /// and refinement blend the solver's rows first.
 const CUTOFF: f64 = 0.005;
-/// The constant `c` of bone heat at the middle falloff, and the factor by which the ends differ.
+/// The constant `c` of bone heat at the middle falloff.
 const TIGHTNESS: f64 = 4.0;
+/// The tightest falloff multiplies `c` by this, and the softest divides it by this.
 const TIGHTNESS_RANGE: f64 = 16.0;
-/// A fade at the influence limit needs several edges to run over. It is whole where they are this fine against
-/// the blend's width, and left out where they are this coarse, since there it would only add a step of its own.
+/// A fade at the influence limit needs several edges to run over. It is whole where an edge is no more than this share
+/// of the blend's width.
 const FINE: f64 = 0.3;
+/// There is no fade where an edge is this share of the blend's width, since it would only add a step of its own.
 const COARSE: f64 = 0.8;
 /// The width of an envelope's soft edge at the middle falloff, in radii.
 const ENVELOPE_EDGE: f64 = 0.6;
@@ -60,7 +61,8 @@ impl Solver<'_> {
         let (prepared, stiffness) = rayon::join(
             || {
                 let bones = Bones::new(self.character, surface, self.welded.frame, request.joints);
-                (!bones.segments.is_empty()).then(|| (Heat::new(surface, skeleton, &bones, &rules), bones))
+                let parts = (!bones.segments.is_empty()).then(|| Parts::find(surface, skeleton, &bones, &rules))?;
+                Some((Heat::new(surface, &bones, parts), bones))
             },
             || {
                 (solve && matches!(request.method, Method::Heat | Method::Rigid))

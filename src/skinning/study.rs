@@ -5,11 +5,10 @@ use std::mem::take;
 use super::request::{Request, Stage, Treatment};
 use super::solver::{Solution, Solver};
 use crate::anatomy::bones::Bones;
+use crate::anatomy::parts::{Part, PartRule};
 use crate::model::{
     Character, Findings, Influence, Locks, Proxy, Shell, Surface, Weights, Welded, defects, in_mesh, merge_rows,
 };
-use crate::skinning::heat::part::Part;
-use crate::skinning::heat::part::PartRule;
 use crate::support::error::Checked;
 
 /// What was decided about a character.

@@ -3,12 +3,10 @@
 use rayon::prelude::*;
 
 use crate::anatomy::bones::Bones;
-use crate::anatomy::mirror::Mirror;
+use crate::anatomy::mirror::{EXACT, Mirror};
 use crate::model::{Influence, JointId, Skeleton, Welded, add_scaled};
 use crate::support::sets::NONE;
 
-/// How far a joint may be from its counterpart's image, in diagonals.
-const JOINT_TOLERANCE: f64 = 1e-3;
 /// The share of an island's points that must have an image for the island to count as symmetric.
 const MATCHED: f64 = 0.9;
 /// Averaging has faded out where joints without a counterpart have this much weight.
@@ -26,7 +24,7 @@ pub struct Symmetry {
 impl Symmetry {
     pub fn find(welded: &Welded, skeleton: &Skeleton, bones: &Bones) -> Option<Self> {
         let heads: Vec<_> = bones.bones.iter().map(|bone| bone.head).collect();
-        let mirror = Mirror::find(skeleton, &heads, JOINT_TOLERANCE)?;
+        let mirror = Mirror::find(skeleton, &bones.regions.body, &heads, EXACT)?;
         // A user who excludes a joint on one side does not want its weight back from the other.
         let same_role = |joint: usize| {
             mirror.counterparts[joint].filter(|&other| bones.bones[other].role == bones.bones[joint].role)

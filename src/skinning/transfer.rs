@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::heat::part::PartRule;
 use super::inpaint::Transfer;
 use crate::anatomy::matching::{Counterpart, match_by_name, match_by_name_or_order};
+use crate::anatomy::parts::PartRule;
 use crate::model::{Character, Influence, JointId, Shell, Skeleton, Surface, Weights, Welded, add_scaled, heaviest};
 use crate::support::error::Checked;
 

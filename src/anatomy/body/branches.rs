@@ -4,7 +4,7 @@ use super::limb::{Limb, Pair};
 use super::mirror::Mirror;
 use super::tree::{Tree, greatest};
 use super::vocabulary::Term;
-use crate::anatomy::names::Hint;
+use crate::anatomy::name_hints::Hint;
 use crate::math::{Segment, Vec3, direction};
 
 /// Only the longest branches of each side, and their first joints, are looked at, which bounds the work.

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::chains::Body;
 use super::limb::Limb;
-use crate::anatomy::names::Side;
+use crate::anatomy::name_hints::Side;
 
 /// Front legs, wings and fins have the parts of arms. Indices count from 0, from the hips outward.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

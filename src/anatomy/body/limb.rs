@@ -1,8 +1,8 @@
 //! One arm, leg, wing or fin.
 
 use super::tree::Tree;
-use crate::anatomy::names::Hint;
-use crate::anatomy::names::Side;
+use crate::anatomy::name_hints::Hint;
+use crate::anatomy::name_hints::Side;
 use crate::math::{Segment, Vec3};
 
 /// A twist joint is within this share of a bone's length of it; one that is not named so, within a fifth of that.

@@ -1,7 +1,7 @@
 //! The plane between the left and the right, from sibling branches of equal length and from names.
 
 use super::tree::{Tree, greatest};
-use crate::anatomy::names::Side;
+use crate::anatomy::name_hints::Side;
 use crate::math::{Vec3, snapped};
 
 /// Twin branches differ in length by less than this share.

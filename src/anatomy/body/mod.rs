@@ -21,7 +21,7 @@ mod tree;
 mod trunk;
 mod vocabulary;
 
-pub use super::names::Side;
+pub use super::name_hints::Side;
 pub use chains::Body;
 pub use labels::{Label, Part};
 pub use limb::{Limb, LimbKind};

@@ -5,7 +5,7 @@ use super::limb::{Limb, Pair};
 use super::mirror::Mirror;
 use super::tree::Tree;
 use super::vocabulary::Term;
-use crate::anatomy::names::Side;
+use crate::anatomy::name_hints::Side;
 
 /// No long bone is this many times as long as the other of its limb.
 const LOPSIDED: f64 = 6.0;

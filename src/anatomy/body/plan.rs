@@ -5,7 +5,7 @@ use super::mirror::Mirror;
 use super::tree::Tree;
 use super::vocabulary::Term;
 use super::{digits, long_limbs};
-use crate::anatomy::names::{self, Side};
+use crate::anatomy::name_hints::{self, Side};
 use crate::math::{Vec3, direction};
 
 /// The cosine within which a humanoid's legs continue its trunk.
@@ -125,7 +125,7 @@ fn sort_from_behind(tree: &Tree, pairs: &mut [Pair]) {
         let is_ahead =
             |term| tree.named(term, None).is_some_and(|at| (tree.at[at] - (from + to) / 2.0).dot(&way) > 0.0);
         let is_below = hangs_from(hind).zip(hangs_from(front)).is_some_and(|(hips, chest)| tree.holds(hips, chest));
-        let says = |pair: &Pair, words| names::has_word(&tree.skeleton.joints[pair[0].upper].name, words);
+        let says = |pair: &Pair, words| name_hints::has_word(&tree.skeleton.joints[pair[0].upper].name, words);
         let is_front = is_named(tree, front, &[Term::LowerArm, Term::Wing]) || says(front, &["front", "fore"]);
         let named = f64::from(is_front) + f64::from(is_ahead(Term::Head)) - f64::from(is_ahead(Term::Tail));
         let trails = (-heading(tree, hind).dot(&way)).max(0.0);

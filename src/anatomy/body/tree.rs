@@ -1,7 +1,7 @@
 //! A skeleton without its controls, sockets, end markers and twist joints, measured.
 
 use super::vocabulary::{self, Reading, Term};
-use crate::anatomy::names::{self, Hint, Side};
+use crate::anatomy::name_hints::{self, Hint, Side};
 use crate::math::{Aabb, Vec3, linear_part};
 use crate::model::Skeleton;
 
@@ -31,10 +31,10 @@ impl<'a> Tree<'a> {
     pub fn new(skeleton: &'a Skeleton) -> Self {
         let count = skeleton.len();
         let readings = vocabulary::read(skeleton);
-        let names = names::own_names(skeleton);
+        let names = name_hints::own_names(skeleton);
         let hint = |joint: usize| match readings[joint] {
             Reading { is_mapped: true, term: Some(_), .. } => Hint::None,
-            _ => names::hint(&names[joint]),
+            _ => name_hints::hint(&names[joint]),
         };
         let hints: Vec<Hint> = (0..count).map(hint).collect();
         let (at, is_placed) = positions(skeleton);
@@ -133,7 +133,7 @@ fn positions(skeleton: &Skeleton) -> (Vec<Vec3>, Vec<bool>) {
 }
 
 fn bones(skeleton: &Skeleton, hints: &[Hint], readings: &[Reading], is_placed: &[bool]) -> Vec<bool> {
-    let marked: Vec<bool> = skeleton.joints.iter().map(|joint| names::is_marked_deforming(&joint.name)).collect();
+    let marked: Vec<bool> = skeleton.joints.iter().map(|joint| name_hints::is_marked_deforming(&joint.name)).collect();
     let has_machinery = marked.iter().filter(|&&marked| marked).count() >= MARKED;
     let (mut is_bone, mut holds_bones) = (vec![false; hints.len()], vec![false; hints.len()]);
     for joint in (0..hints.len()).rev() {

@@ -5,7 +5,7 @@ use super::mirror::Mirror;
 use super::plan::{Stance, base};
 use super::tree::{Tree, greatest};
 use super::vocabulary::Term;
-use crate::anatomy::names::Hint;
+use crate::anatomy::name_hints::Hint;
 use crate::math::{Vec3, direction};
 
 #[derive(Default)]

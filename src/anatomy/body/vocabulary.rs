@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::anatomy::names::{self, Side};
+use crate::anatomy::name_hints::{self, Side};
 use crate::model::{Joint, Skeleton};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -77,13 +77,13 @@ pub struct Reading {
 }
 
 pub fn read(skeleton: &Skeleton) -> Vec<Reading> {
-    let all: Vec<Vec<String>> = skeleton.joints.iter().map(|joint| names::words(&joint.name)).collect();
+    let all: Vec<Vec<String>> = skeleton.joints.iter().map(|joint| name_hints::words(&joint.name)).collect();
     let mut counts: HashMap<&str, usize> = HashMap::new();
     all.iter().flatten().for_each(|word| *counts.entry(word).or_default() += 1);
     // What nearly every name has is the character's or the armature's name.
     let is_prefix = |word: &str| all.len() > 8 && 5 * counts[word] > 4 * all.len();
     let reading = |(joint, words): (&Joint, &Vec<String>)| match &joint.humanoid {
-        Some(bone) => Reading { is_mapped: true, ..read_words(&names::words(bone), |_| false) },
+        Some(bone) => Reading { is_mapped: true, ..read_words(&name_hints::words(bone), |_| false) },
         None => read_words(words, is_prefix),
     };
     skeleton.joints.iter().zip(&all).map(reading).collect()
@@ -92,7 +92,7 @@ pub fn read(skeleton: &Skeleton) -> Vec<Reading> {
 fn read_words(words: &[String], is_prefix: impl Fn(&str) -> bool) -> Reading {
     let (mut side, mut stem, mut anywhere) = (None, String::new(), None);
     for word in words.iter().filter(|word| !word.starts_with(char::is_numeric)) {
-        let (own, rest) = names::split_side(word);
+        let (own, rest) = name_hints::split_side(word);
         side = side.or(own);
         anywhere = anywhere.or_else(|| look_up(&WORDS, rest));
         if !FILLERS.contains(&rest) && !is_prefix(word) {
@@ -103,7 +103,7 @@ fn read_words(words: &[String], is_prefix: impl Fn(&str) -> bool) -> Reading {
     if term.is_none() && side.is_none() {
         // As in `lfemur`.
         let (initial, rest) = stem.split_at_checked(1).unwrap_or_default();
-        if let (Some(own), Some(part)) = (names::split_side(initial).0, look_up(&NAMES, rest)) {
+        if let (Some(own), Some(part)) = (name_hints::split_side(initial).0, look_up(&NAMES, rest)) {
             (side, term) = (Some(own), Some(part));
         }
     }

@@ -7,11 +7,11 @@ use rayon::prelude::*;
 use crate::math::{PointGrid, Triangle, Vec3, triangle_at};
 use crate::support::cache::warm;
 
-/// Few enough for the ends of all to stay in the cache while they fill.
+/// The number of bins: few enough for the ends of all to stay in the cache while they fill.
 const BINS: usize = 256;
-/// Each is sorted by one thread. Their number does not change the result.
+/// The number of shares, each of which one thread sorts. It does not change the result.
 const SHARES: usize = 4;
-/// The work between two fetches ahead.
+/// The number of items that are worked on between two fetches ahead.
 pub const STRIDE: usize = 2048;
 
 /// The triangles as points, and which of the given ones each is. A small mesh's keep their order.

@@ -9,7 +9,7 @@ use super::bins::{STRIDE, triangles_near};
 use crate::support::cache::warm;
 use crate::support::sets::Groups;
 
-/// A wider fan counts as irregular, so that following it stays linear.
+/// A fan with more triangles than this counts as irregular, so that following it stays linear.
 const WIDEST: usize = 16;
 
 pub struct Fans<'a> {
@@ -28,6 +28,7 @@ impl<'a> Fans<'a> {
     /// The next and the previous corner of each of the point's triangles.
     #[inline]
     fn around(&self, point: usize) -> impl ExactSizeIterator<Item = [u32; 2]> {
+        /// The corners of a triangle that follow each corner.
         const ONWARD: [usize; 5] = [1, 2, 0, 1, 2];
         self.corners.get(point).iter().map(|&corner| {
             let (triangle, k) = (&self.triangles[corner as usize / 4], corner as usize % 4);

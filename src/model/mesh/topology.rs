@@ -10,6 +10,7 @@ use super::weld::Welded;
 use crate::math::{Vec3, triangle_at};
 use crate::support::sets::NONE;
 
+/// The number of kinds of defect.
 const KINDS: usize = Defect::InvertedTriangle as usize + 1;
 
 /// What is irregular about a mesh. Binding copes with all of it.

@@ -15,9 +15,10 @@ use crate::support::sets::NONE;
 
 /// Vertices closer than this share of the diagonal are one.
 const TOLERANCE: f64 = 1e-5;
-/// In a dense mesh they must be within this share of an edge, or pieces that pass through each other
-/// would be joined by chance; but never closer than 32-bit floats can tell.
+/// In a dense mesh they must be within this share of an edge, or pieces that pass through each other would be joined by
+/// chance.
 const EDGE_SHARE: f64 = 3e-3;
+/// The tolerance is never below this, in diagonals, which is as fine as 32-bit floats can tell.
 const FINEST: f64 = 5e-7;
 /// A triangle lower than this share of the diagonal has no area.
 const FLAT: f64 = 2e-7;

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
+use crate::anatomy::parts::PartRule;
 use crate::formats::gltf::storage::asset::Asset;
 use crate::model::Skeleton;
 use crate::model::WeightFormat;
 use crate::skinning::edit::options::Edit;
-use crate::skinning::heat::part::PartRule;
 use crate::skinning::request::{Method, Progress, Stage};
 use crate::support::error::Checked;
 use crate::support::patterns::Named;

@@ -2,9 +2,9 @@
 
 use serde::Serialize;
 
-use crate::anatomy::role::Role;
+use crate::anatomy::parts::PartKind;
+use crate::anatomy::roles::Role;
 use crate::model::Topology;
-use crate::skinning::heat::part::PartKind;
 
 /// What [`bind`](crate::bind) did, or what [`inspect`](crate::inspect) says that it would do.
 #[derive(Debug, Clone, Default, Serialize)]

@@ -4,16 +4,16 @@ use std::sync::LazyLock;
 
 use super::editor::{Edited, Editor, each_row};
 use super::options::Side;
-use crate::anatomy::sides::{JOINT_TOLERANCE, find_sides};
+use crate::anatomy::sides::{ROUGHLY, find_sides};
 use crate::math::Vec3;
 use crate::model::{Influence, Outcome, Surface, Weights, add_scaled};
 use crate::skinning::closest::Finder;
 use crate::support::error::Checked;
 use crate::support::sets::Groups;
 
-/// Vertices this near the plane are on it.
+/// Vertices this near the plane, in diagonals, are on it.
 const ON_PLANE: f64 = 1e-4;
-/// A vertex copies from its own mesh, unless that is farther than this from its image.
+/// A vertex copies from its own mesh, unless that is farther than this from its image, in diagonals.
 const SAME_MESH: f64 = 0.02;
 /// No image is chosen among more points than this, so that a heap on one spot stays linear.
 const MOST_TWINS: usize = 16;
@@ -77,7 +77,7 @@ pub fn mirror(editor: &Editor, from: Side, strengths: &[f64]) -> Checked<Edited>
         }
     });
     // Copying such a joint's weight across would make one side's bone move the other side.
-    let is_off_plane = |head: &Vec3| mirror.height(head).abs() > JOINT_TOLERANCE[1];
+    let is_off_plane = |head: &Vec3| mirror.height(head).abs() > ROUGHLY;
     let joints = heads.iter().zip(&mirror.counterparts);
     let is_unpaired: Vec<bool> = joints.map(|(joint, other)| other.is_none() && is_off_plane(joint)).collect();
     Ok(each_row(editor, |vertex, row| {

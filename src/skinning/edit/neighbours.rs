@@ -8,8 +8,9 @@ use crate::support::error::{Checked, Fault};
 
 /// How hard a point's own remaining joints hold it, against stiffness weights near one.
 const HELD: f64 = 100.0;
-/// So weak that it decides only on an island that no other joint moves.
+/// A pull so weak that it decides only on an island that no other joint moves.
 const LAST_RESORT: f64 = 1e-9;
+/// Weights below this are left out of the solution.
 const CUTOFF: f64 = 0.01;
 
 /// For each welded point, a row without the `removed` joints or the locked ones: its own others where it has any,

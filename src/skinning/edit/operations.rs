@@ -12,6 +12,7 @@ use crate::support::error::{Checked, Fault};
 use crate::support::sets::Groups;
 use crate::support::setting::Setting;
 
+/// The most rounds of smoothing that one edit may ask for.
 const MOST_ROUNDS: usize = 1000;
 /// Smoothing spreads every joint a little; what stays below this would only crowd out real weights.
 const SMOOTH_PRUNE: f32 = 0.002;

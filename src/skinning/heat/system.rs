@@ -4,14 +4,10 @@
 //! Garments and trinkets are pulled toward the weights of the surface under them instead. Islands do not
 //! couple in the matrix, so one factorization serves every layer.
 
-use super::homes::homes;
-use super::part::{Part, PartKind, PartRule};
-use super::parts::Parts;
-use super::sorter::Sorter;
-use super::sources::{Source, sources};
 use super::touching::{averaged, touching};
 use crate::anatomy::bones::Bones;
-use crate::model::{Influence, Skeleton, Surface, SurfacePoint, Weights, add_scaled, heaviest, normalize};
+use crate::anatomy::parts::{Part, PartKind, Parts};
+use crate::model::{Influence, Surface, SurfacePoint, Weights, add_scaled, heaviest, normalize};
 use crate::skinning::diffusion::Stiffness;
 use crate::support::sets::NONE;
 
@@ -19,33 +15,23 @@ use crate::support::sets::NONE;
 const SNAP: f64 = 0.9;
 /// A pinned point's pull, against stiffness weights near one.
 const PINNED: f64 = 1e6;
-/// Keeps the matrix positive definite however small or far an island is.
+/// The least mean pull on an island's points. It keeps the matrix positive definite however small or far that is.
 const LEAST_PULL: f64 = 1e-9;
 
 pub struct Heat<'a> {
     surface: &'a Surface,
-    /// For each joint, whether hair may follow it; and the one that it follows for want of any.
+    /// For each joint, whether hair may follow it.
     is_in_head: Vec<bool>,
+    /// The joint that hair follows for want of any other.
     skull: usize,
-    sources: Vec<Source>,
     parts: Parts,
     touching: Vec<Option<SurfacePoint>>,
 }
 
 impl<'a> Heat<'a> {
-    pub fn new(surface: &'a Surface, skeleton: &Skeleton, bones: &Bones, rules: &[PartRule]) -> Self {
-        let homes = homes(surface, skeleton, bones);
-        let sources = sources(surface, bones, &homes);
-        let parts = Sorter { surface, skeleton, bones, homes: &homes, sources: &sources, rules }.sort();
-        let touching = touching(surface, &homes, &parts.parts, |point| sources[point].is_aslant);
-        Self {
-            surface,
-            touching,
-            is_in_head: bones.is_in_head.clone(),
-            skull: bones.regions.head.start,
-            sources,
-            parts,
-        }
+    pub fn new(surface: &'a Surface, bones: &Bones, parts: Parts) -> Self {
+        let touching = touching(surface, &parts);
+        Self { surface, touching, is_in_head: bones.is_in_head.clone(), skull: bones.regions.head.start, parts }
     }
 
     /// One for each island.
@@ -59,12 +45,12 @@ impl<'a> Heat<'a> {
 
     /// The mesh's spacing at a point, against the width of a blend there.
     pub fn coarseness(&self, point: usize, tightness: f64) -> f64 {
-        (self.surface.laplacian.areas[point] * tightness * self.sources[point].heat).sqrt()
+        (self.surface.laplacian.areas[point] * tightness * self.parts.nearest[point].heat).sqrt()
     }
 
     /// How hard the point's bone and the surface under it pull, for each unit of area.
     fn pulls(&self, point: usize) -> (f64, f64) {
-        let heat = self.sources[point].heat;
+        let heat = self.parts.nearest[point].heat;
         match (self.part_of(point), self.parts.links[point]) {
             (Some(part), link) if part.kind == PartKind::Hair && part.layer > 0 => {
                 (0.0, link.map_or(0.0, |link| link.pull))
@@ -136,7 +122,7 @@ impl<'a> Heat<'a> {
             }
             normalize(row, under / (bone + under));
         }
-        let joints = self.sources[point].joints();
+        let joints = self.parts.nearest[point].joints();
         for &joint in joints.iter().filter(|_| bone > 0.0) {
             add_scaled(row, &[Influence::whole(joint.index())], (bone / (bone + under) / joints.len() as f64) as f32);
         }
@@ -182,7 +168,8 @@ mod tests {
         let welded = Welded::new(&geometry.mesh);
         let surface = Surface::of(&welded.points, &welded.triangles);
         let bones = Bones::new(&character, &surface, welded.frame, &Default::default());
-        let heat = Heat::new(&surface, skeleton, &bones, &vec![PartRule::Automatic; surface.islands.len()]);
+        let parts = Parts::find(&surface, skeleton, &bones, &vec![Default::default(); surface.islands.len()]);
+        let heat = Heat::new(&surface, &bones, parts);
         assert!(heat.parts().iter().any(|part| part.layer > 0));
         let weights = heat
             .solve(Stiffness::new(surface.points.len(), surface.laplacian.edges.iter().copied()), None, 4.0, 0.0)

@@ -3,27 +3,23 @@
 
 use rayon::prelude::*;
 
-use super::homes::Home;
-use super::part::{Part, PartKind};
+use crate::anatomy::parts::{PartKind, Parts};
 use crate::math::Ray;
 use crate::model::{Surface, SurfacePoint, Weights};
 
 /// Layers touch within this distance, in diagonals.
 const GAP: f64 = 0.006;
-/// A ray meets the faces around its own point within this distance.
+/// A ray meets the faces around its own point within this distance, in diagonals.
 const OWN_FACES: f64 = 1e-5;
 /// The layers' normals are parallel within this cosine.
 const PARALLEL: f64 = 0.7;
 
 /// For each point, the place that it lies on; empty if none has one.
-pub fn touching(
-    surface: &Surface,
-    homes: &[Home],
-    parts: &[Part],
-    may_be_thin: impl Fn(usize) -> bool + Sync,
-) -> Vec<Option<SurfacePoint>> {
+pub fn touching(surface: &Surface, parts: &Parts) -> Vec<Option<SurfacePoint>> {
+    let Parts { parts, island_bones, nearest, .. } = parts;
+    let may_be_thin = |point: usize| nearest[point].is_aslant;
     let is_card = |island: usize| {
-        parts[island].kind == PartKind::Garment && homes[island].ties.is_empty() && !surface.islands[island].is_closed
+        parts[island].kind == PartKind::Garment && island_bones[island].is_empty() && !surface.islands[island].is_closed
     };
     let has_cards = (0..parts.len()).filter(|&island| is_card(island)).count() > 1;
     let other_layer = |point: usize, may_be_thin: bool| {

@@ -1,0 +1,159 @@
+//! The segments that each deforming joint radiates heat from.
+
+use super::head::Skull;
+use super::regions::Regions;
+use crate::anatomy::roles::{Role, Verdict};
+use crate::anatomy::survey::{Enclosure, FAR_OUTSIDE, LEAF_SHARE, MOST_COMPARED, Survey, Territory};
+use crate::math::{BoxTree, Segment, Vec3};
+use crate::model::Frame;
+
+/// The cosine within which a child counts as ahead of its parent.
+const AHEAD: f64 = 0.5;
+/// With this many children ahead of it, a joint is the hub of a fan of fingers, legs or feathers.
+const FAN: usize = 4;
+/// A bone that keeps less than this share of the length that was surveyed is measured again.
+const CUT_SHORT: f64 = 0.6;
+/// A last bone outside the mesh has this share of its parent's length.
+const STUB: f64 = 0.5;
+/// Another joint ends a guessed bone if it lies within this share of the bone's length from it.
+const ON_BONE: f64 = 0.15;
+/// That joint must lie past this share of the bone's length.
+const PAST_START: f64 = 0.05;
+
+pub struct Shaper<'a> {
+    survey: &'a Survey<'a>,
+    verdicts: &'a [Verdict],
+    regions: &'a Regions,
+    tips: Vec<Option<Vec3>>,
+    heads: BoxTree,
+    territory: Territory,
+    pub skull: Option<Skull<'a>>,
+}
+
+impl<'a> Shaper<'a> {
+    pub fn new(survey: &'a Survey<'a>, verdicts: &'a [Verdict], regions: &'a Regions, frame: Frame) -> Self {
+        let is_certain = |joint: usize| {
+            verdicts[joint].role == Role::Deform
+                && survey.aims[joint].next.is_some_and(|next| matches!(verdicts[next].role, Role::Deform | Role::End))
+        };
+        Self {
+            skull: Skull::find(survey, verdicts, regions),
+            survey,
+            verdicts,
+            regions,
+            tips: survey.skeleton.joints.iter().map(|joint| joint.tip.map(|tip| frame.to_unit(tip))).collect(),
+            heads: BoxTree::of_points(&survey.heads),
+            territory: survey.territory(is_certain),
+        }
+    }
+
+    /// The joint's segments, the main one first, and the surface around that.
+    pub fn shape(&self, joint: usize) -> (Vec<Segment>, Enclosure) {
+        let (survey, segments) = (self.survey, self.segments(joint));
+        // The survey measured along all of a guessed bone's reach, through parts that it has since been kept out of.
+        let is_cut_short = segments[0].length() < CUT_SHORT * survey.reaches[joint];
+        let measured = is_cut_short.then(|| Enclosure::around_bone(survey.surface, &segments[0]));
+        (segments, measured.unwrap_or_else(|| survey.along[joint].clone()))
+    }
+
+    fn segments(&self, joint: usize) -> Vec<Segment> {
+        let next = self.survey.aims[joint].next.filter(|&next| self.is_limb(next));
+        let mut segments = next.map_or_else(|| self.guessed(joint), |next| self.to_child(joint, next));
+        let is_last = next.is_none_or(|next| self.verdicts[next].role == Role::End);
+        let skull = self.skull.as_ref().filter(|skull| skull.joint == joint && (is_last || skull.jaw.is_some()));
+        segments.extend(skull.and_then(Skull::bulge));
+        segments
+    }
+
+    /// Whether a bone can lead to the joint. A control may stand between two that deform.
+    fn is_limb(&self, joint: usize) -> bool {
+        let below = &self.verdicts[self.survey.skeleton.subtree(joint)];
+        match self.verdicts[joint].role {
+            Role::Deform | Role::End => true,
+            Role::Control => {
+                self.survey.gaps[joint] < FAR_OUTSIDE
+                    && below.iter().take(MOST_COMPARED).any(|verdict| verdict.role.deforms())
+            }
+            _ => false,
+        }
+    }
+
+    /// What lies beyond an end marker belongs to the bone that it ends, as far as no other bone takes over.
+    fn to_child(&self, joint: usize, next: usize) -> Vec<Segment> {
+        let (survey, end) = (self.survey, self.survey.heads[next]);
+        let bone = Segment::new(survey.heads[joint], end);
+        if self.verdicts[next].role != Role::End {
+            return vec![bone];
+        }
+        let beyond = |length: f64| end + survey.aims[next].way * length;
+        let whole = Segment::new(bone.from, beyond(self.kept_off_body(next, survey.reaches[next] * LEAF_SHARE)));
+        let free = self.up_to_next_joint(joint, whole).length() - bone.length();
+        let extension = self.territory.unclaimed(joint, Segment::new(end, beyond(free.max(0.0))));
+        [bone].into_iter().chain((extension.length() > survey.same_spot).then_some(extension)).collect()
+    }
+
+    /// For a joint that no child continues: a segment along its axis, and one to each child that branches off.
+    fn guessed(&self, joint: usize) -> Vec<Segment> {
+        let survey = self.survey;
+        let (head, way) = (survey.heads[joint], survey.aims[joint].way);
+        let to = |tail: Vec3| Segment::new(head, tail);
+        let children = survey.skeleton.children(joint).iter().filter(|&&child| self.is_limb(child));
+        let limbs: Vec<Vec3> = children
+            .map(|&child| survey.heads[child])
+            .filter(|child| (child - head).norm() > survey.same_spot)
+            .collect();
+        let offsets = limbs.iter().map(|limb| ((limb - head).dot(&way), (limb - head).norm()));
+        let ahead: Vec<f64> = offsets.filter(|(along, apart)| *along > AHEAD * apart).map(|(along, _)| along).collect();
+
+        let as_jaw = self.skull.as_ref().and_then(|skull| skull.jaw).filter(|jaw| jaw.0 == joint);
+        let tip = self.tips[joint].or(as_jaw.map(|jaw| jaw.1));
+        let to_surface = self.up_to_next_joint(joint, to(head + way * self.leaf_length(joint)));
+        let main = match tip.filter(|tip| limbs.is_empty() && (tip - head).dot(&way) > survey.same_spot) {
+            Some(tip) => to(tip),
+            // A skull goes on past its eyes and ears, where a palm stops at its fingers.
+            None if !ahead.is_empty() => {
+                let to_children = ahead.iter().sum::<f64>() / ahead.len() as f64;
+                to(head + way * to_children.max(self.territory.unclaimed(joint, to_surface).length()))
+            }
+            None => self.territory.unclaimed(joint, to_surface),
+        };
+        // A pelvis or a chest reaches out to each limb. Branches to all the fingers would crowd out their own bones.
+        let is_fan = ahead.len() >= FAN;
+        let branches = limbs.iter().filter(|_| !is_fan).map(|&limb| self.territory.unclaimed(joint, to(limb)));
+        [main].into_iter().chain(branches).collect()
+    }
+
+    fn leaf_length(&self, joint: usize) -> f64 {
+        let survey = self.survey;
+        let reach = survey.reach(joint);
+        if reach > 0.0 { self.kept_off_body(joint, reach * LEAF_SHARE) } else { survey.scales[joint] * STUB }
+    }
+
+    /// A fingertip that touches a thigh must not run on through it.
+    fn kept_off_body(&self, joint: usize, length: f64) -> f64 {
+        let (head, way) = (self.survey.heads[joint], self.survey.aims[joint].way);
+        let is_body = |other: usize| !self.regions.is_on_arm(other);
+        let penetrates = !is_body(joint) && self.territory.is_flesh_of(&(head + way * length / 2.0), is_body);
+        if penetrates { length.min(self.survey.scales[joint]) } else { length }
+    }
+
+    /// A shin or a chest still ends at a foot or a neck that hangs elsewhere in the hierarchy.
+    fn up_to_next_joint(&self, joint: usize, mut bone: Segment) -> Segment {
+        let (survey, whole) = (self.survey, bone);
+        let width = (ON_BONE * whole.length()).min(survey.along[joint].radius);
+        self.heads.within(&whole.at(0.5), 0.5 * whole.length() + width, |other| {
+            let fraction = whole.fraction_of(&survey.heads[other]);
+            let hangs_elsewhere = self.verdicts[other].role == Role::Deform
+                && survey.skeleton.parent(other).is_none_or(|parent| !self.verdicts[parent].role.deforms());
+            if hangs_elsewhere
+                && fraction > PAST_START
+                && whole.distance_to(&survey.heads[other]) < width
+                && fraction < whole.fraction_of(&bone.to)
+            {
+                bone.to = whole.at(fraction);
+            }
+            0.5 * whole.length() + width
+        });
+        bone
+    }
+}

@@ -1,0 +1,52 @@
+//! Finds the islands that belong to the head.
+
+use super::evidence::Evidence;
+use super::kind::{Part, PartKind};
+use super::links::{CONTACT, Link};
+use crate::model::{JointId, SurfacePoint};
+
+/// A piece that covers this share of a bone goes around it.
+pub const MOST_OF_BONE: f64 = 0.7;
+/// A head is above the hips within this angle of the vertical, in radians.
+const UPRIGHT: f64 = 0.7;
+/// Hair starts no more than this many of the skull's radii below its joint.
+const NAPE: f64 = 0.25;
+
+pub fn is_on_head(evidence: &Evidence, place: &SurfacePoint, parts: &[Part]) -> bool {
+    let part = &parts[place.island];
+    part.kind == PartKind::Hair || evidence.bones.is_in_head[part.joint.unwrap_or_else(|| evidence.joint_at(place))]
+}
+
+/// Whether the island surrounds bones of the head, and at most a part of any other.
+pub fn holds_only_head(evidence: &Evidence, island: usize) -> bool {
+    let mut held = evidence.island_bones[island].held().filter(|bone| bone.handicap == 1.0);
+    let is_head = |joint: JointId| evidence.bones.is_in_head[joint];
+    held.clone().any(|bone| is_head(bone.joint))
+        && held.all(|bone| !bone.beside && (is_head(bone.joint) || bone.cover < MOST_OF_BONE))
+}
+
+/// Whether the island's top lies on the skull of an upright character.
+pub fn hangs_from_head(
+    evidence: &Evidence,
+    island: usize,
+    head: usize,
+    links: &[Option<Link>],
+    on_head: &dyn Fn(usize) -> bool,
+) -> bool {
+    let (bone, up) = (&evidence.bones.bones[head], evidence.bones.regions.up());
+    let trunk = evidence.skeleton.ancestors(head).filter(|&joint| evidence.bones.bones[joint].role.deforms()).last();
+    let upright = trunk.is_some_and(|trunk| (bone.head - evidence.bones.bones[trunk].head).angle(&up) < UPRIGHT);
+    let height = |point: &&u32| evidence.surface.points[**point as usize].dot(&up);
+    let top = evidence.surface.islands[island].points.iter().max_by(|a, b| height(a).total_cmp(&height(b)));
+    let Some(top) = top.filter(|_| upright) else { return false };
+    // A staff's top may be level with the skull too, but does not touch it.
+    let touches = |point: &&u32| {
+        on_head(**point as usize) && links[**point as usize].is_some_and(|link| link.place.distance < CONTACT)
+    };
+    let is_rooted = evidence.surface.islands[island]
+        .points
+        .iter()
+        .filter(touches)
+        .any(|point| height(&point) > height(&top) - bone.enclosure.radius);
+    on_head(*top as usize) && is_rooted && height(&top) > bone.head.dot(&up) - NAPE * bone.enclosure.radius
+}

@@ -1,0 +1,141 @@
+//! Decides which islands may follow which, and links their points in that order.
+
+use rayon::prelude::*;
+
+use super::classify::HELD;
+use super::classify::classify;
+use super::evidence::Evidence;
+use super::hair::{holds_only_head, is_on_head};
+use super::island_bones::{IslandBones, island_bones};
+use super::kind::{Part, PartKind, PartRule};
+use super::links::{Link, favour_contact, link, pass_by_limbs};
+use super::nearest_bone::{NearestBone, nearest_bones};
+use crate::anatomy::bones::Bones;
+use crate::model::{Skeleton, Surface};
+
+/// A piece without a bone can carry those with this many times less area.
+const LARGER: f64 = 4.0;
+/// At most this many layers follow one another: a button on a pocket on a coat on a shirt on a body.
+const MOST_LAYERS: usize = 6;
+/// This many points tell whether an island lies along another, which spares the rest a search from every point.
+const SAMPLES: usize = 20;
+
+/// What each island of a surface is, and what it is attached to.
+pub struct Parts {
+    /// For each island.
+    pub parts: Vec<Part>,
+    /// For each island, the bones that may move it.
+    pub island_bones: Vec<IslandBones>,
+    /// For each point, the nearest of those bones.
+    pub nearest: Vec<NearestBone>,
+    /// For each point, the place on another island that it follows.
+    pub links: Vec<Option<Link>>,
+}
+
+impl Parts {
+    /// `rules` has one for each island. No weights are needed, and none are solved for.
+    pub fn find(surface: &Surface, skeleton: &Skeleton, bones: &Bones, rules: &[PartRule]) -> Self {
+        let island_bones = island_bones(surface, skeleton, bones);
+        let nearest = nearest_bones(surface, bones, &island_bones);
+        let evidence = Evidence { surface, skeleton, bones, island_bones: &island_bones, nearest: &nearest, rules };
+        let (parts, links) = classify_in_order(&evidence);
+        Self { parts, island_bones, nearest, links }
+    }
+}
+
+/// The order in which islands lead one another.
+struct Ranking {
+    order: Vec<usize>,
+    /// Each island's place in `order`.
+    rank: Vec<usize>,
+    /// For each island, the joint whose eyeball it is.
+    eyes: Vec<Option<usize>>,
+}
+
+fn classify_in_order(evidence: &Evidence) -> (Vec<Part>, Vec<Option<Link>>) {
+    let ranking = ranking(evidence);
+    let mut links = link_all(evidence, &ranking);
+    let mut parts = vec![Part::new(PartKind::Body, ""); ranking.order.len()];
+    for &island in &ranking.order {
+        let mut part = classify(evidence, island, ranking.eyes[island], &links, &parts);
+        part.layer = settle_links(evidence, island, &part, &parts, &mut links);
+        if evidence.island_bones[island].is_empty() {
+            favour_contact(evidence, island, &mut links);
+            pass_by_limbs(evidence, island, &mut links);
+        }
+        parts[island] = part;
+    }
+    (parts, links)
+}
+
+/// Painted islands lead, then those that hold most of the skeleton most closely, then the largest.
+fn ranking(evidence: &Evidence) -> Ranking {
+    let count = evidence.surface.islands.len();
+    let mut eyes = vec![None; count];
+    for (joint, bone) in evidence.bones.bones.iter().enumerate() {
+        bone.eyeball.iter().for_each(|&island| eyes[island] = Some(joint));
+    }
+    let standing = |island: usize| {
+        let own = &evidence.island_bones[island];
+        let radius = own.held().map(|bone| bone.radius).sum::<f64>() / own.held().count().max(1) as f64;
+        let size = if own.is_empty() { evidence.surface.islands[island].area } else { own.length / (1.0 + radius) };
+        (evidence.rules[island] == PartRule::Painted, !own.is_empty(), size.to_bits())
+    };
+    let mut order: Vec<usize> = (0..count).collect();
+    order.sort_by_cached_key(|&island| std::cmp::Reverse(standing(island)));
+    let mut rank = vec![0; count];
+    order.iter().enumerate().for_each(|(at, &island)| rank[island] = at);
+    Ranking { order, rank, eyes }
+}
+
+fn link_all(evidence: &Evidence, ranking: &Ranking) -> Vec<Option<Link>> {
+    let islands = (0..evidence.surface.islands.len()).into_par_iter();
+    let is_linked: Vec<bool> = islands.map(|island| is_worth_linking(evidence, island, ranking)).collect();
+    let link = |point: usize| {
+        let island = evidence.surface.island_of[point] as usize;
+        (is_linked.get(island) == Some(&true)).then(|| link_to_leader(evidence, point, island, ranking))?
+    };
+    (0..evidence.surface.points.len()).into_par_iter().with_min_len(128).map(link).collect()
+}
+
+fn link_to_leader(evidence: &Evidence, point: usize, follower: usize, ranking: &Ranking) -> Option<Link> {
+    link(evidence, point, follower, &|leader| {
+        let is_host = !evidence.island_bones[leader].is_empty() || evidence.rules[leader] == PartRule::Painted;
+        ranking.rank[leader] < ranking.rank[follower]
+            && ranking.eyes[leader].is_none()
+            && (is_host || evidence.surface.islands[leader].area > LARGER * evidence.surface.islands[follower].area)
+    })
+}
+
+fn is_worth_linking(evidence: &Evidence, island: usize, ranking: &Ranking) -> bool {
+    if ranking.rank[island] == 0 || evidence.rules[island] == PartRule::Painted || ranking.eyes[island].is_some() {
+        return false;
+    }
+    if evidence.island_bones[island].is_empty()
+        || evidence.rules[island] == PartRule::Soft
+        || holds_only_head(evidence, island)
+    {
+        return true;
+    }
+    let points = &evidence.surface.islands[island].points;
+    let (mut held, mut area) = (0.0, 0.0);
+    for point in points.iter().step_by(points.len() / SAMPLES + 1).map(|&point| point as usize) {
+        let hold = link_to_leader(evidence, point, island, ranking).map_or(0.0, |link| link.hold);
+        held += evidence.surface.laplacian.areas[point] * hold;
+        area += evidence.surface.laplacian.areas[point];
+    }
+    held > 0.5 * HELD * area
+}
+
+/// Drops the island's links that its kind has no use for, and returns its layer.
+fn settle_links(evidence: &Evidence, island: usize, part: &Part, parts: &[Part], links: &mut [Option<Link>]) -> usize {
+    let is_independent = part.joint.is_some() || part.kind == PartKind::Body;
+    let is_off_head = |link: &Link| part.kind == PartKind::Hair && !is_on_head(evidence, &link.place, parts);
+    let mut layer = 0;
+    for &point in &evidence.surface.islands[island].points {
+        let link = &mut links[point as usize];
+        link.take_if(|link| is_independent || parts[link.place.island].layer + 1 >= MOST_LAYERS || is_off_head(link));
+        layer = layer.max(link.map_or(0, |link| parts[link.place.island].layer + 1));
+    }
+    layer
+}

@@ -1,0 +1,58 @@
+//! Keeps limbs from dragging what merely hangs near them: arms in a dress, toes under a hem, an ear
+//! that is stuck in the head.
+
+use std::ops::Range;
+
+use crate::anatomy::body::{Limb, LimbKind};
+use crate::anatomy::bones::{Bone, Bones};
+use crate::math::{Ray, Vec3};
+use crate::model::{Skeleton, Surface};
+
+/// An island, and joints that must not heat it.
+pub type Exclusion = (usize, Range<usize>);
+
+/// The arms for the islands that they hang inside beside the trunk, and the feet for those that go around both legs.
+pub fn covered_limbs(surface: &Surface, skeleton: &Skeleton, bones: &Bones) -> Vec<Exclusion> {
+    let mut excluded = Vec::new();
+    let body = &bones.regions.body;
+    let middle = |joint: usize| bones.bones[joint].segments.first().map(|segment| segment.at(0.5));
+    let mut exclude = |limb: &Limb, inner: usize, beside: Option<Vec3>, joints: Range<usize>| {
+        let (Some(origin), Some(beside)) = (middle(limb.lower), beside) else { return };
+        let own_skin = bones.bones[inner].enclosure.innermost();
+        for wrap in bones.bones[limb.lower].enclosure.surrounding() {
+            // A sleeve or a trouser leg has a wall in between.
+            let is_open =
+                || !surface.any_hit_on(wrap.island, &Ray { origin, direction: beside - origin }, 1.0, |_| true);
+            if own_skin.is_some_and(|skin| skin != wrap.island) && is_open() {
+                excluded.push((wrap.island, joints.clone()));
+            }
+        }
+    };
+    for arm in body.arms.iter().filter(|limb| limb.kind == LimbKind::Arm) {
+        let distance = |place: &Vec3| (place - bones.bones[arm.lower].head).norm();
+        let trunk = body.hips.iter().chain(&body.spine).map(|&joint| bones.bones[joint].head);
+        exclude(arm, arm.lower, trunk.min_by(|a, b| distance(a).total_cmp(&distance(b))), skeleton.subtree(arm.upper));
+    }
+    for pair in body.legs.chunks_exact(2) {
+        for (leg, other) in [(&pair[0], &pair[1]), (&pair[1], &pair[0])] {
+            if let Some(foot) = leg.end {
+                exclude(leg, foot, middle(other.lower), skeleton.subtree(foot));
+            }
+        }
+    }
+    excluded
+}
+
+/// For the skull's islands, each chain on the head that runs through an island of its own, as an ear, a brow or a
+/// bunch of hair does.
+pub fn head_pieces(skeleton: &Skeleton, bones: &Bones) -> Vec<Exclusion> {
+    let Some(skull) = bones.regions.skull() else { return Vec::new() };
+    let around_skull = &bones.bones[skull].enclosure;
+    let has_own_island = |bone: &Bone| bone.enclosure.surrounding().any(|wrap| !around_skull.is_inside_of(wrap.island));
+    let is_apart = |chain: &Range<usize>| {
+        bones.bones[skull].jaw != Some(chain.start)
+            && bones.bones[chain.clone()].iter().filter(|bone| !bone.segments.is_empty()).all(has_own_island)
+    };
+    let chains = skeleton.children(skull).iter().map(|&child| skeleton.subtree(child)).filter(is_apart);
+    chains.flat_map(|chain| around_skull.surrounding().map(move |wrap| (wrap.island, chain.clone()))).collect()
+}

@@ -1,0 +1,41 @@
+//! Finds chains that lie on top of another, as the IK and FK copies of a limb do.
+
+use crate::anatomy::name_hints::Hint;
+use crate::anatomy::survey::Survey;
+use crate::math::BoxTree;
+
+/// The cosine within which two bones point the same way.
+const SAME_WAY: f64 = 0.99;
+/// Copies are placed by hand, so they may be this many times as far apart as joints on one spot.
+const NEAR: f64 = 4.0;
+/// No joint is compared with more than this many on its spot.
+const BUDGET: usize = 32;
+
+/// For each joint, whether it copies another of those that `may_deform`. Of two alike, the original is the one
+/// that is not named as a control, and then the one that carries more joints.
+pub fn copies(survey: &Survey, may_deform: impl Fn(usize) -> bool) -> Vec<bool> {
+    let (skeleton, near) = (survey.skeleton, NEAR * survey.same_spot);
+    let heads = BoxTree::of_points(&survey.heads);
+    let is_named = |joint: usize| survey.hints[joint] == Hint::Control;
+    let standing = |joint: usize| (!is_named(joint), skeleton.subtree(joint).len());
+    let mut is_copy = vec![false; skeleton.len()];
+    for joint in (0..skeleton.len()).filter(|&joint| may_deform(joint)) {
+        let goes_on_a_copy = skeleton.parent(joint).is_some_and(|parent| is_copy[parent]);
+        let is_original = |other: usize| {
+            let is_kin = skeleton.subtree(joint).contains(&other) || skeleton.subtree(other).contains(&joint);
+            let ends_alike = survey.aims[joint].next.is_some()
+                && survey.aims[other].next.is_some()
+                && (survey.bone(joint).to - survey.bone(other).to).norm() <= near;
+            let outranks = standing(other) > standing(joint) && (ends_alike || is_named(joint) && !is_named(other));
+            !is_kin
+                && may_deform(other)
+                && !is_copy[other]
+                && !matches!(survey.hints[other], Hint::End | Hint::Socket)
+                && survey.aims[joint].way.dot(&survey.aims[other].way) > SAME_WAY
+                && (outranks || goes_on_a_copy)
+        };
+        is_copy[joint] =
+            survey.hints[joint] != Hint::Twist && heads.any_within(&survey.heads[joint], near, BUDGET, is_original);
+    }
+    is_copy
+}

@@ -1,0 +1,216 @@
+//! The roles of the joints that end a chain: markers, sockets, controls and twist joints.
+
+use super::rulings::Rulings;
+use super::verdict::{Role, Verdict};
+use crate::anatomy::name_hints::Hint;
+use crate::anatomy::survey::{FAR_OUTSIDE, MOST_COMPARED, Survey};
+use crate::math::{Vec3, direction};
+
+/// A leaf is an end marker if the mesh goes on for less than this many of its limb's radii.
+const END_REACH: f64 = 0.6;
+/// The mesh goes on past an end marker for less than this share of its parent's length.
+const END_SHARE: f64 = 0.5;
+/// The mesh goes on past a joint that is named as a tip for less than this share of its parent's length.
+const TIP_SHARE: f64 = 0.75;
+/// A named tip may have this much beyond it, in diagonals, however thin its limb is.
+const LEAST_TIP_REACH: f64 = 0.003;
+/// Flesh that goes on for this many of the limb's radii is more than the limb's rounded end.
+pub const GOES_ON: f64 = 1.2;
+/// A prop's holder is a socket unless the mesh goes on for this many radii.
+const SOCKET_REACH: f64 = 2.0;
+/// A socket on the skin stays within this many of its limb's radii from that limb's bone.
+const BY_SKIN: f64 = 1.8;
+/// A twist joint hangs at most this many joints below its limb.
+const TWIST_DEPTH: usize = 3;
+/// Exporters stack one marker on another, so the flesh may end this many joints up.
+const STACKED_MARKERS: usize = 6;
+/// A twist joint lies within this share of its limb's length from that limb.
+const ON_LIMB: f64 = 0.03;
+/// One that is named as a twist joint may lie this share of the length away.
+const NEAR_LIMB: f64 = 0.15;
+/// An unnamed twist joint is parallel to its limb within this cosine.
+const PARALLEL: f64 = 0.95;
+/// An unnamed twist joint lies short of this share of its limb's length, beyond which the next joint stands.
+const BEFORE_END: f64 = 0.97;
+
+/// Works inward from the leaves, so that a joint with only helpers below it is judged as a leaf.
+pub fn tips_and_leaves(rulings: &mut Rulings) {
+    let (survey, skeleton) = (rulings.survey, rulings.survey.skeleton);
+    let named_controls = survey.hints.iter().filter(|&&hint| hint == Hint::Control).count();
+    let trusts_control_names = 4 * named_controls < 3 * skeleton.len();
+    for joint in (0..skeleton.len()).rev() {
+        let children = skeleton.children(joint);
+        if rulings.verdicts[joint].is_some() {
+            continue;
+        }
+        if children.iter().all(|&child| rulings.is_helper(child)) {
+            let verdict = judge_leaf(rulings, joint, trusts_control_names);
+            rulings.verdicts[joint] = verdict.filter(|verdict| {
+                verdict.role.deforms() || skeleton.joints[joint].humanoid.is_none() || survey.hints[joint] == Hint::Eye
+            });
+        } else if children.iter().all(|&child| (survey.heads[child] - survey.heads[joint]).norm() <= survey.same_spot) {
+            rulings.rule(joint, Role::Control, "it has no length: its child stands on the same spot");
+        } else if children.iter().all(|&child| {
+            rulings.is_helper(child)
+                || rulings.verdicts[child].as_ref().is_some_and(|verdict| verdict.role == Role::Twist)
+        }) {
+            rulings.verdicts[joint] = twist(rulings, joint);
+        }
+    }
+}
+
+fn judge_leaf(rulings: &Rulings, joint: usize, trusts_control_names: bool) -> Option<Verdict> {
+    let parent = rulings.survey.skeleton.parent(joint).filter(|&parent| !rulings.is_helper(parent))?;
+    let leaf = Leaf::new(rulings.survey, joint, parent);
+    let wanders =
+        || !leaf.in_line && rulings.would_tear(parent, joint) && !rulings.survey.ends_another_limb(joint, parent);
+    let by_motion = || wanders().then(|| Verdict::new(Role::Socket, "it leaves the body in the file's animations"));
+    leaf.by_name(trusts_control_names)
+        .or_else(|| twist(rulings, joint))
+        .or_else(|| leaf.by_shape())
+        .or_else(by_motion)
+        .or_else(|| leaf.on_skin())
+}
+
+/// A joint that lies on its parent's or a sibling's bone, and leads nowhere.
+fn twist(rulings: &Rulings, joint: usize) -> Option<Verdict> {
+    let (survey, skeleton) = (rulings.survey, rulings.survey.skeleton);
+    let named = survey.hints[joint] == Hint::Twist;
+    let lies_on = |&limb: &usize| {
+        let bone = survey.bone(limb);
+        let leads_here = survey.aims[limb]
+            .next
+            .is_none_or(|next| skeleton.subtree(next).contains(&joint) || skeleton.subtree(joint).contains(&next));
+        let fraction = bone.fraction_of(&survey.heads[joint]);
+        let parallel = survey.aims[joint].way.dot(&direction(bone.vector())).abs() > PARALLEL;
+        let off_line = bone.distance_to(&survey.heads[joint]) / bone.length();
+        !leads_here
+            && if named { off_line < NEAR_LIMB } else { off_line < ON_LIMB && parallel && fraction < BEFORE_END }
+    };
+    let parent = skeleton.parent(joint)?;
+    let siblings = skeleton.children(parent).iter().copied().filter(|&sibling| sibling != joint).take(MOST_COMPARED);
+    let limb = skeleton
+        .ancestors(joint)
+        .take(TWIST_DEPTH)
+        .chain(siblings)
+        .filter(|&limb| !rulings.is_helper(limb))
+        .find(lies_on)?;
+    Some(Verdict { limb: Some(limb), ..Verdict::new(Role::Twist, "it lies on another joint's bone, and shares it") })
+}
+
+/// How a leaf stands to its parent and to the mesh.
+struct Leaf<'a> {
+    survey: &'a Survey<'a>,
+    joint: usize,
+    parent: usize,
+    /// Whether its parent's bone ends at it.
+    in_line: bool,
+    /// How far the mesh goes on beyond it.
+    reach: f64,
+    /// Whether the limb that it ends lies inside the mesh, and that limb's radius.
+    limb_is_inside: bool,
+    girth: f64,
+    /// Whether an island surrounds it and not its parent.
+    owns_island: bool,
+}
+
+impl<'a> Leaf<'a> {
+    fn new(survey: &'a Survey<'a>, joint: usize, parent: usize) -> Self {
+        let in_line_above =
+            |&above: &usize| survey.skeleton.parent(above).filter(|&next| survey.aims[next].next == Some(above));
+        let mut limbs = std::iter::successors(Some(parent), in_line_above).take(STACKED_MARKERS);
+        let limb = limbs.find(|&above| survey.along[above].is_inside());
+        Self {
+            survey,
+            joint,
+            parent,
+            in_line: survey.aims[parent].next == Some(joint),
+            reach: survey.reach(joint),
+            limb_is_inside: limb.is_some(),
+            girth: survey.along[limb.unwrap_or(parent)].radius,
+            owns_island: survey.owns_island(joint, parent),
+        }
+    }
+
+    /// The role that its name suggests, if the mesh agrees.
+    fn by_name(&self, trusts_control_names: bool) -> Option<Verdict> {
+        let scale = self.survey.scales[self.joint];
+        let (role, reason) = match self.survey.hints[self.joint] {
+            Hint::End if self.may_be_marker() => (Role::End, "it ends a chain and is named as an end marker"),
+            Hint::Eye if !self.in_line && self.limb_is_inside => {
+                (Role::Control, "it is named as an eye, and no separate eyeball is there")
+            }
+            Hint::Control if trusts_control_names && !self.continues_limb() => {
+                (Role::Control, "it is named as a control and continues no limb")
+            }
+            Hint::Socket if !self.owns_island => {
+                (Role::Socket, "it is named as a socket and has no piece of the mesh to itself")
+            }
+            Hint::Tip if self.reach < (TIP_SHARE * scale).min(self.girth.max(LEAST_TIP_REACH)) => {
+                (Role::End, "it is named as a tip, and little of the mesh lies beyond it")
+            }
+            _ => return None,
+        };
+        Some(Verdict::new(role, reason))
+    }
+
+    /// `None` for an ordinary last bone.
+    fn by_shape(&self) -> Option<Verdict> {
+        let Self { survey, joint, in_line, reach, girth, .. } = *self;
+        let own = &survey.skeleton.joints[joint];
+        if own.holds_prop && !in_line && !self.owns_island && reach < SOCKET_REACH * girth {
+            return Some(Verdict::new(Role::Socket, "it holds a prop and lies off the line of its parent's bone"));
+        }
+        if in_line && survey.is_named_as_part[joint] && survey.gaps[joint] < FAR_OUTSIDE {
+            return None;
+        }
+        if in_line && self.limb_is_inside && reach < END_REACH * girth && reach < END_SHARE * survey.scales[joint] {
+            return Some(Verdict::new(Role::End, "it ends a chain, and next to nothing of the mesh lies beyond it"));
+        }
+        let role = if in_line { Role::End } else { Role::Control };
+        self.floats().then(|| Verdict::new(role, "it floats outside the mesh"))
+    }
+
+    /// A lone joint on the skin of a thick limb, with nothing of its own to move, is more often a socket than a bone.
+    fn on_skin(&self) -> Option<Verdict> {
+        let Self { survey, joint, parent, .. } = *self;
+        let (host, flesh, bone) = (survey.whole_bone(parent), &survey.along[parent], survey.whole_bone(joint));
+        let is_by_skin = |end: Vec3| {
+            host.distance_to(&end) < BY_SKIN * flesh.radius
+                && survey
+                    .surface
+                    .closest(&end, FAR_OUTSIDE, |_| true)
+                    .is_some_and(|place| flesh.innermost() == Some(place.island))
+        };
+        let is_socket = !self.in_line
+            && survey.hints[joint] == Hint::None
+            && !survey.is_named_as_part[joint]
+            && flesh.is_deep()
+            && !survey.along[joint].is_deep()
+            && !survey.is_in_thin_part(joint)
+            && [bone.from, bone.to].into_iter().all(is_by_skin);
+        let reason = "it lies on the skin, and the mesh has nothing there for it to move";
+        is_socket.then(|| Verdict { is_close_call: true, ..Verdict::new(Role::Socket, reason) })
+    }
+
+    fn may_be_marker(&self) -> bool {
+        let skeleton = self.survey.skeleton;
+        skeleton.children(self.joint).is_empty()
+            || skeleton.joints[self.joint].name.starts_with(&skeleton.joints[self.parent].name)
+            || self.reach < self.girth.max(END_SHARE * self.survey.scales[self.joint])
+    }
+
+    fn continues_limb(&self) -> bool {
+        self.in_line
+            && self.reach > GOES_ON * self.girth
+            && self.survey.is_buried(self.joint)
+            && !self.survey.points_along_another(self.joint, self.reach)
+    }
+
+    fn floats(&self) -> bool {
+        !self.survey.is_buried(self.joint)
+            && (self.limb_is_inside || self.survey.is_buried(self.parent))
+            && self.survey.gaps[self.joint] > FAR_OUTSIDE
+            && self.reach == 0.0
+    }
+}
