@@ -2,7 +2,7 @@
 
 use super::retarget::alignment;
 use super::retarget::figure::{Figure, rotation_of};
-use crate::anatomy::body::{Limb, LimbKind};
+use crate::anatomy::body::{LimbChain, LimbKind};
 use crate::animation::ik;
 use crate::animation::pose::Pose;
 use crate::animation::poser::PoseOptions;
@@ -24,7 +24,7 @@ const MOST_BONES: usize = 256;
 struct Goal {
     /// The joints that turn, from the top, and last the one that is to arrive.
     chain: Vec<usize>,
-    limb: Option<Limb>,
+    limb: Option<LimbChain>,
     point: Vec3,
     pole: Option<Vec3>,
 }
@@ -192,7 +192,7 @@ impl<'a> Reacher<'a> {
 }
 
 /// The joints that bring `end` to a goal: its limb's, its spine's, or else those up to the next fork.
-fn chain_to(figure: &Figure, end: usize) -> (Vec<usize>, Option<Limb>) {
+fn chain_to(figure: &Figure, end: usize) -> (Vec<usize>, Option<LimbChain>) {
     let (body, skeleton) = (&figure.body, &figure.skeleton);
     if let Some(limb) = body.limbs().find(|limb| limb.end == Some(end)) {
         return (limb.long_bones().chain([end]).collect(), Some(limb.clone()));

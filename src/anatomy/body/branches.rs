@@ -1,6 +1,6 @@
 //! Limbs by shape alone: branches that keep to one side, have a twin on the other, and hold two long bones.
 
-use super::limb::{Limb, Pair};
+use super::limb::{LimbChain, Pair};
 use super::mirror::Mirror;
 use super::tree::{Tree, greatest};
 use super::vocabulary::Term;
@@ -22,7 +22,7 @@ const SECOND_PAIR: f64 = 0.15;
 const FURTHER_PAIR: f64 = 0.7;
 
 struct Candidate {
-    limb: Limb,
+    limb: LimbChain,
     score: f64,
 }
 
@@ -38,7 +38,7 @@ pub fn pairs(tree: &Tree, mirror: &Mirror) -> Vec<Pair> {
     for own in near {
         let (upper, length) = (tree.at[own.limb.upper], tree.distance(own.limb.upper, own.limb.lower));
         let misfit = |place: usize| {
-            let other: &Limb = &far[place].limb;
+            let other: &LimbChain = &far[place].limb;
             let apart = mirror.flatten(tree.at[other.upper] - upper).norm();
             let lopsided = (tree.distance(other.upper, other.lower) - length).abs();
             (apart + lopsided + 0.1 * mirror.flatten(other.tip - own.limb.tip).norm()) / length
@@ -111,7 +111,7 @@ fn candidate(tree: &Tree, mirror: &Mirror, trunk: &[Vec3], top: usize) -> Option
     let is_on_root = tree.parents[top].is_none_or(|parent| tree.lineage(parent).all(|up| tree.coincide(up, parent)));
     let is_control = is_on_root && !trunk.is_empty() && !trunk.iter().any(is_near);
     let score = score * if count == 2 { 0.6 } else { 1.0 } * if is_control { 0.1 } else { 1.0 };
-    Some(Candidate { limb: Limb::new(tree, girdle, upper, lower, end), score })
+    Some(Candidate { limb: LimbChain::new(tree, girdle, upper, lower, end), score })
 }
 
 fn score(tree: &Tree, mirror: &Mirror, path: &[usize], [a, b, c]: [usize; 3]) -> f64 {

@@ -1,7 +1,7 @@
 //! A skeleton read as a body.
 
 use super::frame::BodyFrame;
-use super::limb::Limb;
+use super::limb::LimbChain;
 use super::plan::BodyPlan;
 use super::{branches, frame, mirror, named, plan, tree, trunk};
 use crate::model::Skeleton;
@@ -20,9 +20,9 @@ pub struct Body {
     /// From base to tip.
     pub tail: Vec<usize>,
     /// In pairs, left then right, the hindmost pair first.
-    pub legs: Vec<Limb>,
+    pub legs: Vec<LimbChain>,
     /// Arms, front legs, wings and fins, in pairs likewise.
-    pub arms: Vec<Limb>,
+    pub arms: Vec<LimbChain>,
     pub(super) joint_count: usize,
 }
 
@@ -43,7 +43,7 @@ impl Body {
         Self { plan: stance.plan, frame, hips, spine, neck, head, tail, legs, arms, joint_count: skeleton.len() }
     }
 
-    pub fn limbs(&self) -> impl Iterator<Item = &Limb> {
+    pub fn limbs(&self) -> impl Iterator<Item = &LimbChain> {
         self.legs.iter().chain(&self.arms)
     }
 }

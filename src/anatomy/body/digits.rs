@@ -1,6 +1,6 @@
 //! Fingers and toes.
 
-use super::limb::{Limb, LimbKind};
+use super::limb::{LimbChain, LimbKind};
 use super::tree::{Tree, greatest};
 use super::vocabulary::Term;
 use crate::math::Vec3;
@@ -12,7 +12,7 @@ const PHALANGES: usize = 3;
 /// A thumb starts nearer to the wrist than this share of the way to the knuckles.
 const THUMB_BASE: f64 = 0.85;
 
-pub fn find(tree: &Tree, limb: &mut Limb, forward: &Vec3) {
+pub fn find(tree: &Tree, limb: &mut LimbChain, forward: &Vec3) {
     let Some(end) = limb.end.filter(|&end| tree.skeleton.subtree(end).len() <= MOST_JOINTS) else { return };
     let is_leaf = |&joint: &usize| joint != end && tree.is_bone[joint] && tree.children[joint].is_empty();
     let digit = |leaf: usize| {

@@ -1,6 +1,6 @@
 //! Which way a character stands and faces.
 
-use super::limb::{Limb, LimbKind, middle};
+use super::limb::{LimbChain, LimbKind, middle};
 use super::mirror::Mirror;
 use super::plan::{BodyPlan, Stance, base};
 use super::tree::Tree;
@@ -67,7 +67,7 @@ fn up(tree: &Tree, mirror: &Mirror, stance: &Stance, lengthwise: Vec3) -> (Vec3,
     let in_plane = |way: Vec3| mirror.flatten(way).try_normalize(1e-6 * way.norm());
     let usual = in_plane(Vec3::y()).unwrap_or_else(Vec3::z);
     let feet = |pair| {
-        middle(pair, |limb: &Limb| if stance.plan == BodyPlan::Humanoid { limb.tip } else { limb.extremity(tree) })
+        middle(pair, |limb: &LimbChain| if stance.plan == BodyPlan::Humanoid { limb.tip } else { limb.extremity(tree) })
     };
     let shown = match (stance.legs.first(), stance.arms.first()) {
         (Some(legs), Some(arms)) if stance.plan == BodyPlan::Humanoid => in_plane(base(tree, arms) - feet(legs)),
@@ -90,12 +90,12 @@ fn up(tree: &Tree, mirror: &Mirror, stance: &Stance, lengthwise: Vec3) -> (Vec3,
 
 /// Positive if a humanoid faces `forward`: toes and knees point ahead, and elbows back.
 fn facing(tree: &Tree, stance: &Stance, forward: &Vec3) -> f64 {
-    let bend = |limb: &Limb| {
+    let bend = |limb: &LimbChain| {
         let (upper, lower) = (tree.at[limb.upper], tree.at[limb.lower]);
         let turn = direction(lower - upper) - direction(limb.tip - lower);
         if limb.end.is_some() { (20.0 * turn.dot(forward)).clamp(-1.0, 1.0) } else { 0.0 }
     };
-    let toes = |limb: &Limb| {
+    let toes = |limb: &LimbChain| {
         let last = limb.end.and_then(|foot| tree.path(foot).take(4).last());
         let tip = last.map_or(limb.tip, |last| tree.skeleton.joints[last].tip.map_or(tree.at[last], |tip| tip.0));
         (2.0 * direction(tip - limb.tip).dot(forward)).clamp(-1.0, 1.0)

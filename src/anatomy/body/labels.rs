@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::chains::Body;
-use super::limb::Limb;
+use super::limb::LimbChain;
 use crate::anatomy::name_hints::Side;
 
 /// Front legs, wings and fins have the parts of arms. Indices count from 0, from the hips outward.
@@ -67,7 +67,7 @@ impl Body {
 }
 
 /// Of two entries for one joint, the later holds.
-fn parts(limb: &Limb, is_arm: bool) -> Vec<(usize, Part)> {
+fn parts(limb: &LimbChain, is_arm: bool) -> Vec<(usize, Part)> {
     let [upper, lower, end] = if is_arm {
         [Part::UpperArm, Part::LowerArm, Part::Hand]
     } else {

@@ -27,7 +27,7 @@ pub struct Twist {
 }
 
 #[derive(Debug, Clone)]
-pub struct Limb {
+pub struct LimbChain {
     pub kind: LimbKind,
     pub side: Side,
     /// The joints between the trunk and `upper`, such as a clavicle.
@@ -51,9 +51,9 @@ pub struct Limb {
 }
 
 /// Until the frame is known, the first is merely the one on the side of the mirror's normal.
-pub type Pair = [Limb; 2];
+pub type Pair = [LimbChain; 2];
 
-impl Limb {
+impl LimbChain {
     pub(super) fn new(tree: &Tree, girdle: Vec<usize>, upper: usize, lower: usize, end: Option<usize>) -> Self {
         Self {
             kind: LimbKind::Leg,
@@ -112,6 +112,6 @@ impl Limb {
 }
 
 /// Halfway between the two limbs' points.
-pub fn middle(pair: &Pair, point: impl Fn(&Limb) -> Vec3) -> Vec3 {
+pub fn middle(pair: &Pair, point: impl Fn(&LimbChain) -> Vec3) -> Vec3 {
     (point(&pair[0]) + point(&pair[1])) / 2.0
 }

@@ -1,7 +1,7 @@
 //! Legs and wings of more than two long bones.
 
 use super::branches::loose_end;
-use super::limb::Limb;
+use super::limb::LimbChain;
 use super::mirror::Mirror;
 use super::tree::Tree;
 use super::vocabulary::Term;
@@ -16,7 +16,7 @@ const ANKLE: f64 = 0.25;
 const MOST_BONES: usize = 8;
 
 /// Makes a leg run from the hip down to the ground.
-pub fn extend_leg(tree: &Tree, mirror: &Mirror, leg: &mut Limb, up: &Vec3) {
+pub fn extend_leg(tree: &Tree, mirror: &Mirror, leg: &mut LimbChain, up: &Vec3) {
     let Some(end) = leg.end else { return };
     let way = |from: usize, to: usize| direction(tree.at[to] - tree.at[from]);
     let is_girdle = |joint: usize, next: usize| {
@@ -58,7 +58,7 @@ pub fn extend_leg(tree: &Tree, mirror: &Mirror, leg: &mut Limb, up: &Vec3) {
 }
 
 /// Makes a wing start at the shoulder, though its longest bones are the outer ones.
-pub fn extend_wing(tree: &Tree, mirror: &Mirror, wing: &mut Limb) {
+pub fn extend_wing(tree: &Tree, mirror: &Mirror, wing: &mut LimbChain) {
     let Some(end) = wing.end else { return };
     let mut joints = vec![wing.upper, wing.lower, end];
     let shortest = 0.3 * tree.distance(wing.upper, wing.lower);
@@ -72,9 +72,9 @@ pub fn extend_wing(tree: &Tree, mirror: &Mirror, wing: &mut Limb) {
     rebuild(tree, wing, &joints[..3]);
 }
 
-fn rebuild(tree: &Tree, limb: &mut Limb, joints: &[usize]) {
+fn rebuild(tree: &Tree, limb: &mut LimbChain, joints: &[usize]) {
     let &[upper, lower, ref extra @ .., end] = joints else { return };
     let is_end_detached = !tree.holds(extra.last().copied().unwrap_or(lower), end);
-    let whole = Limb::new(tree, std::mem::take(&mut limb.girdle), upper, lower, Some(end));
-    *limb = Limb { kind: limb.kind, side: limb.side, extra: extra.to_vec(), is_end_detached, ..whole };
+    let whole = LimbChain::new(tree, std::mem::take(&mut limb.girdle), upper, lower, Some(end));
+    *limb = LimbChain { kind: limb.kind, side: limb.side, extra: extra.to_vec(), is_end_detached, ..whole };
 }

@@ -24,5 +24,5 @@ mod vocabulary;
 pub use super::name_hints::Side;
 pub use chains::Body;
 pub use labels::{Label, Part};
-pub use limb::{Limb, LimbKind};
+pub use limb::{LimbChain, LimbKind};
 pub use plan::BodyPlan;

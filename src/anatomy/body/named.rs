@@ -1,7 +1,7 @@
 //! Two arms and two legs from a humanoid map or from names, however the joints are parented.
 
 use super::branches::loose_end;
-use super::limb::{Limb, Pair};
+use super::limb::{LimbChain, Pair};
 use super::mirror::Mirror;
 use super::tree::Tree;
 use super::vocabulary::Term;
@@ -33,7 +33,7 @@ pub fn pairs(tree: &Tree, mirror: &Mirror) -> Option<Vec<Pair>> {
     Some(vec![pair(&LEG)?, pair(&ARM)?])
 }
 
-fn limb(tree: &Tree, mirror: &Mirror, spellings: &Spellings, side: Side) -> Option<Limb> {
+fn limb(tree: &Tree, mirror: &Mirror, spellings: &Spellings, side: Side) -> Option<LimbChain> {
     let first = |terms: &[Term]| terms.iter().find_map(|&term| tree.named(term, Some(side)));
     let (upper, lower) = (first(spellings.upper)?, first(spellings.lower)?);
     let mut below = tree.path(lower).filter(|&joint| !tree.coincide(joint, lower));
@@ -44,7 +44,7 @@ fn limb(tree: &Tree, mirror: &Mirror, spellings: &Spellings, side: Side) -> Opti
     if girdle.is_empty() && spellings.end == Term::Hand {
         girdle.extend(first(&[Term::Clavicle, Term::Shoulder]).filter(|&joint| !tree.holds(upper, joint)));
     }
-    let limb = Limb::new(tree, girdle, upper, lower, end);
+    let limb = LimbChain::new(tree, girdle, upper, lower, end);
     let ratio = tree.distance(upper, lower) / (limb.tip - tree.at[lower]).norm();
     let is_in_order = !tree.holds(lower, upper) && end.is_none_or(|end| !tree.holds(end, lower));
     (is_in_order && (1.0 / LOPSIDED..LOPSIDED).contains(&ratio)).then_some(limb)

@@ -1,6 +1,6 @@
 //! Which limbs are the front ones, what they are for, and so what kind of body this is.
 
-use super::limb::{Limb, LimbKind, Pair, middle};
+use super::limb::{LimbChain, LimbKind, Pair, middle};
 use super::mirror::Mirror;
 use super::tree::Tree;
 use super::vocabulary::Term;
@@ -101,7 +101,7 @@ pub fn base(tree: &Tree, pair: &Pair) -> Vec3 {
     middle(pair, |limb| tree.at[limb.upper])
 }
 
-fn span(tree: &Tree, limb: &Limb) -> Vec3 {
+fn span(tree: &Tree, limb: &LimbChain) -> Vec3 {
     limb.extremity(tree) - tree.at[limb.upper]
 }
 

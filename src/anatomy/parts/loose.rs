@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use crate::anatomy::body::{Limb, LimbKind};
+use crate::anatomy::body::{LimbChain, LimbKind};
 use crate::anatomy::bones::{Bone, Bones};
 use crate::math::{Ray, Vec3};
 use crate::model::{Skeleton, Surface};
@@ -16,7 +16,7 @@ pub fn covered_limbs(surface: &Surface, skeleton: &Skeleton, bones: &Bones) -> V
     let mut excluded = Vec::new();
     let body = &bones.regions.body;
     let middle = |joint: usize| bones.bones[joint].segments.first().map(|segment| segment.at(0.5));
-    let mut exclude = |limb: &Limb, inner: usize, beside: Option<Vec3>, joints: Range<usize>| {
+    let mut exclude = |limb: &LimbChain, inner: usize, beside: Option<Vec3>, joints: Range<usize>| {
         let (Some(origin), Some(beside)) = (middle(limb.lower), beside) else { return };
         let own_skin = bones.bones[inner].enclosure.innermost();
         for wrap in bones.bones[limb.lower].enclosure.surrounding() {

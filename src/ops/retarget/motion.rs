@@ -76,6 +76,11 @@ impl Motion {
         self.clips.iter().map(|clip| clip.name.as_str())
     }
 
+    /// Each joint's name, as a [`JointMap`](crate::JointMap) spells it, and the index of its parent. Parents come first.
+    pub fn joints(&self) -> Vec<(String, Option<usize>)> {
+        self.skeleton.unique_names().into_iter().zip(self.skeleton.joints.iter().map(|joint| joint.parent)).collect()
+    }
+
     /// What a clip is called in the target.
     pub(super) fn title(&self, clip: &Clip) -> String {
         if self.clips.len() == 1 && PLACEHOLDERS.contains(&clip.name.as_str()) {

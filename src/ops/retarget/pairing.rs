@@ -39,9 +39,13 @@ pub fn matching<'a>(target: &'a Figure, source: &'a Figure, file: &str, pairs: &
         let cause = format!("its body ({own}) does not match that of {file} ({other}): {missing}");
         return Err(Fault::new("", cause, format!("take a motion of a like body, or pair the joints with {MAP}")));
     }
+    Ok(as_far_as_it_goes(target, source, pairs))
+}
+
+pub fn as_far_as_it_goes<'a>(target: &'a Figure, source: &'a Figure, pairs: &Pairs) -> Matching<'a> {
     let mut matching = Matching::new(target, source);
     pairs.iter().for_each(|&(joint, from)| matching.overrule(joint, from));
-    Ok(matching)
+    matching
 }
 
 pub fn describe(matching: &Matching, file: &str) -> SourceReport {

@@ -1,5 +1,6 @@
 //! From a character and motions to the character with more animations.
 
+use super::map::JointMap;
 use super::motion::Motion;
 use super::options::RetargetOptions;
 use super::pairing;
@@ -17,6 +18,7 @@ use crate::ops::load;
 use crate::rigging::retarget::figure::Figure;
 use crate::rigging::retarget::hints;
 use crate::rigging::retarget::solver::Retargeter;
+use crate::rigging::retarget::source::Source;
 use crate::support::error::{Checked, Error, Fault};
 use crate::support::patterns::Named;
 use crate::support::setting::Setting;
@@ -42,6 +44,19 @@ pub fn retarget(
 ) -> Result<(Asset, RetargetReport), Error> {
     let report = add_clips(&mut asset, motions, options).map_err(|fault| asset.error(fault))?;
     Ok((asset, report))
+}
+
+impl Motion {
+    /// The match of a target's joints with this motion's, as a map to edit. It goes as far as it can even for bodies
+    /// that [`retarget`] refuses as unlike.
+    pub fn map_onto(&self, target: &Asset, options: &RetargetOptions) -> Result<JointMap, Error> {
+        let draft = || {
+            let targets = targets(target, &load::layout(target)?)?;
+            let (figure, source, pairs) = read_bodies(&targets[0], self, options)?;
+            Ok(pairing::describe(&pairing::as_far_as_it_goes(&figure, &source.figure, &pairs), &self.file).map())
+        };
+        draft().map_err(|fault| target.error(fault))
+    }
 }
 
 /// A skeleton of the target with its skinned meshes, and where their vertices are in the stored pose.
@@ -123,12 +138,11 @@ fn chosen<'a>(motions: &'a [Motion], patterns: &[String]) -> Checked<Vec<Vec<&'a
     Ok(motions.iter().map(&mut own).collect())
 }
 
-fn convert(
+fn read_bodies<'a>(
     target: &Target,
-    motion: &Motion,
-    clips: &[&Clip],
+    motion: &'a Motion,
     options: &RetargetOptions,
-) -> Checked<(SourceReport, Vec<Clip>)> {
+) -> Checked<(Figure, Source<'a>, pairing::Pairs)> {
     let (mut figure, mut source) = (Figure::new(target.character.skeleton.clone()), motion.source());
     let resolve = |map| pairing::resolve(map, &figure.skeleton, (&source.figure.skeleton, &motion.file));
     let pairs = options.map.as_ref().map(resolve).transpose()?.unwrap_or_default();
@@ -138,7 +152,16 @@ fn convert(
         source.figure =
             hints::informed(&source.figure, &figure, both.map(|(own, other)| (other, own))).unwrap_or(source.figure);
     }
-    let figure = figure.sized_as_in(&target.character.scene);
+    Ok((figure.sized_as_in(&target.character.scene), source, pairs))
+}
+
+fn convert(
+    target: &Target,
+    motion: &Motion,
+    clips: &[&Clip],
+    options: &RetargetOptions,
+) -> Checked<(SourceReport, Vec<Clip>)> {
+    let (figure, source, pairs) = read_bodies(target, motion, options)?;
     let matching = pairing::matching(&figure, &source.figure, &motion.file, &pairs)?;
     let retargeter = Retargeter::new(&target.character, &target.stored, &matching, &source);
     let (mut report, mut made) = (pairing::describe(&matching, &motion.file), Vec::new());

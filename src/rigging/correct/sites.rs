@@ -1,6 +1,6 @@
 //! Finds the joints that need help, and the two bones that meet at each.
 
-use crate::anatomy::body::{Body, BodyPlan, Limb, LimbKind};
+use crate::anatomy::body::{Body, BodyPlan, LimbChain, LimbKind};
 use crate::animation::driving::{hinge_rotation, rotation_in};
 use crate::math::{Mat4, Segment, Vec3, median};
 use crate::model::{Character, Hinge, Influence, Skeleton, total};
@@ -102,7 +102,7 @@ impl<'a> Finder<'a> {
     }
 
     /// The limb that a joint belongs to, and its place in [`chain`].
-    fn place(&self, joint: usize) -> Option<(&Limb, usize)> {
+    fn place(&self, joint: usize) -> Option<(&LimbChain, usize)> {
         self.body.limbs().find_map(|limb| Some((limb, chain(limb).position(|own| own == joint)?)))
     }
 
@@ -196,7 +196,7 @@ impl<'a> Finder<'a> {
     }
 }
 
-fn chain(limb: &Limb) -> impl Iterator<Item = usize> {
+fn chain(limb: &LimbChain) -> impl Iterator<Item = usize> {
     limb.long_bones().chain(limb.end)
 }
 

@@ -5,7 +5,7 @@ use nalgebra::{Matrix3, Rotation3};
 
 use super::draft::Fitted;
 use super::shape::Curve;
-use crate::anatomy::body::{Body, Limb, LimbKind};
+use crate::anatomy::body::{Body, LimbChain, LimbKind};
 use crate::math::{Aabb, Mat4, Transform, Vec3, linear_part};
 use crate::model::{Joint, NodeId, Skeleton};
 
@@ -172,8 +172,8 @@ impl Matcher<'_> {
         }
     }
 
-    fn limb(&mut self, from: &Limb, to: &Limb) {
-        let long_bones = |limb: &Limb, with_end: bool| -> Vec<usize> {
+    fn limb(&mut self, from: &LimbChain, to: &LimbChain) {
+        let long_bones = |limb: &LimbChain, with_end: bool| -> Vec<usize> {
             let outer = limb.extra.iter().copied().chain(limb.end).filter(|_| with_end);
             [limb.upper, limb.lower].into_iter().chain(outer).collect()
         };

@@ -1,20 +1,20 @@
 //! The turns that bring one humanoid's limbs from its rest pose into another's.
 
 use super::figure::Figure;
-use crate::anatomy::body::{BodyPlan, Limb, LimbKind, Side};
+use crate::anatomy::body::{BodyPlan, LimbChain, LimbKind, Side};
 use crate::math::{Quat, Vec3, angle_about, direction, ramp, swing};
 
 /// The sines between which a limb's own bend takes over from convention in telling its hinge (15° and 35°).
 const BENT: (f64, f64) = (0.26, 0.57);
 
 /// Where a limb points in a T-pose, and the axis about which it bends from there.
-fn t_pose(limb: &Limb) -> (Vec3, Vec3) {
+fn t_pose(limb: &LimbChain) -> (Vec3, Vec3) {
     let outward = if limb.side == Side::Left { 1.0 } else { -1.0 };
     if limb.kind == LimbKind::Leg { (-Vec3::y(), Vec3::x()) } else { (Vec3::x() * outward, Vec3::y() * -outward) }
 }
 
 /// The turns that take the upper and the lower bone from a T-pose to the rest pose.
-fn from_t_pose(figure: &Figure, limb: &Limb) -> [Quat; 2] {
+fn from_t_pose(figure: &Figure, limb: &LimbChain) -> [Quat; 2] {
     let (way, hinge) = t_pose(limb);
     let bones = figure.bones(limb);
     let (upper, lower) = (direction(bones[0]), direction(bones[1]));
@@ -25,7 +25,7 @@ fn from_t_pose(figure: &Figure, limb: &Limb) -> [Quat; 2] {
 }
 
 /// The axis about which the knee or elbow bends, at rest.
-pub fn hinge(figure: &Figure, limb: &Limb) -> Vec3 {
+pub fn hinge(figure: &Figure, limb: &LimbChain) -> Vec3 {
     let bones = figure.bones(limb);
     let bend = direction(bones[0]).cross(&direction(bones[1..].iter().sum()));
     match bend.try_normalize(0.05) {
@@ -35,7 +35,7 @@ pub fn hinge(figure: &Figure, limb: &Limb) -> Vec3 {
 }
 
 /// For the upper bone, the lower bone and the hand or foot. Feet are flat in any stance, so they stay.
-pub fn limb((target, own): (&Figure, &Limb), (source, other): (&Figure, &Limb)) -> [Quat; 3] {
+pub fn limb((target, own): (&Figure, &LimbChain), (source, other): (&Figure, &LimbChain)) -> [Quat; 3] {
     let (from, to) = (from_t_pose(target, own), from_t_pose(source, other));
     let [upper, lower] = [0, 1].map(|bone| to[bone] * from[bone].inverse());
     let end = match (own.kind, palm(target, own), palm(source, other)) {
@@ -47,7 +47,7 @@ pub fn limb((target, own): (&Figure, &Limb), (source, other): (&Figure, &Limb)) 
 }
 
 /// Axes along the hand and across its knuckles, if it has enough fingers to show them.
-fn palm(figure: &Figure, arm: &Limb) -> Option<Quat> {
+fn palm(figure: &Figure, arm: &LimbChain) -> Option<Quat> {
     let fingers = &arm.digits[usize::from(arm.has_thumb)..];
     let [first, .., last] = fingers else { return None };
     let knuckles = fingers.iter().map(|finger| figure.rest[finger[0]]).sum::<Vec3>() / fingers.len() as f64;

@@ -4,7 +4,7 @@ use std::f64::consts::FRAC_PI_2;
 
 use super::figure::Figure;
 use super::take::{Take, level};
-use crate::anatomy::body::{BodyPlan, Limb};
+use crate::anatomy::body::{BodyPlan, LimbChain};
 use crate::animation::sampling::sample_clip;
 use crate::math::{Quat, Vec3, apply, direction, invert, swing};
 use crate::model::{Clip, InWorld, Joint, Scene, Skeleton};
@@ -31,7 +31,7 @@ pub fn stance(scene: &Scene, skeleton: Skeleton, clip: &Clip) -> Figure {
         Figure::new(Skeleton::new(skeleton.joints.iter().map(posed).collect()))
     };
     let (first, zero) = (at(0.0), Figure::new(skeleton.clone()));
-    let spreads = |arm: &Limb| first.bones(arm).into_iter().all(|bone| direction(bone).x.abs() > CALIBRATION_POSE);
+    let spreads = |arm: &LimbChain| first.bones(arm).into_iter().all(|bone| direction(bone).x.abs() > CALIBRATION_POSE);
     if uprightness(&first) > CALIBRATION_POSE && first.body.arms.iter().all(spreads) {
         return first;
     }
@@ -68,7 +68,7 @@ fn uprightness(figure: &Figure) -> f64 {
 pub fn settle(figure: &Figure, take: &mut Take) {
     let Some(hips) = figure.body.hips else { return };
     if let [first, second, third, ..] = &take.frames[..] {
-        let jumps = |limb: &Limb| {
+        let jumps = |limb: &LimbChain| {
             let [a, b, c] = [first, second, third].map(|frame| frame.turns[limb.upper]);
             a.angle_to(&b) > JUMP + 3.0 * b.angle_to(&c)
         };
@@ -106,7 +106,7 @@ fn up(figure: &Figure, take: &Take, hips: usize) -> Vec3 {
 }
 
 /// Makes the foot's turn upright in the frames in which it bears weight.
-fn level_foot(figure: &Figure, leg: &Limb, take: &mut Take) {
+fn level_foot(figure: &Figure, leg: &LimbChain, take: &mut Take) {
     let Some(foot) = leg.end else { return };
     let count = take.frames.len();
     let unrest = |place: usize| {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::figure::Figure;
 use super::take::{Take, around, level};
-use crate::anatomy::body::Limb;
+use crate::anatomy::body::LimbChain;
 use crate::math::{Vec3, ramp};
 
 /// A foot is planted if it is this low and this slow, in legs and legs a second. The first case is a clip that runs
@@ -61,7 +61,7 @@ impl Footfalls {
     }
 }
 
-pub fn find(figure: &Figure, legs: &[&Limb], take: &Take, is_capture: bool) -> Vec<Footfalls> {
+pub fn find(figure: &Figure, legs: &[&LimbChain], take: &Take, is_capture: bool) -> Vec<Footfalls> {
     let mut feet: Vec<Footfalls> = legs.iter().map(|leg| trace(figure, leg, take)).collect();
     let lower = |frame: usize| feet.iter().map(|foot| foot.clearances[frame]).fold(f64::INFINITY, f64::min);
     // The feet of someone who lies may be anywhere, even below the floor.
@@ -89,7 +89,7 @@ pub fn grounded(clearance: f64) -> f64 {
     clearance * ramp(clearance, ON_FLOOR.0, ON_FLOOR.1)
 }
 
-fn trace(figure: &Figure, leg: &Limb, take: &Take) -> Footfalls {
+fn trace(figure: &Figure, leg: &LimbChain, take: &Take) -> Footfalls {
     let (length, rest) = (figure.leg().unwrap_or(1.0), figure.tip(leg));
     let joint = leg.end.or(leg.long_bones().last()).unwrap_or(leg.lower);
     let toe = leg.digits.first().map(|toe| (figure.rest[toe[0]] - rest) / length);

@@ -2,7 +2,7 @@
 
 use nalgebra::Rotation3;
 
-use crate::anatomy::body::{Body, Limb};
+use crate::anatomy::body::{Body, LimbChain};
 use crate::math::{Mat4, Quat, Transform, Vec3, direction, is_mirrored, linear_part, perpendicular, snapped};
 use crate::model::{Scene, Skeleton};
 
@@ -78,12 +78,12 @@ impl Figure {
         }
     }
 
-    pub fn tip(&self, limb: &Limb) -> Vec3 {
+    pub fn tip(&self, limb: &LimbChain) -> Vec3 {
         self.place(&limb.tip)
     }
 
     /// From each of a limb's long bones to the next, or to its tip.
-    pub fn bones(&self, limb: &Limb) -> Vec<Vec3> {
+    pub fn bones(&self, limb: &LimbChain) -> Vec<Vec3> {
         let points: Vec<Vec3> = limb.long_bones().map(|joint| self.rest[joint]).chain([self.tip(limb)]).collect();
         points.windows(2).map(|ends| ends[1] - ends[0]).collect()
     }

@@ -6,7 +6,7 @@ use super::hull::Hull;
 use super::matching::{Drive, Matching};
 use super::puppet::Puppet;
 use super::take::{Frame, Take, level};
-use crate::anatomy::body::{Limb, LimbKind};
+use crate::anatomy::body::{LimbChain, LimbKind};
 use crate::math::{Quat, Vec3, ramp, slerp, swing};
 
 /// A planted foot is flat up to the first tilt (5°), and tilts as the source's does from the second (20°).
@@ -40,7 +40,7 @@ pub struct Leg {
 
 impl Leg {
     /// Takes the leg's sole out of `hull`. `rest` stands on the floor.
-    pub fn new(matching: &Matching, puppet: &Puppet, limb: &Limb, hull: &mut Hull, rest: &Frame) -> Option<Self> {
+    pub fn new(matching: &Matching, puppet: &Puppet, limb: &LimbChain, hull: &mut Hull, rest: &Frame) -> Option<Self> {
         let figure = matching.target;
         let bones: Vec<usize> = limb.long_bones().map(|joint| puppet.part_of[joint]).collect::<Option<_>>()?;
         let foot = limb.end.map_or(bones.last().copied(), |end| puppet.part_of[end])?;

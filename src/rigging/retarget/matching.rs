@@ -2,7 +2,7 @@
 
 use super::alignment;
 use super::figure::Figure;
-use crate::anatomy::body::{Body, BodyPlan, Limb, LimbKind};
+use crate::anatomy::body::{Body, BodyPlan, LimbChain, LimbKind};
 use crate::math::{Quat, Vec3, direction};
 
 /// How a joint of the target gets its turn.
@@ -50,7 +50,7 @@ pub struct Matching<'a> {
     /// For each joint of the target; none for those outside the body's chains.
     pub(super) links: Vec<Option<Link>>,
     /// The legs that the body stands on, each with the source's.
-    pub(super) legs: Vec<(&'a Limb, &'a Limb)>,
+    pub(super) legs: Vec<(&'a LimbChain, &'a LimbChain)>,
 }
 
 /// The parts that one body needs and the other lacks, such as `the source has no legs and no arms`.
@@ -165,9 +165,9 @@ impl<'a> Matching<'a> {
     }
 
     /// Limbs match by kind, side and order. If the target has more, they share the source's last.
-    fn limbs(&mut self, trunk: usize, own: &'a [Limb], others: &'a [Limb]) {
+    fn limbs(&mut self, trunk: usize, own: &'a [LimbChain], others: &'a [LimbChain]) {
         for (place, limb) in own.iter().enumerate() {
-            let is_alike = |other: &&Limb| other.kind == limb.kind && other.side == limb.side;
+            let is_alike = |other: &&LimbChain| other.kind == limb.kind && other.side == limb.side;
             let rank = own[..place].iter().filter(is_alike).count();
             if let Some(other) = others.iter().filter(is_alike).take(rank + 1).last() {
                 self.limb(trunk, limb, other);
@@ -176,7 +176,7 @@ impl<'a> Matching<'a> {
         }
     }
 
-    fn limb(&mut self, trunk: usize, own: &Limb, other: &Limb) {
+    fn limb(&mut self, trunk: usize, own: &LimbChain, other: &LimbChain) {
         let mut above = trunk;
         if let Some(clavicle) = own.clavicle() {
             let copied =
@@ -216,7 +216,7 @@ impl<'a> Matching<'a> {
     }
 
     /// Fingers match from the thumb's side to the other, however many there are.
-    fn digits(&mut self, (end, own): (usize, &Limb), other: &Limb, alignment: Quat) {
+    fn digits(&mut self, (end, own): (usize, &LimbChain), other: &LimbChain, alignment: Quat) {
         let (thumbs, fingers) = own.digits.split_at(usize::from(own.has_thumb));
         let (other_thumbs, others) = other.digits.split_at(usize::from(other.has_thumb));
         let stride = (others.len() as f64 - 1.0) / (fingers.len() as f64 - 1.0).max(1.0);
@@ -237,7 +237,7 @@ impl<'a> Matching<'a> {
     }
 
     /// A forearm's twist joints roll toward the hand, and an upper arm's lag behind toward the shoulder.
-    fn twists(&mut self, limb: &Limb, ways: &[Vec3]) {
+    fn twists(&mut self, limb: &LimbChain, ways: &[Vec3]) {
         for twist in &limb.twists {
             let shoulder = self.links[limb.upper].as_ref().and_then(|link| link.above);
             let (other, way, share) = if twist.bone == limb.upper {

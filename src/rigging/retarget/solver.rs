@@ -10,7 +10,7 @@ use super::puppet::Puppet;
 use super::source::Source;
 use super::take::{Frame, Take, level};
 use super::{contacts, source, tracks};
-use crate::anatomy::body::{Limb, LimbKind};
+use crate::anatomy::body::{LimbChain, LimbKind};
 use crate::math::{Quat, Vec3, ramp, swing};
 use crate::model::{Character, Clip, Track};
 
@@ -65,8 +65,9 @@ impl<'a> Retargeter<'a> {
         let mut body = Hull::new(character, figure, &puppet);
         let legs =
             matching.legs.iter().map_while(|(limb, _)| Leg::new(matching, &puppet, limb, &mut body, &rest)).collect();
-        let is_copied =
-            |arm: &&Limb| arm.kind == LimbKind::Arm && arm.long_bones().all(|bone| matching.source_of(bone).is_some());
+        let is_copied = |arm: &&LimbChain| {
+            arm.kind == LimbKind::Arm && arm.long_bones().all(|bone| matching.source_of(bone).is_some())
+        };
         let arms = figure
             .body
             .arms
@@ -101,7 +102,7 @@ impl<'a> Retargeter<'a> {
             step: given.step,
             frames: given.frames.par_iter().map(|frame| self.imitate(frame, &given)).collect(),
         };
-        let source_legs: Vec<&Limb> = self.matching.legs.iter().take(self.legs.len()).map(|pair| pair.1).collect();
+        let source_legs: Vec<&LimbChain> = self.matching.legs.iter().take(self.legs.len()).map(|pair| pair.1).collect();
         let mut contacts = 0;
         if !source_legs.is_empty() {
             let feet = contacts::find(source, &source_legs, &given, self.source.is_capture);
