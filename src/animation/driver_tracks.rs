@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::driving::{drive, hinge_nodes};
+use super::driving::{drive, drive_wound, hinge_nodes};
 use super::sampling::sample_clip;
+use super::winding::Winding;
 use crate::model::{Clip, Drivers, Interpolation, NodeId, Property, Scene, Track};
 
 /// How far a line between two keys may stray: in morph weight, in a quaternion's components or in a bone's lengths.
@@ -28,9 +29,10 @@ pub fn driver_tracks(drivers: &Drivers, scene: &Scene, clip: &Clip) -> Vec<Track
     if channels.is_empty() {
         return Vec::new();
     }
-    let baker = Baker { drivers, scene, clip: &read, channels };
+    let times = key_times(&read);
+    let baker = Baker { drivers, scene, clip: &read, channels, winding: Winding::of(drivers, scene, &read, &times) };
     let mut keys: Vec<Key> = Vec::new();
-    for time in key_times(&read) {
+    for time in times {
         let next = baker.key(time, keys.last());
         baker.approach(&mut keys, next, MOST_HALVINGS);
     }
@@ -91,13 +93,14 @@ struct Baker<'a> {
     scene: &'a Scene,
     clip: &'a Clip,
     channels: Vec<(NodeId, Property)>,
+    winding: Winding,
 }
 
 impl Baker<'_> {
     /// Its quaternions are on the side of those `before`, as some engines need.
     fn key(&self, time: f64, before: Option<&Key>) -> Key {
         let mut pose = sample_clip(self.clip, self.scene, time);
-        drive(self.drivers, self.scene, &mut pose);
+        drive_wound(self.drivers, self.scene, &mut pose, Some(&self.winding.at(time)));
         let value = |(channel, &(node, property)): (usize, &(NodeId, Property))| match property {
             Property::MorphWeights => pose.morph_weights[&node].clone(),
             Property::Rotation => {

@@ -1,10 +1,17 @@
 //! Evaluates drivers in a pose. docs/correct.md gives engines the same formulas.
 
+use std::f64::consts::TAU;
+
 use nalgebra::{Quaternion, UnitQuaternion};
 
 use super::pose::Pose;
 use crate::math::{Mat4, Transform, Vec3, invert};
 use crate::model::{Drivers, Hinge, NodeId, PoseSpace, Scene, SubJoint};
+
+/// A baked sub-joint is at most this many radians from where its driver puts it, between two keys.
+const BAKED_ERROR: f64 = 0.1;
+/// The whole turns by which a baked twist may differ from the one between -π and π, the likeliest first.
+const WHOLE_TURNS: [f64; 5] = [0.0, 1.0, -1.0, 2.0, -2.0];
 
 /// The rotation of one node in another's space, from their matrices.
 pub fn rotation_in(base: &Mat4, joint: &Mat4) -> Option<UnitQuaternion<f64>> {
@@ -22,6 +29,11 @@ pub fn hinge_rotation(hinge: &Hinge, worlds: &[Mat4]) -> UnitQuaternion<f64> {
 pub fn twist_and_swing(rotation: &UnitQuaternion<f64>, axis: &Vec3) -> (f64, Vec3) {
     let twist = 2.0 * (rotation.imag().dot(axis) * rotation.w.signum()).atan2(rotation.w.abs());
     (twist, (rotation * UnitQuaternion::from_scaled_axis(axis * -twist)).scaled_axis())
+}
+
+/// The angle that differs from `angle` by whole turns and is nearest to `near`.
+pub fn wound_toward(angle: f64, near: f64) -> f64 {
+    angle + ((near - angle) / TAU).round() * TAU
 }
 
 /// 1 at the centre, and less as the angle from it grows.
@@ -43,15 +55,27 @@ pub fn hinge_nodes(scene: &Scene, hinge: &Hinge) -> Vec<NodeId> {
 
 /// Sets the sub-joints and shapes whose joints the pose moves. The others stay as the file stores them.
 pub fn drive(drivers: &Drivers, scene: &Scene, pose: &mut Pose) {
+    drive_wound(drivers, scene, pose, None);
+}
+
+/// A pose cannot tell a twist of 200° from one of -160°. `twists` settles that with a rough angle for each follow of
+/// each sub-joint. Without it, a sub-joint that a baked track has placed keeps that track's side.
+pub fn drive_wound(drivers: &Drivers, scene: &Scene, pose: &mut Pose, twists: Option<&[Vec<f64>]>) {
     if drivers.is_empty() {
         return;
     }
     let worlds = pose.worlds(scene);
     let is_moved =
         |pose: &Pose, hinge: &Hinge| hinge_nodes(scene, hinge).iter().any(|node| pose.transforms.contains_key(node));
-    for sub_joint in &drivers.sub_joints {
+    for (index, sub_joint) in drivers.sub_joints.iter().enumerate() {
         if sub_joint.follows.iter().any(|follow| is_moved(pose, &follow.hinge)) {
-            pose.transforms.insert(sub_joint.node, placed(sub_joint, scene, &worlds));
+            let transform = match twists {
+                Some(twists) => {
+                    placed(sub_joint, scene, &worlds, |follow, own| wound_toward(own, twists[index][follow]))
+                }
+                None => placed_like(pose.transforms.get(&sub_joint.node), sub_joint, scene, &worlds),
+            };
+            pose.transforms.insert(sub_joint.node, transform);
         }
     }
     for space in &drivers.spaces {
@@ -61,11 +85,22 @@ pub fn drive(drivers: &Drivers, scene: &Scene, pose: &mut Pose) {
     }
 }
 
-fn placed(sub_joint: &SubJoint, scene: &Scene, worlds: &[Mat4]) -> Transform {
+fn placed_like(baked: Option<&Transform>, sub_joint: &SubJoint, scene: &Scene, worlds: &[Mat4]) -> Transform {
+    let wound = |turns: f64, which: usize| {
+        placed(sub_joint, scene, worlds, |follow, own| if follow == which { own + turns * TAU } else { own })
+    };
+    let mut choices =
+        WHOLE_TURNS.iter().flat_map(|&turns| (0..sub_joint.follows.len()).map(move |at| wound(turns, at)));
+    let alike = baked.and_then(|baked| choices.find(|own| own.rotation.angle_to(&baked.rotation) < BAKED_ERROR));
+    alike.unwrap_or_else(|| wound(0.0, 0))
+}
+
+/// `wind` takes a follow's index and its twist between -π and π, and adds any whole turns.
+fn placed(sub_joint: &SubJoint, scene: &Scene, worlds: &[Mat4], wind: impl Fn(usize, f64) -> f64) -> Transform {
     let (mut twist, mut swing, mut transform) = (0.0, Vec3::zeros(), scene.nodes[sub_joint.node].transform);
-    for follow in &sub_joint.follows {
+    for (index, follow) in sub_joint.follows.iter().enumerate() {
         let (own_twist, own_swing) = twist_and_swing(&hinge_rotation(&follow.hinge, worlds), &sub_joint.axis);
-        twist += own_twist * follow.twist;
+        twist += wind(index, own_twist) * follow.twist;
         swing += own_swing * follow.swing;
         transform.translation += own_swing.cross(&sub_joint.axis) * follow.shift;
     }

@@ -15,3 +15,4 @@ pub mod sampling;
 pub mod strain;
 pub mod test_poses;
 pub mod trials;
+mod winding;

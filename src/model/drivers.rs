@@ -54,6 +54,14 @@ pub struct DrivenShape {
     pub range: [f64; 2],
 }
 
+impl DrivenShape {
+    /// A shape named `JOINT_suffix`, with weights from 0 to 1. Godot animates a shape by the path `node/node:shape`,
+    /// so the name has neither of those signs.
+    pub fn new(joint: &str, suffix: &str, coefficients: Vec<f64>) -> Self {
+        Self { name: format!("{}_{suffix}", joint.replace([':', '/'], "_")), coefficients, range: [0.0, 1.0] }
+    }
+}
+
 /// The morph targets of a node that has a driven one.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct MorphSlots {

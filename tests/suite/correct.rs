@@ -263,3 +263,30 @@ fn the_volume_rule_names_the_joints_until_they_are_corrected() {
     }
     assert!(!folder.ok("check out.glb --select volume-loss").stdout.contains("volume-loss"));
 }
+
+#[test]
+fn shapes_have_weights_from_0_to_1_and_names_that_godot_can_animate() {
+    let mut model = limb();
+    model.json["nodes"][1]["name"] = "rig:arm/j1".into();
+    let drivers = corrected(&model, "--shapes 12").glb("out.glb").json["extras"]["autorigDrivers"].clone();
+    let spaces = drivers["poseSpaces"].as_array().unwrap();
+    let shapes: Vec<&Value> = spaces.iter().flat_map(|space| space["shapes"].as_array().unwrap()).collect();
+    assert!(shapes.len() <= 12 && shapes.iter().all(|shape| shape["range"] == json!([0.0, 1.0])));
+    assert_eq!((&drivers["version"], &shapes[0]["name"]), (&json!(1), &json!("rig_arm_j1_corrective1")));
+}
+
+#[test]
+fn a_twist_past_half_a_turn_does_not_jump_whether_baked_or_driven() {
+    let mut model = limb();
+    model.animation("wring", 1.0, 5, &[("j2", &|t| Vec3::y() * t * 220f64.to_radians())]);
+    model.animation("unwring", 1.0, 5, &[("j2", &|t| Vec3::y() * (1.0 - t) * 220f64.to_radians())]);
+    let folder = corrected(&model, "");
+    hide_drivers(&folder, "out.glb");
+    for (file, clip, half_turn) in [("viewer", "wring", 0.818), ("out", "wring", 0.818), ("viewer", "unwring", 0.182)] {
+        let at = |time: f64| posed(&folder, &format!("{file}.glb --animation {clip} --time {time}"));
+        // The skin travels 0.15 radii in this time.
+        let step = farthest(&at(half_turn - 0.02), &at(half_turn + 0.02)) / RADIUS;
+        assert!(step < 0.25, "{file} {clip}: {step}");
+    }
+    assert!(farthest(&posed(&folder, "viewer.glb --animation unwring --time 1"), &tube().positions) < 1e-3);
+}

@@ -2,6 +2,7 @@
 
 mod basis;
 mod girth;
+mod lift;
 mod poses;
 pub mod sculpt;
 pub mod shapes;

@@ -97,11 +97,12 @@ pub fn sculpted_shapes(character: &Character, mut fixes: Vec<Fix>) -> Result<(Ve
         let sharpness = (farthest / fixes.len() as f64 / 2.0).sin().powi(-2);
         let mut shapes = Vec::new();
         for (index, fix) in fixes.iter().enumerate() {
-            let name = format!("{}_sculpt{}", character.skeleton.joints[joint].name, index + 1);
             let values = DVector::from_fn(fixes.len(), |pose, _| f64::from(pose == index));
             let coefficients = fit_kernels(sharpness, &centres, &centres[1..], &vec![1.0; fixes.len()], &values);
-            morphs.push(maker.morph(name.clone(), &fix.offsets));
-            shapes.push(DrivenShape { name, coefficients: coefficients.ok_or(joint)?, range: [0.0, 1.0] });
+            let joint_name = &character.skeleton.joints[joint].name;
+            let shape = DrivenShape::new(joint_name, &format!("sculpt{}", index + 1), coefficients.ok_or(joint)?);
+            morphs.push(maker.morph(shape.name.clone(), &fix.offsets));
+            shapes.push(shape);
         }
         spaces.push(PoseSpace { hinge, sharpness, centres, shapes });
     }

@@ -5,6 +5,7 @@ use rayon::prelude::*;
 
 use super::basis::{Component, fit_kernels, principal_components};
 use super::girth::{Patch, SplitSkin};
+use super::lift::{Lift, Shape};
 use super::poses::{Range, SHARPNESS, Sample};
 use super::sites::{Finder, Kind, Site};
 use super::splits::{Split, hard_pieces};
@@ -22,8 +23,6 @@ const LEAST_OFFSET: f64 = 0.004;
 const BYTES_A_VERTEX: usize = 26;
 /// Its accessors and its driver, as JSON.
 const BYTES_A_SHAPE: usize = 1000;
-/// Weights may go this far past those of the fitted poses.
-const OVERSHOOT: f64 = 0.1;
 
 pub struct Budget {
     pub shapes: usize,
@@ -33,8 +32,26 @@ pub struct Budget {
 struct Candidate {
     /// What it is worth, compared with those of other sites.
     merit: f64,
-    morph: NewMorph,
-    driver: DrivenShape,
+    shape: Shape,
+}
+
+/// The shapes that one site could have, from the most useful down.
+struct Fitted<'a> {
+    joint_name: &'a str,
+    /// It has no shapes yet.
+    space: PoseSpace,
+    lift: Lift,
+    candidates: Vec<Candidate>,
+}
+
+impl Fitted<'_> {
+    /// What the first `count` candidates take, with the shape that their lift needs.
+    fn cost(&self, count: usize) -> Budget {
+        let shapes = || self.candidates[..count].iter().map(|candidate| &candidate.shape);
+        let bytes = |shape: &Shape| shape.displacements.len() * BYTES_A_VERTEX + BYTES_A_SHAPE;
+        let lift = shapes().filter(|shape| count > 1 && self.lift.is_needed_by(shape)).map(bytes).max();
+        Budget { shapes: count + usize::from(lift.is_some()), bytes: shapes().map(bytes).chain(lift).sum() }
+    }
 }
 
 /// The shapes that help most within the budget, and their drivers. `played` has the nodes' matrices in some of the
@@ -51,26 +68,38 @@ pub fn fit_shapes(
     }
     let character = finder.character;
     let skin = SplitSkin { character, welded, splits, weights, pieces: hard_pieces(character, welded) };
-    let fit = |site: &Site| Fitter::new(finder, &skin, site).map(|fitter| fitter.fit(played));
-    let mut fitted: Vec<(PoseSpace, Vec<Candidate>)> = sites.par_iter().filter_map(fit).collect();
-    let mut order: Vec<(usize, usize)> =
-        fitted.iter().enumerate().flat_map(|(site, own)| (0..own.1.len()).map(move |rank| (site, rank))).collect();
-    order.sort_by(|a, b| fitted[b.0].1[b.1].merit.total_cmp(&fitted[a.0].1[a.1].merit));
-    let (mut counts, mut taken, mut bytes) = (vec![0; fitted.len()], 0, 0);
+    let fitted: Vec<Fitted> =
+        sites.par_iter().filter_map(|site| Fitter::new(finder, &skin, site)?.fit(played)).collect();
+    let counts = share_budget(&fitted, budget);
+    let (mut morphs, mut spaces) = (Vec::new(), Vec::new());
+    for (Fitted { joint_name, mut space, lift, candidates }, count) in fitted.into_iter().zip(counts) {
+        let chosen = candidates.into_iter().take(count).map(|candidate| candidate.shape).collect();
+        for (Shape { displacements, coefficients }, number) in lift.apply(chosen).into_iter().zip(1..) {
+            let shape = DrivenShape::new(joint_name, &format!("corrective{number}"), coefficients.as_slice().to_vec());
+            morphs.push(NewMorph { name: shape.name.clone(), displacements });
+            space.shapes.push(shape);
+        }
+        spaces.extend((count > 0).then_some(space));
+    }
+    (morphs, spaces)
+}
+
+/// How many of its candidates each site gets.
+fn share_budget(fitted: &[Fitted], budget: &Budget) -> Vec<usize> {
+    let ranks = |site: usize| (0..fitted[site].candidates.len()).map(move |rank| (site, rank));
+    let mut order: Vec<(usize, usize)> = (0..fitted.len()).flat_map(ranks).collect();
+    let merit = |&(site, rank): &(usize, usize)| fitted[site].candidates[rank].merit;
+    order.sort_by(|a, b| merit(b).total_cmp(&merit(a)));
+    let (mut counts, mut spent) = (vec![0; fitted.len()], Budget { shapes: 0, bytes: 0 });
     for (site, rank) in order {
-        let cost = fitted[site].1[rank].morph.displacements.len() * BYTES_A_VERTEX + BYTES_A_SHAPE;
-        if counts[site] == rank && taken < budget.shapes && bytes + cost <= budget.bytes {
-            (counts[site], taken, bytes) = (rank + 1, taken + 1, bytes + cost);
+        let (old, new) = (fitted[site].cost(rank), fitted[site].cost(rank + 1));
+        let total =
+            Budget { shapes: spent.shapes + new.shapes - old.shapes, bytes: spent.bytes + new.bytes - old.bytes };
+        if counts[site] == rank && total.shapes <= budget.shapes && total.bytes <= budget.bytes {
+            (counts[site], spent) = (rank + 1, total);
         }
     }
-    let mut morphs = Vec::new();
-    for ((space, candidates), count) in fitted.iter_mut().zip(counts) {
-        for Candidate { morph, driver, .. } in candidates.drain(..count) {
-            morphs.push(morph);
-            space.shapes.push(driver);
-        }
-    }
-    (morphs, fitted.into_iter().map(|own| own.0).filter(|space| !space.shapes.is_empty()).collect())
+    counts
 }
 
 struct Fitter<'a> {
@@ -91,7 +120,7 @@ impl<'a> Fitter<'a> {
         Transform::from_matrix(&(base * rotation.to_homogeneous() * self.to_base)).rotation
     }
 
-    fn fit(&self, played: &[Vec<Mat4>]) -> (PoseSpace, Vec<Candidate>) {
+    fn fit(&self, played: &[Vec<Mat4>]) -> Option<Fitted<'a>> {
         let range = Range::of(self.site, &self.to_base);
         let (centres, samples) = (range.centres(), range.samples(self.site, played));
         let all: f64 = samples.iter().map(|sample| sample.importance).sum();
@@ -102,21 +131,23 @@ impl<'a> Fitter<'a> {
         let normals = self.patch.rest_normals();
         let posed = |&key: &usize| self.patch.turned(self.in_world(&poses[key])).offsets_and_tilts(&normals);
         let keys: Vec<Vec<[Vec3; 2]>> = keys.par_iter().map(posed).collect();
-        let candidate = |(component, number): (&Component, usize)| {
-            let name = format!("{}_corrective{number}", self.finder.character.skeleton.joints[self.site.joint].name);
-            let range = [component.weights.min().min(0.0) - OVERSHOOT, component.weights.max() + OVERSHOOT];
+        let candidate = |component: &Component| {
             let coefficients = fit_kernels(SHARPNESS, &centres, &poses, &importance, &component.weights)?;
             let displacements = Some(self.mix(&keys, component)).filter(|moved| !moved.is_empty())?;
             Some(Candidate {
                 // Mostly its share of the site, or the thickest joints would take all the shapes.
                 merit: self.priority() * component.energy / energy.powf(0.75),
-                morph: NewMorph { name: name.clone(), displacements },
-                driver: DrivenShape { name, coefficients, range },
+                shape: Shape { displacements, coefficients: coefficients.into() },
             })
         };
         let useful = components.iter().take(MOST_AT_A_SITE).filter(|own| own.energy > LEAST_SHARE * energy);
-        let candidates = useful.zip(1..).map_while(candidate).collect();
-        (PoseSpace { hinge: self.site.hinge, sharpness: SHARPNESS, centres, shapes: Vec::new() }, candidates)
+        let candidates = useful.map_while(candidate).collect();
+        Some(Fitted {
+            joint_name: &self.finder.character.skeleton.joints[self.site.joint].name,
+            lift: Lift::new(&centres, &poses, &importance)?,
+            space: PoseSpace { hinge: self.site.hinge, sharpness: SHARPNESS, centres, shapes: Vec::new() },
+            candidates,
+        })
     }
 
     /// Elbows and knees bend farthest, and it shows most there.
