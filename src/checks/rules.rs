@@ -11,7 +11,7 @@ pub enum Severity {
     Info,
     /// Probably a mistake.
     Warning,
-    /// Breaks in an engine.
+    /// Breaks in an engine, or wrecks the character.
     Error,
 }
 
@@ -44,7 +44,7 @@ macro_rules! rules {
                 match self { $(Self::$variant => $name),* }
             }
 
-            /// Its usual severity. A target can raise it, and harmless cases are lower.
+            /// Its usual severity. A target or gross damage can raise it, and harmless cases are lower.
             pub fn severity(self) -> Severity {
                 match self { $(Self::$variant => Severity::$severity),* }
             }
@@ -137,7 +137,7 @@ rules! {
     "Engines read outside their joint matrices or draw nothing. The count is of vertices.";
 
     TooManyInfluences, "too-many-influences", Warning, "Vertices follow more joints than an engine reads.",
-    "run `autorig weights limit`",
+    "run `autorig weights limit`, with --max-influences if the limit is not 4",
     "The extra weights are dropped on import. More than a target or a budget allows is an error. Without either, more than 4 is a warning.";
 
     SeamMismatch, "seam-mismatch", Warning, "Vertices at one position have different weights, so the seam tears.",
@@ -150,7 +150,7 @@ rules! {
 
     WeightBleed, "weight-bleed", Warning, "Vertices follow a joint across a gap.",
     "lower the joint there with `autorig weights set --value 0`",
-    "A patch is a connected part of the surface with more than 0.1 on one joint. It bleeds if all of it mainly follows another branch of the skeleton and lies clearly nearer to that branch, and the way along the skeleton to the joint's bone is over three times the straight one and over 15% of the diagonal. Counts its vertices. A patch that stays under 0.2 is info.";
+    "A patch is a connected part of the surface with more than 0.1 on one joint. It bleeds if all of it mainly follows another branch of the skeleton and lies clearly nearer to that branch, and the way along the skeleton to the joint's bone is over three times the straight one and over 15% of the diagonal. Counts its vertices. A patch that stays under 0.2 is info. It is an error if a patch with a weight of 0.8 is joined to other flesh, and the joint's far patches hold 0.8% of the area, or 0.1% where the bone is farther by a quarter of the diagonal.";
 
     PoseStretch, "pose-stretch", Warning, "Triangles stretch far in mild test poses.",
     "smooth the weights there with `autorig weights smooth`",
@@ -158,7 +158,7 @@ rules! {
 
     DeadJoint, "dead-joint", Warning, "A joint lies in flesh and moves none of it.",
     "paint the joint's weights, or waive it if the part is meant to be stiff",
-    "Counts the joints with no weight over 0.05 whose bone is surrounded by a surface that follows the joints above them. It is a warning for the long bones of limbs, for the head, for all the fingers of a hand, and where most of the skeleton is dead. Others, such as a spare joint in the spine, are info.";
+    "Counts the joints with no weight over 0.05 whose bone is surrounded by a surface that follows the joints above them. It is a warning for the long bones of limbs, for the head, for all the fingers of a hand, and where most of the skeleton is dead. Others, such as a spare joint in the spine, are info. It is an error where most of the skeleton is dead, with four or more long bones.";
 
     FarJoint, "far-joint", Warning, "Vertices follow a joint that is far from them.",
     "give them to a joint nearby with `autorig weights set`",

@@ -60,7 +60,7 @@ fn a_dead_elbow_head_or_set_of_fingers_is_a_warning() {
 }
 
 #[test]
-fn a_body_on_one_joint_is_a_warning_with_or_without_limbs() {
+fn a_body_on_one_joint_is_found_with_or_without_limbs() {
     assert!(!blamed(&repainted(|_, _| Some("hips")), Rule::DeadJoint).is_empty());
     let stiff_worm = painted(chain_rig(5), "Worm", &arm_shape(), |_, _| vec![(0, 1.0)]);
     assert_eq!(blamed(&stiff_worm, Rule::DeadJoint), ["j1", "j2", "j3"]);
@@ -148,4 +148,21 @@ fn a_clip_that_scales_the_character_stretches_nothing_and_a_damaged_one_is_a_war
     let found: Vec<_> = findings(&model).iter().map(|found| (found.rule, found.severity)).collect();
     assert_eq!(found, [(Rule::Unreadable, Severity::Warning)]);
     assert!(Folder::with("in.glb", model.glb()).ok("inspect in.glb").stderr.contains("clips are not listed"));
+}
+
+#[test]
+fn gross_damage_fails_a_plain_check_unless_an_earlier_baseline_has_it_as_a_warning() {
+    let folder = Folder::with("stiff.glb", dead("forearm.L", "upper_arm.L").glb());
+    folder.write("crossed.glb", dead("forearm.L", "forearm.R").glb());
+    folder.write("frozen.glb", repainted(|_, _| Some("hips")).glb());
+    let body = repainted(|_, _| None);
+    let hand = body.find("hand.R") as u16;
+    folder
+        .write("orb.glb", painted(body, "Orb", &Shape::ball(v(0.3, 0.2, 0.0), 0.1, 8), |_, _| vec![(hand, 1.0)]).glb());
+    assert!(folder.run("check .").stdout.ends_with("2 failed: crossed.glb, frozen.glb\n"));
+
+    folder.ok("check . --write-baseline old.json");
+    let old = String::from_utf8(folder.read("old.json")).unwrap();
+    folder.write("old.json", old.replace("\"error\"", "\"warning\""));
+    folder.ok("check . --baseline old.json");
 }
