@@ -1,13 +1,16 @@
 //! Inputs and outputs as the command line names them: `-` is a standard stream.
 
-use std::io::{IsTerminal, Write};
+use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use clap::{Args, ValueEnum};
 
+use crate::cli::guard::gate::{Guard, ModelPlace, refuse_false_vrm};
 use crate::cli::output;
 use crate::cli::output::Failure;
+use crate::cli::paths::{extension, is_bvh, is_stream};
 use crate::{Asset, ModelFormat, ReadOptions, UpAxis};
 
 #[derive(Args, Clone)]
@@ -21,6 +24,9 @@ pub struct ReadFlags {
     /// The axis that points up in an OBJ, STL or PLY file [default: y]
     #[arg(long, value_enum, value_name = "AXIS", ignore_case = true, allow_hyphen_values = true, display_order = 802)]
     up: Option<Up>,
+    /// It is told of every file that is read through these flags.
+    #[arg(skip)]
+    pub guard: Arc<Guard>,
 }
 
 #[derive(Debug, Clone, Copy, ValueEnum)]
@@ -54,22 +60,31 @@ impl WriteFlags {
     }
 
     /// Writes a model, and prints any warning.
-    pub fn save(&self, asset: Asset, path: &Path) -> Result<()> {
+    pub fn save(&self, asset: Asset, place: ModelPlace, guard: &Guard) -> Result<()> {
         let (asset, warning) = self.prepare(asset)?;
-        save(&asset, path)?;
-        warning.iter().for_each(|warning| output::warning(path.display(), warning));
+        refuse_false_vrm(&asset, place.path)?;
+        guard.write(Some((&asset, place)), &[])?;
+        warning.iter().for_each(|warning| output::warning(place.path.display(), warning));
         Ok(())
     }
 }
 
-pub fn is_stream(path: &Path) -> bool {
-    path == Path::new("-")
-}
-
 impl ReadFlags {
+    /// For a look at a file that the run is about to replace.
+    pub fn unguarded(&self) -> Self {
+        Self { guard: Arc::default(), ..self.clone() }
+    }
+
     /// Reads a file that is only looked at, and so needs no textures. It prints what did not carry over.
     pub fn read(&self, path: &Path) -> Result<Asset, crate::Error> {
         Ok(self.with_warnings_printed(path, self.read_with(path, without_images())?))
+    }
+
+    /// Tells the guard of a model's textures, which looking at the model does not read.
+    pub fn note_textures(&self, path: &Path) {
+        if path.is_file() && self.read_silently(path).is_err() {
+            drop(self.read_with(path, without_images()));
+        }
     }
 
     /// For a caller that prints the [`warnings`](Self::warnings) itself.
@@ -110,9 +125,9 @@ impl ReadFlags {
         Ok(asset)
     }
 
-    /// A side input with the files that it refers to. A table of weights refers to none.
+    /// A side input with the files that it refers to. A table of weights or a BVH refers to none.
     pub fn files_of(&self, path: &Path) -> Result<Vec<PathBuf>> {
-        if path.is_file() && matches!(extension(path).as_str(), "csv" | "json" | "tsv" | "txt") {
+        if path.is_file() && (is_bvh(path) || matches!(extension(path).as_str(), "csv" | "json" | "tsv" | "txt")) {
             return Ok(vec![path.to_owned()]);
         }
         Ok(self.open_donor(path)?.source_files().to_vec())
@@ -127,11 +142,14 @@ impl ReadFlags {
         let axes = [UpAxis::X, UpAxis::Y, UpAxis::Z, UpAxis::MinusX, UpAxis::MinusY, UpAxis::MinusZ];
         (options.scale, options.up) = (self.scale, self.up.map(|up| axes[up as usize]).unwrap_or_default());
         options.allow_root.clone_from(&self.allow_root);
-        if is_stream(path) {
+        self.guard.note_read([path]);
+        let asset = if is_stream(path) {
             Asset::from_reader("stdin", std::io::stdin().lock(), &options)
         } else {
             Asset::open(path, &options)
-        }
+        }?;
+        self.guard.note_read(asset.source_files());
+        Ok(asset)
     }
 }
 
@@ -144,60 +162,6 @@ fn refuse_terminal(path: &Path) -> Result<()> {
         bail!(Failure::new("stdin: it is a terminal", "pipe a glTF file in, or name one"));
     }
     Ok(())
-}
-
-/// In lower case; empty if there is none.
-pub fn extension(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
-}
-
-fn is_same_file(a: &Path, b: &Path) -> bool {
-    !is_stream(a) && !is_stream(b) && a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
-}
-
-/// For outputs that leave most of the input out.
-pub fn refuse_overwrite(input: &Path, output: &Path) -> Result<()> {
-    if is_same_file(input, output) {
-        let problem = format!("{}: the output would replace a file that it is made from", output.display());
-        bail!(Failure::new(problem, "name another file"));
-    }
-    Ok(())
-}
-
-/// An output may replace the main input, of which it is a new version, and no other.
-pub fn protect_side_inputs(input: &Path, others: &[PathBuf], output: &Path) -> Result<()> {
-    others.iter().filter(|other| !is_same_file(other, input)).try_for_each(|other| refuse_overwrite(other, output))
-}
-
-pub fn write(bytes: &[u8], path: &Path) -> Result<()> {
-    if is_stream(path) {
-        return std::io::stdout()
-            .write_all(bytes)
-            .and_then(|()| std::io::stdout().flush())
-            .context("cannot write to stdout");
-    }
-    Ok(crate::support::files::write_file(path, bytes)?)
-}
-
-/// Refuses an output that cannot work before any time is spent on it.
-pub fn check_output(path: &Path) -> Result<()> {
-    if is_stream(path) && std::io::stdout().is_terminal() {
-        bail!(Failure::new(
-            "stdout: it is a terminal, and the output is binary",
-            "redirect it, or name a file with -o"
-        ));
-    }
-    if path.is_dir() {
-        bail!(Failure::new(
-            format!("{}: the output is a folder", path.display()),
-            format!("name a file, such as {}", path.join("out.glb").display())
-        ));
-    }
-    Ok(())
-}
-
-pub fn save(asset: &Asset, path: &Path) -> Result<()> {
-    Ok(if is_stream(path) { asset.write_glb(std::io::stdout().lock()) } else { asset.save(path) }?)
 }
 
 /// Prints a summary, on stderr if the output has taken stdout.

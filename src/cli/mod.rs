@@ -6,8 +6,10 @@ mod commands;
 mod config;
 mod exit;
 mod flag_names;
+mod guard;
 mod io;
 mod output;
+mod paths;
 mod values;
 
 use std::ffi::OsString;

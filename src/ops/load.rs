@@ -90,9 +90,14 @@ pub fn clip(asset: &Asset, scene: &Scene, name: &str) -> Checked<Clip> {
         return Err(Fault::of(setting, format!("'{name}' cannot be played: the file has no animation"), fix));
     }
     let by_index = || name.parse().ok().filter(|&index: &usize| index < names.len());
+    // As in `retarget`: Blender puts the armature's name before each clip's, and a lone clip goes by its file's.
+    let stem =
+        std::path::Path::new(asset.name()).file_stem().and_then(|stem| stem.to_str()).filter(|_| names.len() == 1);
+    let aliases =
+        names.iter().map(|name| [name.as_str()].into_iter().chain(name.rsplit('|').next()).chain(stem).collect());
     let index = match names.iter().position(|known| known == name).or_else(by_index) {
         Some(index) => index,
-        None => Named::new("animation", names.iter().map(|name| vec![name.as_str()]))
+        None => Named::new("animation", aliases)
             .exactly_one(setting, name)
             .map_err(|fault| fault.with_fix(format!("give one of '{}', or its index", names.join("', '"))))?,
     };

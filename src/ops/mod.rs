@@ -10,6 +10,8 @@ pub mod correct;
 pub mod decompress;
 pub mod edit;
 pub mod exchange;
+#[cfg(feature = "cli")]
+pub mod identity;
 pub mod import;
 pub mod lattice;
 pub mod listing;

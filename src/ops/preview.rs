@@ -6,6 +6,7 @@ use super::correct::bake::bake_drivers;
 use super::edit::open_editors;
 use super::load;
 use super::pose::pose;
+use crate::animation::poser::PoseOptions;
 use crate::animation::range_of_motion::range_of_motion;
 use crate::formats::gltf::read::drivers::has_drivers;
 use crate::formats::gltf::storage::asset::Asset;
@@ -97,8 +98,7 @@ fn selected(asset: &Asset, subject: &Subject, options: &PreviewOptions) -> Check
 /// # Ok::<(), autorig::Error>(())
 /// ```
 pub fn preview_model(asset: &Asset, options: &PreviewOptions) -> Result<Asset, Error> {
-    let is_posed = !options.pose.morphs.is_empty()
-        || !options.pose.rotations.is_empty()
+    let is_posed = PoseOptions { animation: None, ..options.pose.clone() }.is_given()
         || (options.pose.animation.is_some() && options.pose.time.is_some());
     let colour = || -> Checked<Asset> {
         let character = read_shown(asset, options)?;

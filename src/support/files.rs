@@ -30,20 +30,33 @@ pub fn too_large(most: usize, kind: &str) -> Fault {
     )
 }
 
-/// Writes a picture, an export or any other file the way that assets are saved: whole or not at all.
-#[cfg(feature = "cli")]
-pub fn write_file(path: impl AsRef<Path>, bytes: &[u8]) -> Result<(), Error> {
-    write_atomically(path.as_ref(), &[bytes], false)
-}
-
-/// Writes the pieces to a temporary file beside `path`, and renames it. With `durable`, the bytes
-/// reach the disk first, so that not even a power cut loses the file that they replace.
+/// Writes a file whole or not at all. With `durable`, the bytes reach the disk first, so that not even a power cut
+/// loses the file that they replace.
 pub fn write_atomically(path: &Path, pieces: &[impl AsRef<[u8]>], durable: bool) -> Result<(), Error> {
-    replace(path, pieces, durable).map_err(|cause| Error::Write { path: path.to_owned(), cause })
+    Staged::new(path, pieces, durable)?.commit()
 }
 
-fn replace(path: &Path, pieces: &[impl AsRef<[u8]>], durable: bool) -> io::Result<()> {
-    let write_to = |file: &fs::File| {
+/// A file that is written in full under a temporary name. Dropping it leaves its place as it was.
+pub struct Staged<'a> {
+    pub path: &'a Path,
+    finish: Finish<'a>,
+}
+
+type Finish<'a> = Box<dyn FnOnce() -> io::Result<()> + 'a>;
+
+impl<'a> Staged<'a> {
+    pub fn new(path: &'a Path, pieces: &'a [impl AsRef<[u8]>], durable: bool) -> Result<Self, Error> {
+        let finish = stage(path, pieces, durable).map_err(|cause| Error::Write { path: path.to_owned(), cause })?;
+        Ok(Self { path, finish })
+    }
+
+    pub fn commit(self) -> Result<(), Error> {
+        (self.finish)().map_err(|cause| Error::Write { path: self.path.to_owned(), cause })
+    }
+}
+
+fn stage<'a>(path: &'a Path, pieces: &'a [impl AsRef<[u8]>], durable: bool) -> io::Result<Finish<'a>> {
+    let write_to = move |file: &fs::File| {
         let mut writer = BufWriter::new(file);
         pieces.iter().try_for_each(|piece| writer.write_all(piece.as_ref()))?;
         writer.flush()
@@ -51,7 +64,9 @@ fn replace(path: &Path, pieces: &[impl AsRef<[u8]>], durable: bool) -> io::Resul
     let existing = fs::metadata(path).ok();
     match &existing {
         // A rename would put a file in place of a pipe or of /dev/null.
-        Some(old) if !old.is_file() => return write_to(&fs::OpenOptions::new().write(true).open(path)?),
+        Some(old) if !old.is_file() => {
+            return Ok(Box::new(move || write_to(&fs::OpenOptions::new().write(true).open(path)?)));
+        }
         Some(old) if old.permissions().readonly() => {
             return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only"));
         }
@@ -60,21 +75,24 @@ fn replace(path: &Path, pieces: &[impl AsRef<[u8]>], durable: bool) -> io::Resul
     // Write through a link, as a plain write would.
     let target = link_target(path)?;
     fs::create_dir_all(folder_of(&target))?;
-    let fill = |file: &fs::File| {
+    let whole = write_temporary(folder_of(&target), |file| {
         write_to(file)?;
         existing.iter().try_for_each(|old| file.set_permissions(old.permissions()))?;
         if durable { file.sync_all() } else { Ok(()) }
-    };
+    })?;
+    Ok(Box::new(move || Ok(whole.persist(target)?)))
+}
+
+fn write_temporary(folder: &Path, fill: impl Fn(&fs::File) -> io::Result<()>) -> io::Result<tempfile::TempPath> {
     let mut names = tempfile::Builder::new();
     names.prefix(".autorig-").suffix(".tmp");
     #[cfg(target_os = "linux")]
-    if let Some(whole) = write_unnamed(folder_of(&target), &names, fill)? {
-        return Ok(whole.persist(target)?);
+    if let Some(whole) = write_unnamed(folder, &names, &fill)? {
+        return Ok(whole);
     }
-    let temporary = names.make_in(folder_of(&target), |path| fs::File::create_new(path))?;
+    let temporary = names.make_in(folder, |path| fs::File::create_new(path))?;
     fill(temporary.as_file())?;
-    temporary.persist(target)?;
-    Ok(())
+    Ok(temporary.into_temp_path())
 }
 
 /// Where the path's links lead, even if nothing is there yet.

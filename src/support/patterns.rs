@@ -1,6 +1,6 @@
 //! Name patterns from flags, and suggestions when one matches nothing.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fmt::Display;
 
 use wildmatch::WildMatch;
@@ -8,7 +8,10 @@ use wildmatch::WildMatch;
 use super::error::{Checked, Fault};
 use super::setting::Setting;
 
+/// How many near names a message offers.
 const SUGGESTIONS: usize = 5;
+/// The most names that a message lists in full. That is enough for the shapes of a face.
+const MOST_LISTED: usize = 64;
 
 /// Things that go by one or more names, such as a mesh with a node name and a mesh name.
 pub struct Named<'a> {
@@ -99,10 +102,15 @@ impl<'a> Named<'a> {
     /// `subject` says where the name comes from.
     pub fn unknown(&self, subject: impl Display, pattern: &str) -> Fault {
         let near = near_names(pattern, self.names.iter().flatten().copied());
-        let fix = if near.is_empty() {
-            "`autorig inspect` lists the names".to_owned()
-        } else {
-            format!("near names are '{}'; `autorig inspect` lists them all", near.join("', '"))
+        let is_inspected = ["joint", "mesh"].iter().any(|noun| self.noun.contains(noun));
+        let all: BTreeSet<&str> = self.names.iter().filter_map(|names| names.first().copied()).collect();
+        let fix = match (near.is_empty(), is_inspected) {
+            (true, _) => format!("leave it out, as there is no {} with a name", self.noun),
+            (false, true) => format!("near names are '{}'; `autorig inspect` lists them all", near.join("', '")),
+            (false, false) if (SUGGESTIONS + 1..=MOST_LISTED).contains(&all.len()) => {
+                format!("near names are '{}'; all are '{}'", near.join("', '"), Vec::from_iter(all).join("', '"))
+            }
+            (false, false) => format!("near names are '{}'", near.join("', '")),
         };
         Fault::new("", format!("{subject} '{pattern}' matches no {}", self.noun), fix)
     }

@@ -6,6 +6,7 @@ use serde::de::DeserializeOwned;
 
 use super::error::{Checked, Error, Fault};
 use super::files::read_at_most;
+use super::text;
 
 /// Room for a line for each joint that a skin can have.
 const MOST_BYTES: usize = 16 << 20;
@@ -27,10 +28,8 @@ impl TomlFormat {
 
     /// `T` must accept the key `version`.
     pub fn parse<T: DeserializeOwned>(&self, bytes: &[u8]) -> Checked<T> {
-        let (text, _, has_errors) = encoding_rs::UTF_8.decode(bytes);
-        if has_errors {
-            return Err(Fault::new("", "it is not UTF-8 text", "save it as UTF-8"));
-        }
+        let text = text::decode(bytes);
+        text::require_utf8(&text)?;
         let describe = |error: toml::de::Error| {
             let breaks_before = |end: usize| text.bytes().take(end).filter(|&byte| byte == b'\n').count();
             let line = error.span().map(|span| format!("line {}", 1 + breaks_before(span.start)));

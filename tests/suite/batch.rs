@@ -133,3 +133,13 @@ fn a_shell_pattern_may_list_a_file_twice_and_a_bare_rig() {
     let run = folder.ok("bind in/a.glb ./in/a.glb in/rig.glb --skeleton in/rig.glb --out-dir out");
     assert!(run.stdout.starts_with("Bound 1 of 1"), "{}", run.stdout);
 }
+
+#[test]
+fn a_batch_prints_the_doubts_of_a_single_run() {
+    let mut bare = crate::generator::model::Model::default();
+    bare.mesh("Blob", &arm_shape());
+    let folder = Folder::with("in/blob.glb", bare.glb());
+    let single = folder.ok("rig in/blob.glb -o out.glb --body humanoid").stdout;
+    let doubts = single.lines().find(|line| line.contains("doubtful:")).unwrap().trim();
+    assert!(folder.ok("rig in --out-dir out --body humanoid").stderr.contains(&format!("in/blob.glb: {doubts}")));
+}

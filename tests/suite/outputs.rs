@@ -1,5 +1,7 @@
 //! Containers and side files, in and out.
 
+mod guard;
+
 use base64::Engine;
 use serde_json::{Value, json};
 
@@ -77,9 +79,9 @@ fn writing_a_gltf_never_overwrites_or_removes_another_file() {
 fn an_embedded_gltf_stays_one_file_and_formats_are_told_by_content() {
     let folder = Folder::with("really-gltf.glb", gltf(&arm(), &data_uri(&arm().bin)).to_string());
     folder.ok("bind really-gltf.glb -o out/a.gltf");
-    folder.ok("bind out/a.gltf -o out/b.VRM");
-    assert_eq!(folder.list("out"), ["a.gltf", "b.VRM"]);
-    folder.glb("out/b.VRM").assert_valid_skins();
+    folder.ok("bind out/a.gltf -o out/b.GLB");
+    assert_eq!(folder.list("out"), ["a.gltf", "b.GLB"]);
+    folder.glb("out/b.GLB").assert_valid_skins();
     folder.fails("bind out/a.gltf -o out/c.fbx", &["c.fbx", ".glb, .gltf or .vrm"]);
 }
 

@@ -1,6 +1,6 @@
 //! From the paths on a command line to a sorted list of models, and the share of one CI job.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
@@ -9,15 +9,45 @@ use clap::ValueEnum;
 use walkdir::WalkDir;
 
 use crate::ModelFormat;
-use crate::cli::io;
-use crate::cli::output::Failure;
+use crate::cli::output;
+use crate::cli::output::{Failure, counted};
+use crate::cli::paths::{extension, is_stream};
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Input {
     pub path: PathBuf,
-    /// Its output's place: its own below the folder that was named, or just its name if the file was named. A model
-    /// that is not glTF ends in .glb there.
+    /// Its place below the folder that was named, or just its name if the file was named.
+    pub below: PathBuf,
+    /// Its output's place: the same, but a model that is not glTF ends in .glb there.
     pub relative: PathBuf,
+}
+
+impl Input {
+    fn new(path: &Path, below: &Path) -> Self {
+        Self { path: path.to_owned(), below: below.to_owned(), relative: below.to_owned() }
+    }
+}
+
+pub struct Found {
+    pub inputs: Vec<Input>,
+    /// Models in the folders whose format was not asked for.
+    other_formats: Vec<PathBuf>,
+    linked_folders: Vec<PathBuf>,
+}
+
+impl Found {
+    pub fn warn_of_skipped(&self) {
+        let mut by_format: BTreeMap<String, Vec<&PathBuf>> = BTreeMap::new();
+        self.other_formats.iter().for_each(|path| by_format.entry(extension(path)).or_default().push(path));
+        for (format, paths) in by_format {
+            let more = format!(", with {}", counted(paths.len() - 1, "other such file", "other such files"));
+            let more = if paths.len() > 1 { more.as_str() } else { "" };
+            output::warning(shown(paths[0]), &format!("skipped{more}; add --formats {format} to take that format too"));
+        }
+        for folder in &self.linked_folders {
+            output::warning(shown(folder), "skipped, as it is a link to a folder; name it to have it searched");
+        }
+    }
 }
 
 /// `K/N`: every Nth file of the sorted list, from the Kth on.
@@ -87,15 +117,15 @@ fn name_outputs(inputs: &mut [Input], output_folder: Option<&Path>) {
 
 /// Named files are taken as they are. Folders are searched for glTF and the `wanted` formats, except in
 /// hidden folders, in linked ones and in `skipped`.
-pub fn find(paths: &[PathBuf], wanted: &[Wanted], skipped: Option<&Path>) -> Result<Vec<Input>> {
+pub fn find(paths: &[PathBuf], wanted: &[Wanted], skipped: Option<&Path>) -> Result<Found> {
     let skipped = skipped.and_then(|folder| folder.canonicalize().ok());
-    let mut inputs = Vec::new();
+    let (mut inputs, mut other_formats, mut linked_folders) = (Vec::new(), Vec::new(), Vec::new());
     for path in paths {
         if !path.is_dir() {
-            if !io::is_stream(path) && path.symlink_metadata().is_err() {
+            if !is_stream(path) && path.symlink_metadata().is_err() {
                 bail!(Failure::new(format!("{}: there is no such file or folder", path.display()), "check the path"));
             }
-            inputs.push(Input { path: path.clone(), relative: path.file_name().unwrap_or_default().into() });
+            inputs.push(Input::new(path, path.file_name().unwrap_or_default().as_ref()));
             continue;
         }
         let is_skipped = |entry: &walkdir::DirEntry| {
@@ -104,11 +134,15 @@ pub fn find(paths: &[PathBuf], wanted: &[Wanted], skipped: Option<&Path>) -> Res
         };
         for entry in WalkDir::new(path).into_iter().filter_entry(|entry| entry.depth() == 0 || !is_skipped(entry)) {
             let entry = entry.with_context(|| format!("{}: cannot list the folder", path.display()))?;
+            let found = entry.path().strip_prefix(".").unwrap_or(entry.path());
             // A dangling link is kept, to be reported; a pipe would block.
-            if is_model(entry.path(), wanted) && entry.path().metadata().map_or(true, |found| found.is_file()) {
-                let relative = entry.path().strip_prefix(path)?.to_owned();
-                inputs
-                    .push(Input { path: entry.path().strip_prefix(".").unwrap_or(entry.path()).to_owned(), relative });
+            let is_file = entry.path().metadata().map_or(true, |found| found.is_file());
+            if is_file && is_model(found, wanted) {
+                inputs.push(Input::new(found, entry.path().strip_prefix(path)?));
+            } else if is_file && is_model(found, &[Wanted::All]) {
+                other_formats.push(found.to_owned());
+            } else if entry.depth() > 0 && entry.path_is_symlink() && entry.path().is_dir() {
+                linked_folders.push(found.to_owned());
             }
         }
     }
@@ -126,7 +160,14 @@ pub fn find(paths: &[PathBuf], wanted: &[Wanted], skipped: Option<&Path>) -> Res
         bail!(Failure::new(problem, "check the path, or take other models too with --formats all"));
     }
     name_outputs(&mut inputs, skipped.as_deref());
-    Ok(inputs)
+    // What the command line names as well has not been skipped.
+    let named: HashSet<PathBuf> = paths.iter().filter_map(|path| path.canonicalize().ok()).collect();
+    for list in [&mut other_formats, &mut linked_folders] {
+        list.retain(|path| !path.canonicalize().is_ok_and(|real| named.contains(&real) || Some(real) == skipped));
+        list.sort();
+        list.dedup();
+    }
+    Ok(Found { inputs, other_formats, linked_folders })
 }
 
 /// The path with forward slashes, so that reports are the same on every system.

@@ -2,6 +2,7 @@
 
 pub mod inputs;
 pub mod outputs;
+pub mod replacing;
 pub mod run;
 pub mod single;
 pub mod stamp;

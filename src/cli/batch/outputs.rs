@@ -7,23 +7,16 @@ use anyhow::{Result, bail};
 
 use super::inputs;
 use super::inputs::Input;
+use super::replacing::has_same_content;
 use super::stamp::is_stamped;
 use super::verb::{FileFlags, Verb, sheet_path};
-use crate::cli::io;
-use crate::cli::output::Failure;
-
-/// The path with its links resolved, as far as it exists.
-fn real(path: &Path) -> PathBuf {
-    let absolute = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-    let resolved = absolute
-        .ancestors()
-        .find_map(|start| Some(start.canonicalize().ok()?.join(absolute.strip_prefix(start).ok()?)));
-    resolved.map_or(absolute, |path| path.components().collect())
-}
+use crate::cli::output;
+use crate::cli::output::{Failure, Plain};
+use crate::cli::paths::{is_stream, real};
 
 /// All shards make the same choice, so that they agree on who takes what.
 pub fn choose_inputs(verb: &impl Verb, arguments: &FileFlags, folder: &Path) -> Result<Vec<Input>> {
-    if arguments.inputs.iter().any(|path| io::is_stream(path)) {
+    if arguments.inputs.iter().any(|path| is_stream(path)) {
         bail!(Failure::new("stdin has no name to mirror in --out-dir", "use -o FILE"));
     }
     if folder.exists() && !folder.is_dir() {
@@ -32,7 +25,9 @@ pub fn choose_inputs(verb: &impl Verb, arguments: &FileFlags, folder: &Path) -> 
             "name a folder, or use -o for a file"
         ));
     }
-    let mut inputs = inputs::find(&arguments.inputs, &arguments.many.formats, Some(folder))?;
+    let found = inputs::find(&arguments.inputs, &arguments.many.formats, Some(folder))?;
+    found.warn_of_skipped();
+    let mut inputs = found.inputs;
     let rigs: Vec<PathBuf> = inputs
         .iter()
         .flat_map(|input| verb.side_inputs(&input.path))
@@ -53,6 +48,9 @@ pub fn choose_inputs(verb: &impl Verb, arguments: &FileFlags, folder: &Path) -> 
         let is_output =
             maker.is_some_and(|maker| is_stamped(folder, input) || is_made_from(verb, arguments, maker, &source));
         let is_only_a_rig = rigs.contains(&source) && (!named.contains(&input.path) || has_no_mesh(arguments, &source));
+        if is_only_a_rig && arguments.verbose {
+            output::message(&format!("skipped, as it only serves the others: {}\n", Plain(input.path.display())));
+        }
         !is_output && !is_only_a_rig
     });
 
@@ -73,7 +71,7 @@ pub fn choose_inputs(verb: &impl Verb, arguments: &FileFlags, folder: &Path) -> 
         }
         // Some file systems ignore case, and a preview drops the extension.
         let key = if arguments.preview { sheet_path(&input.relative) } else { input.relative.clone() };
-        if let Some(first) = claimed.insert(key.to_string_lossy().to_lowercase(), input) {
+        if let Some(first) = claimed.insert(real(&folder.join(&key)).to_string_lossy().to_lowercase(), input) {
             bail!(Failure::new(
                 format!(
                     "{} and {} would both be written to {}",
@@ -81,9 +79,18 @@ pub fn choose_inputs(verb: &impl Verb, arguments: &FileFlags, folder: &Path) -> 
                     input.path.display(),
                     folder.join(key).display()
                 ),
-                "name a folder that holds both, or bind them in separate runs"
+                "name a folder that holds both, or give each its own --out-dir"
             ));
         }
+    }
+    arguments.read.guard.note_read(sources);
+    if arguments.preview && inputs.iter().any(|input| sheet_path(&folder.join(&input.relative)).exists()) {
+        // That picture may be a texture of a model whose turn comes later.
+        let models: BTreeSet<PathBuf> = inputs
+            .iter()
+            .flat_map(|input| verb.side_inputs(&input.path).into_iter().chain([input.path.clone()]))
+            .collect();
+        models.iter().for_each(|model| arguments.read.note_textures(model));
     }
     Ok(inputs)
 }
@@ -98,7 +105,7 @@ pub fn leftovers_warning(verb: &impl Verb, arguments: &FileFlags, inputs: &[Inpu
         [input.path.clone(), folder.join(&input.relative)].into_iter().chain(verb.side_inputs(&input.path))
     };
     let known: HashSet<PathBuf> = inputs.iter().flat_map(files).map(|path| real(&path)).collect();
-    let found = inputs::find(&[folder.to_owned()], &[], None).ok()?;
+    let found = inputs::find(&[folder.to_owned()], &[], None).ok()?.inputs;
     let names: Vec<String> = found
         .iter()
         .filter(|file| !known.contains(&real(&file.path)))
@@ -111,16 +118,13 @@ pub fn leftovers_warning(verb: &impl Verb, arguments: &FileFlags, inputs: &[Inpu
 
 /// Whether `output` holds just what `input` would give now, so that replacing it loses nothing.
 fn is_made_from(verb: &impl Verb, arguments: &FileFlags, input: &Path, output: &Path) -> bool {
-    let digest = |asset: crate::Asset| -> Result<blake3::Hash> {
-        let mut hasher = blake3::Hasher::new();
-        asset.write_glb(&mut hasher)?;
-        Ok(hasher.finalize())
-    };
-    let fresh = || digest(arguments.write.prepare(verb.apply(input, arguments.read.open(input)?, None)?.0)?.0);
-    arguments.read.open(output).and_then(digest).is_ok_and(|old| fresh().is_ok_and(|new| new == old))
+    let fresh = || arguments.write.prepare(verb.apply(input, arguments.read.open(input)?, None)?.0);
+    let old = arguments.read.unguarded().read_silently(output);
+    old.is_ok_and(|old| fresh().is_ok_and(|(new, _)| has_same_content(&old, &new)))
 }
 
 fn has_no_mesh(arguments: &FileFlags, path: &Path) -> bool {
-    let report = arguments.read.read_silently(path).and_then(|asset| crate::inspect(&asset, &Default::default()));
+    let report =
+        arguments.read.unguarded().read_silently(path).and_then(|asset| crate::inspect(&asset, &Default::default()));
     report.is_ok_and(|report| report.meshes.is_empty())
 }

@@ -7,12 +7,14 @@ use serde::Serialize;
 
 use super::inputs::Input;
 use super::outputs::{choose_inputs, leftovers_warning};
+use super::replacing::{is_beside_source, refuse_unrelated};
 use super::single::run_one;
 use super::stamp::Stamp;
-use super::verb::{FileFlags, Verb, write_outputs};
+use super::verb::{FileFlags, Verb};
 use super::workers::Budget;
 use super::{inputs, workers};
 use crate::cli::exit::ExitCode;
+use crate::cli::guard::gate::ModelPlace;
 use crate::cli::output;
 use crate::cli::output::{Failure, Format, GREEN, Plain, RED, counted};
 
@@ -84,8 +86,10 @@ fn run_file<V: Verb>(
 ) -> Result<(Status, Vec<String>)> {
     let asset = arguments.read.read_silently(&input.path)?;
     let mut warnings = arguments.read.warnings(&input.path, &asset);
-    let stamp = arguments.incremental.then(|| Stamp::new(verb, arguments, input, folder, &asset)).transpose()?;
-    if stamp.as_ref().is_some_and(Stamp::is_current) {
+    // Beside its source, only a stamp tells an output from the user's own file in a later run.
+    let needs_stamp = arguments.incremental || is_beside_source(input, folder);
+    let stamp = needs_stamp.then(|| Stamp::new(verb, arguments, input, folder, &asset)).transpose()?;
+    if arguments.incremental && stamp.as_ref().is_some_and(Stamp::is_current) {
         return Ok((Status::UpToDate, Vec::new()));
     }
     if arguments.dry_run {
@@ -95,15 +99,18 @@ fn run_file<V: Verb>(
     let claim = budget.claim(&asset);
     let (asset, report) = verb.apply(&input.path, asset, None)?;
     let (asset, engine_warning) = arguments.write.prepare(asset)?;
-    let write = move || write_outputs(&asset, &folder.join(&input.relative), arguments.preview);
+    let (output, guard) = (folder.join(&input.relative), &arguments.read.guard);
+    let sheet = arguments.sheet(&asset, &output)?;
+    refuse_unrelated(&arguments.read, input, folder, &asset, sheet.as_ref())?;
+    let write = move || guard.write(Some((&asset, ModelPlace { path: &output, revises: None })), sheet.as_slice());
     match stamp {
-        Some(stamp) => stamp.record(write)?,
+        Some(stamp) => stamp.record(guard, write)?,
         None => write()?,
     }
     drop(claim);
     warnings.retain(|warning| !V::warnings(&report).contains(warning));
     warnings.extend_from_slice(V::warnings(&report));
-    warnings.extend(engine_warning);
+    warnings.extend(V::doubts(&report).into_iter().chain(engine_warning));
     Ok((Status::Done, warnings))
 }
 

@@ -5,9 +5,11 @@ use std::path::Path;
 use anyhow::{Result, bail};
 use serde::Serialize;
 
-use super::verb::{FileFlags, Verb, write_outputs};
+use super::verb::{FileFlags, Verb};
 use crate::cli::exit::ExitCode;
+use crate::cli::guard::gate::{ModelPlace, refuse_false_vrm};
 use crate::cli::output::{Failure, Format, Stopwatch};
+use crate::cli::paths::is_stream;
 use crate::cli::{io, output};
 
 #[derive(Serialize)]
@@ -19,22 +21,27 @@ struct Summary<'a, R> {
 }
 
 pub fn run_one<V: Verb>(verb: &V, arguments: &FileFlags, input: &Path, output: &Path) -> Result<ExitCode> {
-    io::check_output(output)?;
-    io::protect_side_inputs(input, &verb.side_inputs(input), output)?;
-    if arguments.preview && io::is_stream(output) {
+    let (place, guard) = (ModelPlace { path: output, revises: Some(input) }, &arguments.read.guard);
+    guard.note_read(verb.side_inputs(input));
+    guard.permit_model(place)?;
+    if arguments.preview && is_stream(output) {
         bail!(Failure::new("--preview writes beside the output, and stdout has no folder", "name a file with -o"));
     }
     let (watch, bar) = Stopwatch::start(!arguments.quiet);
     let (asset, report) = verb.apply(input, arguments.read.open(input)?, Some(watch.observer()))?;
     watch.begin("write");
     let (asset, engine_warning) = arguments.write.prepare(asset)?;
-    write_outputs(&asset, output, arguments.preview)?;
+    refuse_false_vrm(&asset, output)?;
+    let (editable, kept) = verb.editable(&report).map(|editable| editable.place(guard)).transpose()?.unzip();
+    let files: Vec<_> = arguments.sheet(&asset, output)?.into_iter().chain(editable).collect();
+    guard.write(Some((&asset, place)), &files)?;
     let seconds = watch.seconds();
     // The process is about to end, and frees a large document faster than we can.
     std::mem::forget(asset);
     drop(bar);
 
-    V::warnings(&report).iter().chain(&engine_warning).for_each(|warning| output::warning(input.display(), warning));
+    let warnings = V::warnings(&report).iter().chain(&engine_warning).chain(kept.iter().flatten());
+    warnings.for_each(|warning| output::warning(input.display(), warning));
     match arguments.format {
         Format::Json => io::summarize(
             &output::json(&Summary {

@@ -7,6 +7,7 @@ use anyhow::{Context, Result};
 use super::inputs::Input;
 use super::verb::{FileFlags, Verb, sheet_path};
 use crate::Asset;
+use crate::cli::guard::gate::Guard;
 
 /// Where `--incremental` keeps a hash for each output, below the output folder.
 const STAMPS: &str = ".autorig";
@@ -15,11 +16,18 @@ fn stamp_path(folder: &Path, input: &Input) -> PathBuf {
     folder.join(STAMPS).join(&input.relative).with_added_extension("hash")
 }
 
-/// Whether the input is the output of an earlier run into this folder, unchanged since.
+/// Whether an earlier run into this folder has made the input's output, whatever has become of it since.
+pub fn was_stamped(folder: &Path, input: &Input) -> bool {
+    stamp_path(folder, input).is_file()
+}
+
+/// Whether the file in the place of the input's output is from an earlier run into this folder, and unchanged since.
 pub fn is_stamped(folder: &Path, input: &Input) -> bool {
     let Ok(stamp) = std::fs::read_to_string(stamp_path(folder, input)) else { return false };
-    // Version 0.1 wrote one hash of everything, which cannot be checked without its recipe.
-    stamp.lines().nth(1).is_none_or(|then| hash_model(&input.path).is_ok_and(|now| now.to_hex().as_str() == then))
+    stamp
+        .lines()
+        .nth(1)
+        .is_some_and(|then| hash_model(&folder.join(&input.relative)).is_ok_and(|now| now.to_hex().as_str() == then))
 }
 
 pub struct Stamp {
@@ -58,7 +66,7 @@ impl Stamp {
 
     /// Has `write` write the outputs, and stamps them. Another run into this folder waits meanwhile, or its output
     /// could get this run's stamp.
-    pub fn record(&self, write: impl FnOnce() -> Result<()>) -> Result<()> {
+    pub fn record(&self, guard: &Guard, write: impl FnOnce() -> Result<()>) -> Result<()> {
         let lock = || {
             self.lock.parent().map_or(Ok(()), std::fs::create_dir_all)?;
             let file = std::fs::OpenOptions::new().create(true).append(true).open(&self.lock)?;
@@ -66,7 +74,7 @@ impl Stamp {
         };
         let _held = lock().with_context(|| format!("{}: cannot lock the file", self.lock.display()))?;
         write()?;
-        self.text().map_or(Ok(()), |text| Ok(crate::support::files::write_file(&self.path, text.as_bytes())?))
+        self.text().map_or(Ok(()), |text| guard.write_file(&self.path, text.into_bytes()))
     }
 
     /// The recipe together with the outputs as they are now, so that a changed output is made again.

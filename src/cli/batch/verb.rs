@@ -8,7 +8,8 @@ use serde::Serialize;
 
 use super::workers::ManyFlags;
 use crate::cli::config::file::ConfigFlags;
-use crate::cli::io;
+use crate::cli::guard::editable::Editable;
+use crate::cli::guard::gate::File;
 use crate::cli::io::ReadFlags;
 use crate::cli::io::WriteFlags;
 use crate::cli::output::Format;
@@ -21,13 +22,23 @@ pub trait Verb: Sync {
     /// Its fields follow `input` and `output` in the JSON summary.
     type Report: Serialize;
 
-    /// The other models that are read for this input, which no output may replace.
+    /// The other models, motions and tables that are read for this input, which no output may replace.
     fn side_inputs(&self, input: &Path) -> Vec<PathBuf>;
     /// All else that this input's output depends on, as text.
     fn settings(&self, input: &Path) -> String;
     fn apply(&self, input: &Path, asset: Asset, progress: Option<Progress>) -> Result<(Asset, Self::Report)>;
     fn warnings(report: &Self::Report) -> &[String];
     fn summary(report: &Self::Report, output: &Path) -> Result<String>;
+
+    /// What the summary says may be wrong. A batch prints no summaries, and warns of this instead.
+    fn doubts(_: &Self::Report) -> Option<String> {
+        None
+    }
+
+    /// A file that is written together with the model, for the user to edit.
+    fn editable(&self, _: &Self::Report) -> Option<Editable<'_>> {
+        None
+    }
 }
 
 #[derive(Args)]
@@ -73,8 +84,10 @@ pub fn sheet_path(output: &Path) -> PathBuf {
     output.with_extension("preview.png")
 }
 
-pub fn write_outputs(asset: &Asset, output: &Path, with_sheet: bool) -> Result<()> {
-    let sheet = with_sheet.then(|| crate::preview(asset, &Default::default())).transpose()?;
-    io::save(asset, output)?;
-    sheet.map_or(Ok(()), |sheet| io::write(&sheet, &sheet_path(output)))
+impl FileFlags {
+    /// The preview sheet that goes beside the output, if one is asked for.
+    pub fn sheet(&self, asset: &Asset, output: &Path) -> Result<Option<File>> {
+        let picture = self.preview.then(|| crate::preview(asset, &Default::default())).transpose()?;
+        Ok(picture.map(|bytes| File { path: sheet_path(output), bytes }))
+    }
 }

@@ -28,7 +28,7 @@ struct Bind<'a> {
 }
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
-    run_verb(&Bind { arguments, config: arguments.files.config.load()? }, &arguments.files)
+    run_verb(&Bind { arguments, config: arguments.files.config.load(&arguments.files.read.guard)? }, &arguments.files)
 }
 
 impl Verb for Bind<'_> {

@@ -14,12 +14,12 @@ use crate::cli::config::check::CheckFlags;
 use crate::cli::config::file::ConfigFlags;
 use crate::cli::exit::ExitCode;
 use crate::cli::io::ReadFlags;
-use crate::cli::output;
 use crate::cli::output::{CheckedFile, FindingFormat, GREEN, Plain, counted, render_findings};
+use crate::cli::{io, output};
 
 #[derive(Args)]
 pub struct Arguments {
-    /// glTF files, or folders to search for them
+    /// Models, or folders to search for them
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// How to print the findings
@@ -45,8 +45,12 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
-    let config = arguments.config.load()?;
-    let inputs = inputs::share(inputs::find(&arguments.paths, &arguments.many.formats, None)?, arguments.many.shard);
+    let config = arguments.config.load(&arguments.read.guard)?;
+    let found = inputs::find(&arguments.paths, &arguments.many.formats, None)?;
+    if !arguments.quiet {
+        found.warn_of_skipped();
+    }
+    let inputs = inputs::share(found.inputs, arguments.many.shard);
     let paths: Vec<&PathBuf> = inputs.iter().map(|input| &input.path).collect();
     let settings: Vec<_> = paths.iter().map(|path| config.check(path, &arguments.flags)).collect();
     let references = read_each(settings.iter().map(|(flags, _)| &flags.same_skeleton), |path| {
@@ -82,7 +86,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
         CheckedFile { failed: file.findings.iter().any(|finding| file.fails_on(finding)), ..file }
     })?;
     if let Some(baseline) = to_write {
-        return write_baseline(baseline, &paths, &files, arguments.quiet);
+        return write_baseline(baseline, &paths, &files, arguments);
     }
     files.iter_mut().for_each(|file| keep_shown(file, arguments));
     output::result(&render_findings(arguments.format, &files, arguments.quiet)?)?;
@@ -109,13 +113,21 @@ fn keep_shown(file: &mut CheckedFile, arguments: &Arguments) {
     file.findings = findings;
 }
 
-fn write_baseline(mut baseline: Baseline, paths: &[&PathBuf], files: &[CheckedFile], quiet: bool) -> Result<ExitCode> {
+fn write_baseline(
+    mut baseline: Baseline,
+    paths: &[&PathBuf],
+    files: &[CheckedFile],
+    arguments: &Arguments,
+) -> Result<ExitCode> {
     let count: usize = paths.iter().zip(files).map(|(path, file)| baseline.accept(path, &file.findings)).sum();
     let (findings, path) = (counted(count, "finding", "findings"), baseline.path.clone());
-    baseline.write()?;
-    if !quiet {
+    baseline.write(&arguments.read.guard)?;
+    if !arguments.quiet {
         let checked = counted(files.len(), "file", "files");
-        output::result(&format!("{GREEN}Accepted{GREEN:#} {findings} in {checked}: {}\n", Plain(path.display())))?;
+        io::summarize(
+            &format!("{GREEN}Accepted{GREEN:#} {findings} in {checked}: {}\n", Plain(path.display())),
+            &path,
+        )?;
     }
     Ok(ExitCode::Success)
 }

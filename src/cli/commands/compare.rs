@@ -33,6 +33,9 @@ pub struct Arguments {
     /// Pose both by the reference's animations, in place of the test poses
     #[arg(long)]
     clips: bool,
+    /// Search folders for these formats too, besides glTF
+    #[arg(long, value_enum, value_name = "LIST", value_delimiter = ',', ignore_case = true)]
+    formats: Vec<inputs::Wanted>,
     /// How to print the result
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -77,9 +80,12 @@ fn compare_files(arguments: &Arguments) -> Result<bool> {
 
 /// A file that is in one folder only, or that cannot be compared, fails, and the run goes on.
 fn compare_folders(arguments: &Arguments) -> Result<bool> {
-    let found = inputs::find(std::slice::from_ref(&arguments.a), &[], None)?.into_iter();
-    let found = found.chain(inputs::find(std::slice::from_ref(&arguments.b), &[], None)?);
-    let names: BTreeSet<PathBuf> = found.map(|input| input.relative).collect();
+    let mut names = BTreeSet::new();
+    for folder in [&arguments.a, &arguments.b] {
+        let found = inputs::find(std::slice::from_ref(folder), &arguments.formats, None)?;
+        found.warn_of_skipped();
+        names.extend(found.inputs.iter().map(|input| input.below.clone()));
+    }
     let pair = |name: &PathBuf| {
         let (a, b) = (arguments.a.join(name), arguments.b.join(name));
         let (problems, comparison) = match [&a, &b].into_iter().find(|path| !path.exists()) {

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 use serde::Serialize;
+use serde_json::json;
 
 use crate::cli::config::bind::BindFlags;
 use crate::cli::config::file::ConfigFlags;
@@ -14,7 +15,8 @@ use crate::cli::exit::ExitCode;
 use crate::cli::io::ReadFlags;
 use crate::cli::output;
 use crate::cli::output::{BOLD, DIM, Format, Plain, counted, topology_counts};
-use crate::{ClipSummary, MeshReport, MeshStatus, Report, SkeletonReport};
+use crate::cli::paths::is_bvh;
+use crate::{ClipSummary, MeshReport, MeshStatus, Motion, Report, SkeletonReport};
 
 /// Deeper joints are not indented further, or a long chain would print quadratically much.
 const DEEPEST_INDENT: usize = 40;
@@ -22,7 +24,7 @@ const LISTED_ISLANDS: usize = 8;
 
 #[derive(Args)]
 pub struct Arguments {
-    /// A glTF, FBX, OBJ, STL or PLY file, or - for glTF on stdin
+    /// A glTF, FBX, OBJ, STL, PLY or BVH file, or - for glTF on stdin
     input: PathBuf,
     /// How to print the result
     #[arg(long, value_enum, default_value_t)]
@@ -44,7 +46,10 @@ struct Inspection<'a> {
 }
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
-    let settings = arguments.config.load()?.bind(&arguments.input, &arguments.flags);
+    if is_bvh(&arguments.input) {
+        return inspect_motion(arguments);
+    }
+    let settings = arguments.config.load(&arguments.read.guard)?.bind(&arguments.input, &arguments.flags);
     let (asset, options) = (arguments.read.open_to_look(&arguments.input)?, settings.flags.options(&arguments.read)?);
     let report = crate::inspect(&asset, &options).map_err(|error| settings.trace(error))?;
     report.warnings.iter().for_each(|warning| output::warning(arguments.input.display(), warning));
@@ -56,12 +61,49 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
         Format::Json => {
             output::json(&Inspection { input: arguments.input.display().to_string(), report: &report, clips: &clips })
         }
-        Format::Text => describe(&report)? + &describe_clips(&clips)?,
+        Format::Text => {
+            // A file of clips alone has joints for `retarget`, though none for `bind`.
+            let motion = report.skeletons.is_empty().then(|| Motion::from_asset(&asset).ok()).flatten();
+            describe(&report, motion.filter(|_| report.meshes.is_empty()))? + &describe_clips(&clips)?
+        }
     })?;
     Ok(ExitCode::Success)
 }
 
-fn describe(report: &Report) -> Result<String> {
+/// Motion capture has only joints and a clip.
+fn inspect_motion(arguments: &Arguments) -> Result<ExitCode> {
+    let motion = Motion::open(&arguments.input, &Default::default())?;
+    let (joints, clips) = (motion.joints(), motion.animations().collect::<Vec<_>>());
+    output::result(&match arguments.format {
+        Format::Json => {
+            let joints: Vec<_> = joints.iter().map(|(name, parent)| json!({"name": name, "parent": parent})).collect();
+            let clips: Vec<_> = clips.iter().map(|name| json!({"name": name})).collect();
+            let input = arguments.input.display().to_string();
+            output::json(&json!({"input": input, "meshes": [], "skeletons": [{"joints": joints}], "clips": clips}))
+        }
+        Format::Text => format!("{}\n{BOLD}Clips{BOLD:#}\n  {}\n", describe_joints(&motion), Plain(clips.join(", "))),
+    })?;
+    Ok(ExitCode::Success)
+}
+
+fn describe_joints(motion: &Motion) -> String {
+    let joints = motion.joints();
+    let lines = indented(joints.iter().map(|(name, parent)| (name.as_str(), *parent)));
+    format!("{BOLD}Skeleton{BOLD:#}: {}\n{}\n", counted(joints.len(), "joint", "joints"), lines.join("\n"))
+}
+
+/// Each joint's name, indented below its parent's.
+fn indented<'a>(joints: impl Iterator<Item = (&'a str, Option<usize>)>) -> Vec<String> {
+    let mut depths: Vec<usize> = Vec::new();
+    let label = |(name, parent): (&str, Option<usize>)| {
+        let depth = parent.map_or(1, |parent| (depths[parent] + 1).min(DEEPEST_INDENT));
+        depths.push(depth);
+        format!("{}{}", "  ".repeat(depth), Plain(name))
+    };
+    joints.map(label).collect()
+}
+
+fn describe(report: &Report, motion: Option<Motion>) -> Result<String> {
     let mut text = format!("{BOLD}Meshes{BOLD:#}\n");
     for mesh in &report.meshes {
         describe_mesh(&mut text, mesh)?;
@@ -69,8 +111,11 @@ fn describe(report: &Report) -> Result<String> {
     for skeleton in &report.skeletons {
         describe_skeleton(&mut text, skeleton)?;
     }
-    if report.skeletons.is_empty() {
-        text += "\nThere is no skeleton; take one from another file with --skeleton RIG.\n";
+    if let Some(motion) = motion {
+        text += &format!("\n{}", describe_joints(&motion));
+    } else if report.skeletons.is_empty() {
+        text +=
+            "\nThere is no skeleton; fit one with `autorig rig`, or take one from another file with --skeleton RIG.\n";
     }
     Ok(text)
 }
@@ -128,15 +173,7 @@ fn describe_skeleton(text: &mut String, skeleton: &SkeletonReport) -> Result<()>
     let joints = &skeleton.joints;
     let deforming = joints.iter().filter(|joint| joint.deforms).count();
     writeln!(text, "\n{BOLD}Skeleton{BOLD:#}: {}, {deforming} deforming", counted(joints.len(), "joint", "joints"))?;
-    let mut depths: Vec<usize> = Vec::new();
-    joints
-        .iter()
-        .for_each(|joint| depths.push(joint.parent.map_or(1, |parent| (depths[parent] + 1).min(DEEPEST_INDENT))));
-    let labels: Vec<String> = joints
-        .iter()
-        .zip(depths)
-        .map(|(joint, depth)| format!("{}{}", "  ".repeat(depth), Plain(&joint.name)))
-        .collect();
+    let labels = indented(joints.iter().map(|joint| (joint.name.as_str(), joint.parent)));
     let width = labels.iter().map(|label| label.chars().count()).max().unwrap_or(0).min(100);
     for (joint, label) in joints.iter().zip(labels) {
         writeln!(text, "{label:width$}  {:8} {DIM}{}{DIM:#}", output::word(&joint.role), joint.reason)?;

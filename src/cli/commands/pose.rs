@@ -6,6 +6,7 @@ use anyhow::Result;
 use clap::{Args, ValueEnum};
 
 use crate::cli::exit::ExitCode;
+use crate::cli::guard::gate::ModelPlace;
 use crate::cli::io::ReadFlags;
 use crate::cli::io::WriteFlags;
 use crate::cli::output::{GREEN, Plain};
@@ -45,7 +46,7 @@ pub struct PoseFlags {
     /// Turn a joint by degrees about its local X, then Y, then Z, on top of its pose
     #[arg(long, value_name = "JOINT=X,Y,Z", value_parser = parse_joint_and_numbers)]
     rotate: Vec<(String, [f64; 3])>,
-    /// Take the pose from this animation, by name or index
+    /// Take the pose from this animation, by name, pattern or index
     #[arg(long, value_name = "NAME")]
     animation: Option<String>,
     /// The time in the animation
@@ -99,6 +100,23 @@ fn parse_share(text: &str) -> Result<(String, f64), String> {
 }
 
 impl PoseFlags {
+    /// The first of the flags that is given. Those that need another are covered by that one.
+    pub fn first_given(&self) -> Option<&'static str> {
+        let Self { rotate, animation, time: _, reach, pole: _, look_at, ik_blend, skinning, dual_quaternion, morph } =
+            self;
+        let flags = [
+            ("--rotate", !rotate.is_empty()),
+            ("--animation", animation.is_some()),
+            ("--reach", !reach.is_empty()),
+            ("--look-at", look_at.is_some()),
+            ("--ik-blend", ik_blend.is_some()),
+            ("--skinning", !matches!(skinning, Blend::Linear)),
+            ("--dual-quaternion", !dual_quaternion.is_empty()),
+            ("--morph", !morph.is_empty()),
+        ];
+        flags.into_iter().find_map(|(flag, is_given)| is_given.then_some(flag))
+    }
+
     pub fn options(&self) -> PoseOptions {
         let mut options = PoseOptions::default();
         (options.rotations, options.animation, options.time) = (self.rotate.clone(), self.animation.clone(), self.time);
@@ -114,11 +132,11 @@ impl PoseFlags {
 }
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
-    io::check_output(&arguments.output)?;
-    io::refuse_overwrite(&arguments.input, &arguments.output)?;
+    let (place, guard) = (ModelPlace { path: &arguments.output, revises: None }, &arguments.read.guard);
+    guard.permit_model(place)?;
     let (mut asset, mut options) = (arguments.read.open(&arguments.input)?, arguments.pose.options());
     if let Some(path) = &arguments.lattice {
-        io::protect_side_inputs(&arguments.input, std::slice::from_ref(path), &arguments.output)?;
+        guard.note_read([path]);
         let name = arguments.save_morph.as_deref().unwrap_or(LATTICE_MORPH);
         asset = crate::add_lattice_morph(asset, &Lattice::open(path)?, name)?;
         options.morphs.push((LATTICE_MORPH.to_owned(), 1.0));
@@ -128,7 +146,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
         (asset, report) = crate::pose_with_report(asset, &options)?;
         report.warnings.iter().for_each(|warning| output::warning(arguments.input.display(), warning));
     }
-    arguments.write.save(asset, &arguments.output)?;
+    arguments.write.save(asset, place, guard)?;
     if !arguments.quiet {
         let done = if arguments.save_morph.is_some() { "Added the morph target" } else { "Posed" };
         io::summarize(&format!("{GREEN}{done}{GREEN:#}: {}\n", Plain(arguments.output.display())), &arguments.output)?;

@@ -8,9 +8,11 @@ use clap::{Args, ValueEnum};
 use super::pose::PoseFlags;
 use crate::cli::config::selection::SelectionFlags;
 use crate::cli::exit::ExitCode;
+use crate::cli::guard::gate::{ModelPlace, refuse_binary_on_terminal};
 use crate::cli::io::ReadFlags;
 use crate::cli::io::WriteFlags;
 use crate::cli::output::{Failure, GREEN, Plain};
+use crate::cli::paths::{extension, is_stream};
 use crate::cli::{browser, io};
 use crate::{PreviewOptions, View, ViewerOptions};
 
@@ -73,9 +75,8 @@ enum Side {
 }
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
-    let output = &arguments.output;
-    io::check_output(output)?;
-    io::refuse_overwrite(&arguments.input, output)?;
+    let (output, guard) = (&arguments.output, &arguments.read.guard);
+    refuse_binary_on_terminal(output)?;
     let mut options = PreviewOptions::default();
     (options.joints, options.topology, options.size, options.pose) =
         (arguments.joint.clone(), arguments.topology, arguments.size.into(), arguments.pose.options());
@@ -90,7 +91,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     let views = [View::Front, View::Back, View::Left, View::Right, View::Top, View::Bottom, View::ThreeQuarter];
     options.views = arguments.view.iter().map(|&side| views[side as usize]).collect();
 
-    match io::extension(output).as_str() {
+    match extension(output).as_str() {
         "glb" | "gltf" | "html" | "htm" if arguments.on.is_some() => {
             bail!(Failure::new("--on draws pictures only", "end the output in .png"))
         }
@@ -99,15 +100,18 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
             bail!(Failure::new("only a page can show two files", "end the output in .html, or give one file"))
         }
         "glb" | "gltf" => {
-            arguments.write.save(crate::preview_model(&arguments.read.open(&arguments.input)?, &options)?, output)?
+            let model = crate::preview_model(&arguments.read.open(&arguments.input)?, &options)?;
+            arguments.write.save(model, ModelPlace { path: output, revises: None }, guard)?
         }
-        extension if matches!(extension, "png" | "apng") || io::is_stream(output) => {
+        extension if matches!(extension, "png" | "apng") || is_stream(output) => {
+            let models = [&arguments.input].into_iter().chain(&arguments.on).filter(|_| output.exists());
+            models.for_each(|model| arguments.read.note_textures(model));
             let asset = arguments.read.open_to_look(&arguments.input)?;
             let picture = match &arguments.on {
                 Some(body) => crate::preview_on(&asset, &arguments.read.open_donor(body)?, &options),
                 None => crate::preview(&asset, &options),
             };
-            io::write(&picture?, output)?
+            guard.write_file(output, picture?)?
         }
         _ => bail!(Failure::new(
             format!("{}: the output's extension names no format that a preview has", output.display()),
@@ -117,7 +121,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     if !arguments.quiet {
         io::summarize(&format!("{GREEN}Drew{GREEN:#}: {}\n", Plain(output.display())), output)?;
     }
-    if arguments.open && !io::is_stream(output) {
+    if arguments.open && !is_stream(output) {
         browser::open(output);
     }
     Ok(ExitCode::Success)
@@ -131,18 +135,15 @@ fn write_page(arguments: &Arguments, picture: &PreviewOptions) -> Result<()> {
         ("--axes", picture.axes),
         ("a selection", picture.selection.is_some()),
         ("--view", !picture.views.is_empty()),
-        ("--rotate", !picture.pose.rotations.is_empty()),
-        ("--animation", picture.pose.animation.is_some()),
-        ("--skinning", picture.pose.skinning != Default::default()),
     ];
-    if let Some((flag, _)) = for_pictures.into_iter().find(|&(_, is_given)| is_given) {
+    let given = for_pictures.into_iter().find_map(|(flag, is_given)| is_given.then_some(flag));
+    if let Some(flag) = given.or(arguments.pose.first_given()) {
         let fix = "leave it out and choose what to see in the page, or end the output in .png";
         bail!(Failure::new(format!("{flag} does not apply to an .html page"), fix));
     }
     let (asset, mut options) = (arguments.read.open(&arguments.input)?, ViewerOptions::default());
     if let Some(other) = &arguments.other {
-        io::refuse_overwrite(other, &arguments.output)?;
         options.other = Some(arguments.read.open_donor(other)?.into());
     }
-    io::write(crate::viewer(&asset, &options)?.as_bytes(), &arguments.output)
+    arguments.read.guard.write_file(&arguments.output, crate::viewer(&asset, &options)?.into_bytes())
 }

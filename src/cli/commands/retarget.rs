@@ -2,14 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::Args;
 
 use crate::cli::batch::run::run_verb;
 use crate::cli::batch::verb::{FileFlags, Verb};
 use crate::cli::exit::ExitCode;
-use crate::cli::output::{GREEN, Plain, counted};
-use crate::cli::{io, values};
+use crate::cli::guard::editable::Editable;
+use crate::cli::output::{Failure, GREEN, Plain, counted};
+use crate::cli::paths::is_bvh;
+use crate::cli::values;
 use crate::{Asset, JointMap, Motion, Progress, ReadOptions, RetargetOptions, RetargetReport, SourceReport};
 
 #[derive(Args)]
@@ -40,12 +42,6 @@ struct Retarget<'a> {
     arguments: &'a Arguments,
     motions: Vec<Motion>,
     options: RetargetOptions,
-    /// Of the BVH sources, for `--incremental`.
-    hashes: Vec<blake3::Hash>,
-}
-
-fn is_bvh(path: &Path) -> bool {
-    io::extension(path) == "bvh"
 }
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
@@ -53,26 +49,34 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     (options.animations, options.in_place, options.fps) =
         (arguments.animation.clone(), arguments.in_place, arguments.fps);
     options.map = arguments.map.as_ref().map(JointMap::open).transpose()?;
-    for read in arguments.from.iter().chain(&arguments.files.inputs) {
-        arguments.write_map.iter().try_for_each(|map| io::refuse_overwrite(read, map))?;
-    }
+    arguments.files.read.guard.note_read(arguments.from.iter().chain(&arguments.map));
     let open = |path: &PathBuf| match is_bvh(path) {
         true => Ok(Motion::open(path, &ReadOptions::default())?),
         false => Ok(Motion::from_asset(&arguments.files.read.open_donor(path)?)?),
     };
     let motions = arguments.from.iter().map(open).collect::<Result<_>>()?;
-    let hash = |path: &PathBuf| {
-        std::fs::read(path)
-            .map(|bytes| blake3::hash(&bytes))
-            .with_context(|| format!("{}: cannot read the file", path.display()))
-    };
-    let hashes = arguments
-        .from
-        .iter()
-        .filter(|path| arguments.files.incremental && is_bvh(path))
-        .map(hash)
-        .collect::<Result<_>>()?;
-    run_verb(&Retarget { arguments, motions, options, hashes }, &arguments.files)
+    run_verb(&Retarget { arguments, motions, options }, &arguments.files)
+}
+
+fn editable_map<'a>(path: &'a Path, map: &JointMap) -> Editable<'a> {
+    Editable { path, text: map.to_toml(), noun: "a joint map", opens: |path| JointMap::open(path).is_ok() }
+}
+
+impl Retarget<'_> {
+    /// Bodies that do not match need a map most, so a refused run still gives the match as far as it goes.
+    fn offer_map(&self, target: Option<Asset>, refusal: &crate::Error) -> Result<Failure> {
+        let guard = &self.arguments.files.read.guard;
+        let advice = match self.arguments.write_map.as_ref().zip(target) {
+            Some((path, target)) => {
+                let map = self.motions[0].map_onto(&target, &self.options)?;
+                let file = editable_map(path, &map).place_anew(guard)?;
+                guard.write(None, std::slice::from_ref(&file))?;
+                format!("{} holds the match as far as it goes, to be edited", file.path.display())
+            }
+            None => "with -o, --write-map FILE saves one to start from".to_owned(),
+        };
+        Ok(Failure::new(refusal.problem(), format!("{}; {advice}", refusal.fix())))
+    }
 }
 
 impl Verb for Retarget<'_> {
@@ -81,19 +85,23 @@ impl Verb for Retarget<'_> {
     type Report = RetargetReport;
 
     fn side_inputs(&self, _: &Path) -> Vec<PathBuf> {
-        self.arguments.from.iter().filter(|path| !is_bvh(path)).cloned().collect()
+        self.arguments.from.clone()
     }
 
     fn settings(&self, _: &Path) -> String {
-        format!("{:?} {:?} {:?}", self.options, self.arguments.from, self.hashes)
+        format!("{:?} {:?}", self.options, self.arguments.from)
     }
 
     fn apply(&self, _: &Path, asset: Asset, _: Option<Progress>) -> Result<(Asset, RetargetReport)> {
-        let (asset, report) = crate::retarget(asset, &self.motions, &self.options)?;
-        if let Some((path, first)) = self.arguments.write_map.as_ref().zip(report.sources.first()) {
-            io::write(first.map().to_toml().as_bytes(), path)?;
-        }
-        Ok((asset, report))
+        let target = self.arguments.write_map.as_ref().map(|_| asset.clone());
+        crate::retarget(asset, &self.motions, &self.options).or_else(|error| {
+            let asks_for_map = self.options.map.is_none() && error.fix().contains("--map");
+            Err(if asks_for_map { self.offer_map(target, &error)?.into() } else { error.into() })
+        })
+    }
+
+    fn editable(&self, report: &RetargetReport) -> Option<Editable<'_>> {
+        Some(editable_map(self.arguments.write_map.as_ref()?, &report.sources.first()?.map()))
     }
 
     fn warnings(report: &RetargetReport) -> &[String] {

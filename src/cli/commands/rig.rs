@@ -13,8 +13,9 @@ use crate::cli::config::bind::BindFlags;
 use crate::cli::config::file::Config;
 use crate::cli::config::rig::RigFlags;
 use crate::cli::exit::ExitCode;
-use crate::cli::io;
+use crate::cli::guard::editable::Editable;
 use crate::cli::output::{Failure, GREEN, Plain, counted};
+use crate::cli::paths::extension;
 use crate::{Asset, BodyPlan, Progress, RigReport};
 
 /// The flags of `bind` that need a skeleton to be there already.
@@ -40,14 +41,13 @@ struct Rig<'a> {
 }
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
-    if let Some(path) = arguments.write_markers.as_ref().filter(|path| io::extension(path) != "toml") {
-        // This also keeps it from replacing a model.
+    if let Some(path) = arguments.write_markers.as_ref().filter(|path| extension(path) != "toml") {
         bail!(Failure::new(
             format!("{}: markers are written as TOML", path.display()),
             "name a file that ends in .toml"
         ));
     }
-    run_verb(&Rig { arguments, config: arguments.files.config.load()? }, &arguments.files)
+    run_verb(&Rig { arguments, config: arguments.files.config.load(&arguments.files.read.guard)? }, &arguments.files)
 }
 
 impl Rig<'_> {
@@ -73,7 +73,7 @@ impl Verb for Rig<'_> {
     }
 
     fn apply(&self, input: &Path, asset: Asset, progress: Option<Progress>) -> Result<(Asset, RigReport)> {
-        let Arguments { files, bind: given, write_markers, .. } = self.arguments;
+        let Arguments { files, bind: given, .. } = self.arguments;
         let mut settings = self.config.bind(input, given);
         // What the config says of these is meant for `bind`.
         let flags = &mut settings.flags;
@@ -82,11 +82,19 @@ impl Verb for Rig<'_> {
         let mut options = self.flags(input).options(&files.read)?;
         options.bind = settings.flags.options(&files.read)?;
         options.bind.progress = progress;
-        let (asset, report) = crate::rig(asset, &options).map_err(|error| settings.trace(error))?;
-        if let Some(path) = write_markers {
-            crate::support::files::write_file(path, report.markers.to_string().as_bytes())?;
-        }
-        Ok((asset, report))
+        crate::rig(asset, &options).map_err(|error| settings.trace(error))
+    }
+
+    fn editable(&self, report: &RigReport) -> Option<Editable<'_>> {
+        let (path, text) = (self.arguments.write_markers.as_ref()?, report.markers.to_string());
+        Some(Editable { path, text, noun: "markers", opens: |path| crate::Markers::open(path).is_ok() })
+    }
+
+    fn doubts(report: &RigReport) -> Option<String> {
+        const SHOWN: usize = 8;
+        let names = report.doubtful[..report.doubtful.len().min(SHOWN)].join(", ");
+        let more = report.doubtful.len().checked_sub(SHOWN + 1).map(|rest| format!(" and {} more", rest + 1));
+        (!names.is_empty()).then(|| format!("doubtful: {names}{}", more.unwrap_or_default()))
     }
 
     fn warnings(report: &RigReport) -> &[String] {
@@ -102,11 +110,8 @@ impl Verb for Rig<'_> {
             axis_name(report.forward),
             report.confidence
         );
-        if !report.doubtful.is_empty() {
-            const SHOWN: usize = 8;
-            let names = report.doubtful[..report.doubtful.len().min(SHOWN)].join(", ");
-            let more = report.doubtful.len().checked_sub(SHOWN + 1).map(|rest| format!(" and {} more", rest + 1));
-            writeln!(text, "  doubtful: {}{}", Plain(names), more.unwrap_or_default())?;
+        if let Some(doubts) = Self::doubts(report) {
+            writeln!(text, "  {}", Plain(doubts))?;
         }
         Ok(text + &bind::summary(&report.bind, output)?)
     }

@@ -8,6 +8,7 @@ use clap::Args;
 use crate::TransferOptions;
 use crate::cli::config::bind::{StoredAs, rigid_mesh};
 use crate::cli::exit::ExitCode;
+use crate::cli::guard::gate::ModelPlace;
 use crate::cli::io::ReadFlags;
 use crate::cli::io::WriteFlags;
 use crate::cli::output::{Format, GREEN, Plain, counted};
@@ -68,8 +69,8 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     let output = &arguments.output;
-    io::check_output(output)?;
-    io::protect_side_inputs(&arguments.input, std::slice::from_ref(&arguments.from), output)?;
+    let (place, guard) = (ModelPlace { path: output, revises: Some(&arguments.input) }, &arguments.read.guard);
+    guard.permit_model(place)?;
     let mut options = TransferOptions::default();
     (options.meshes, options.exclude_meshes, options.source_meshes) =
         (arguments.mesh.clone(), arguments.exclude_mesh.clone(), arguments.from_mesh.clone());
@@ -84,7 +85,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
         &arguments.read.open_donor(&arguments.from)?,
         &options,
     )?;
-    arguments.write.save(asset, output)?;
+    arguments.write.save(asset, place, guard)?;
 
     report.warnings.iter().for_each(|warning| output::warning(arguments.input.display(), warning));
     let what = if report.copied_skeleton { "the skeleton and weights" } else { "weights" };

@@ -10,9 +10,11 @@ use crate::cli::config::edits::{self, EditStep};
 use crate::TableFormat;
 use crate::cli::config::selection::SelectionFlags;
 use crate::cli::exit::ExitCode;
+use crate::cli::guard::gate::ModelPlace;
 use crate::cli::io::ReadFlags;
 use crate::cli::io::WriteFlags;
 use crate::cli::output::{Failure, Format, GREEN, Plain, counted};
+use crate::cli::paths::{extension, is_stream};
 use crate::cli::{io, output};
 
 #[derive(Args)]
@@ -112,12 +114,12 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
 
 impl Common {
     fn change(&self, step: &EditStep) -> Result<ExitCode> {
-        io::check_output(&self.output)?;
-        step.source().map_or(Ok(()), |source| io::refuse_overwrite(source, &self.output))?;
+        let place = ModelPlace { path: &self.output, revises: Some(&self.input) };
+        self.read.guard.permit_model(place)?;
         let mut edit = step.edit(self.max_influences, &self.read)?;
         (edit.selection, edit.locks) = (self.selection.selection(), self.lock.clone());
         let (asset, report) = crate::edit_weights(self.read.open(&self.input)?, &edit)?;
-        self.write.save(asset, &self.output)?;
+        self.write.save(asset, place, &self.read.guard)?;
         report.messages().iter().for_each(|warning| output::warning(self.input.display(), warning));
         let text = format!(
             "{GREEN}Changed{GREEN:#} {} ({} selected)",
@@ -128,24 +130,20 @@ impl Common {
     }
 
     fn export(&self, with_positions: bool) -> Result<ExitCode> {
-        io::refuse_overwrite(&self.input, &self.output)?;
-        let format = match io::extension(&self.output).as_str() {
+        let format = match extension(&self.output).as_str() {
             "csv" if with_positions => TableFormat::CsvWithPositions,
             "csv" => TableFormat::Csv,
             _ if with_positions => {
                 bail!(Failure::new(format!("{}: only CSV carries positions", self.output.display()), "end it in .csv"))
             }
-            extension if extension == "json" || io::is_stream(&self.output) => TableFormat::Json,
+            extension if extension == "json" || is_stream(&self.output) => TableFormat::Json,
             _ => bail!(Failure::new(
                 format!("{}: the output's extension names no format that an export has", self.output.display()),
                 "end it in .json or .csv"
             )),
         };
-        io::write(
-            crate::export_weights(&self.read.open_to_look(&self.input)?, &self.selection.selection(), format)?
-                .as_bytes(),
-            &self.output,
-        )?;
+        let table = crate::export_weights(&self.read.open_to_look(&self.input)?, &self.selection.selection(), format)?;
+        self.read.guard.write_file(&self.output, table.into_bytes())?;
         self.summarize(
             &serde_json::json!({"output": self.output.display().to_string()}),
             &format!("{GREEN}Exported{GREEN:#}"),

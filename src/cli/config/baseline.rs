@@ -6,9 +6,11 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
 
+use crate::cli::guard::gate::Guard;
 use crate::cli::output;
 use crate::cli::output::Failure;
-use crate::{Finding, Severity};
+use crate::support::text;
+use crate::{Finding, Rule, Severity};
 
 const FORMAT_VERSION: u64 = 1;
 const WRITE_AGAIN: &str = "name a file that `autorig check --write-baseline` wrote, or have it write a new one";
@@ -42,8 +44,10 @@ impl Entry {
         // A full list is cut short, so mending one joint may bring another into it.
         let has_joints =
             self.joints.len() >= Finding::MOST_JOINTS || finding.joints.iter().all(|joint| self.joints.contains(joint));
+        // These two become errors by their size, which the count and the joints hold already.
+        let is_sized = [Rule::FarJoint, Rule::DeadJoint].contains(&finding.rule);
         (self.rule == finding.rule.name() && self.mesh == finding.mesh)
-            && (self.severity >= finding.severity && self.count >= finding.count && has_joints)
+            && ((is_sized || self.severity >= finding.severity) && self.count >= finding.count && has_joints)
     }
 }
 
@@ -87,10 +91,10 @@ impl Baseline {
         count
     }
 
-    pub fn write(mut self) -> Result<()> {
+    pub fn write(mut self, guard: &Guard) -> Result<()> {
         self.files.retain(|name, entries| !entries.is_empty() && self.folder.join(name).exists());
         let text = output::pretty(&Stored { version: FORMAT_VERSION, files: self.files });
-        Ok(crate::support::files::write_file(&self.path, text.as_bytes())?)
+        guard.write_file(&self.path, text.into_bytes())
     }
 
     /// The same from any working folder, on any system.
@@ -115,8 +119,8 @@ fn read_files(path: &Path) -> Result<BTreeMap<String, Vec<Entry>>> {
     }
     let bytes =
         std::fs::read(path).map_err(|error| Failure::new(format!("cannot read the baseline: {error}"), WRITE_AGAIN))?;
-    let (text, _, has_errors) = encoding_rs::UTF_8.decode(&bytes);
-    if has_errors {
+    let text = text::decode(&bytes);
+    if text::is_garbled(&text) {
         bail!(Failure::new("it is not a baseline, or is not saved as UTF-8", WRITE_AGAIN));
     }
     let malformed = |error: serde_json::Error| Failure::new(format!("it is not a baseline: {error}"), WRITE_AGAIN);

@@ -121,6 +121,7 @@ impl EditStep {
             Self::Move(order) => Operation::Move(order.from_joint.clone(), order.joint.clone()),
             Self::Remove(order) => Operation::Remove(order.joint.clone()),
             Self::Import(Import { from }) => {
+                read.guard.note_read([from]);
                 let table = std::fs::read(from).with_context(|| format!("{}: cannot read the file", from.display()))?;
                 Operation::Import(EditSource::new(&from.display().to_string(), table))
             }

@@ -13,6 +13,7 @@ use serde::Deserialize;
 use super::bind::BindFlags;
 use super::check::{CheckFlags, Level, RuleName};
 use super::rig::RigFlags;
+use crate::cli::guard::gate::Guard;
 use crate::cli::output;
 use crate::cli::values::{one_or_many, suggestion};
 use crate::support::versioned_toml::TomlFormat;
@@ -92,12 +93,12 @@ pub struct Config {
 }
 
 impl ConfigFlags {
-    pub fn load(&self) -> Result<Config> {
+    pub fn load(&self, guard: &Guard) -> Result<Config> {
         let nearest = || {
             std::env::current_dir().ok()?.ancestors().map(|folder| folder.join(FILE_NAME)).find(|path| path.is_file())
         };
         match self.config.clone().or_else(nearest).filter(|_| !self.no_config) {
-            Some(path) => Config::read(&path),
+            Some(path) => Config::read(&path).inspect(|_| guard.note_read([&path])),
             None => Ok(Config::default()),
         }
     }

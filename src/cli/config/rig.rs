@@ -80,6 +80,7 @@ impl RigFlags {
             SchemeName::Rigify => NameScheme::Rigify,
         };
         options.template = self.template.as_ref().map(|path| read.open_donor(path)).transpose()?.map(Arc::new);
+        read.guard.note_read(&self.markers);
         options.markers = self.markers.as_ref().map(Markers::open).transpose()?;
         (options.upright, options.replace) = (self.upright.unwrap_or(false), self.replace.unwrap_or(false));
         Ok(options)
