@@ -1,6 +1,7 @@
 //! From bytes to the model and back.
 
 pub mod bvh;
+#[cfg(feature = "fbx")]
 pub mod fbx;
 pub mod gltf;
 pub mod import;

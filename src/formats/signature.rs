@@ -3,11 +3,14 @@
 use crate::support::error::Fault;
 use crate::support::text;
 
+/// How much of a file is looked at, in bytes.
 const LOOKAHEAD: usize = 4096;
 const EXPORT: &str = "export the model as glTF 2.0, FBX, OBJ, STL or PLY";
 
+/// The start of a file in lower case, without the zeros that may pad a short text.
 pub fn head(bytes: &[u8]) -> String {
-    text::decode(&bytes[..bytes.len().min(LOOKAHEAD)]).trim_start().to_lowercase()
+    let head = text::decode(&bytes[..bytes.len().min(LOOKAHEAD)]);
+    head.trim_start().trim_end_matches(|letter| letter <= ' ').to_lowercase()
 }
 
 /// A binary STL's title may begin with anything, but zeros follow it.

@@ -6,10 +6,11 @@ use std::path::Path;
 use crate::formats::gltf::build::build;
 use crate::formats::gltf::storage::asset::Asset;
 use crate::formats::import::{Context, Draft};
-use crate::formats::{fbx, obj, ply, signature, stl};
+use crate::formats::{obj, ply, signature, stl};
 use crate::math::{Mat4, Vec3};
 use crate::support::error::{Checked, Fault};
 use crate::support::setting::Setting;
+use crate::support::text;
 
 /// A format that [`Asset::open`] reads.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -90,15 +91,28 @@ pub fn placement(scale: Option<f64>, up: UpAxis) -> Checked<Mat4> {
 pub fn read(format: ModelFormat, bytes: &[u8], context: &mut Context) -> Option<Checked<Draft>> {
     type Reader = fn(&[u8], &mut Context) -> Checked<Draft>;
     let (name, reader): (_, Reader) = match format {
-        ModelFormat::Fbx => ("FBX", fbx::read),
+        #[cfg(feature = "fbx")]
+        ModelFormat::Fbx => ("FBX", crate::formats::fbx::read),
+        #[cfg(not(feature = "fbx"))]
+        ModelFormat::Fbx => ("FBX", |_, _| {
+            Err(Fault::new("", "this build of autorig reads no FBX", "build it with the cargo feature `fbx`"))
+        }),
         ModelFormat::Obj => ("OBJ", obj::read),
         ModelFormat::Stl => ("STL", stl::read),
         ModelFormat::Ply => ("PLY", ply::read),
         ModelFormat::Gltf => return None,
     };
-    let read = || {
+    let read = || -> Checked<Draft> {
         let draft = reader(bytes, context).and_then(Draft::refuse_if_empty);
-        draft.map_err(|fault| signature::other_than(name, bytes).unwrap_or(fault))
+        let mut draft = draft.map_err(|fault| signature::other_than(name, bytes).unwrap_or(fault))?;
+        draft.remove_folders_from_names();
+        let fix = match format {
+            ModelFormat::Fbx => "export the file again as FBX 2011 or later, which stores names as UTF-8",
+            ModelFormat::Obj => "open the OBJ and its MTL in a text editor and save them as UTF-8",
+            _ => text::SAVE_AS_UTF8,
+        };
+        text::garbled_names_warning(draft.names(), fix).into_iter().for_each(|warning| context.warn(warning));
+        Ok(draft)
     };
     (!signature::is_gltf(bytes)).then(read)
 }

@@ -24,4 +24,5 @@ pub mod rig;
 pub mod targets;
 pub mod transfer;
 pub mod transfer_morphs;
+#[cfg(feature = "viewer")]
 pub mod viewer;

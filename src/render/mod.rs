@@ -6,6 +6,7 @@ pub mod camera;
 pub mod canvas;
 pub mod colours;
 pub mod options;
+#[cfg(feature = "viewer")]
 pub mod page;
 pub mod panel;
 pub mod pictures;

@@ -26,12 +26,12 @@ pub fn require_utf8(text: &str) -> Checked<()> {
 }
 
 /// One warning for all the `names` that are not UTF-8, if there are any.
-pub fn garbled_names_warning<'a>(names: impl IntoIterator<Item = &'a str>) -> Option<String> {
+pub fn garbled_names_warning<'a>(names: impl IntoIterator<Item = &'a str>, fix: &str) -> Option<String> {
     let mut garbled = names.into_iter().filter(|name| is_garbled(name));
     let first = garbled.next()?;
     Some(match garbled.count() {
-        0 => format!("the name '{first}' is not UTF-8, and has lost letters; {SAVE_AS_UTF8}"),
-        more => format!("the name '{first}' and {more} more are not UTF-8, and have lost letters; {SAVE_AS_UTF8}"),
+        0 => format!("the name '{first}' is not UTF-8, and has lost letters; {fix}"),
+        more => format!("the name '{first}' and {more} more are not UTF-8, and have lost letters; {fix}"),
     })
 }
 

@@ -31,7 +31,7 @@ pub fn read(bytes: &[u8], clip_name: &str) -> Checked<Capture> {
     let mut words = words::Words::new(&text);
     let entries = hierarchy::read(&mut words)?;
     let (tracks, mut warnings) = frames::read(words, &entries)?;
-    warnings.extend(text::garbled_names_warning(entries.iter().map(|entry| entry.name.as_str())));
+    warnings.extend(text::garbled_names_warning(entries.iter().map(|entry| entry.name.as_str()), text::SAVE_AS_UTF8));
     let scene = scene(&entries);
     let mut skeleton = Skeleton::of_nodes(&scene, |_| true);
     for (joint, entry) in skeleton.joints.iter_mut().zip(&entries) {

@@ -13,14 +13,15 @@ pub fn allocator() -> ufbx::AllocatorOpts {
     ufbx::AllocatorOpts { memory_limit: limits::DECODED_BYTES.saturating_mul(2), ..Default::default() }
 }
 
-/// What FBX and OBJ have in common. The library opens no file by itself.
-pub fn load_options<'a>() -> LoadOpts<'a> {
+/// The library opens no file by itself.
+fn load_options<'a>() -> LoadOpts<'a> {
     LoadOpts {
         temp_allocator: allocator(),
         result_allocator: allocator(),
         // A corner may lack a UV or a normal, but not a position; `read_mesh` tells them apart.
         index_error_handling: ufbx::IndexErrorHandling::NoIndex,
         skip_mesh_parts: true,
+        file_format: ufbx::FileFormat::Fbx,
         ..Default::default()
     }
 }
@@ -29,10 +30,7 @@ pub fn load(bytes: &[u8]) -> Checked<ufbx::SceneRoot> {
     if !bytes.starts_with(b"Kaydara") && has_open_brace(bytes) {
         return Err(Fault::new("", "the file is truncated: a brace is never closed", EXPORT_AGAIN));
     }
-    let load = |options| {
-        ufbx::load_memory(bytes, LoadOpts { file_format: ufbx::FileFormat::Fbx, ..options })
-            .map_err(|error| fault_of(&error, "FBX"))
-    };
+    let load = |options| ufbx::load_memory(bytes, options).map_err(|error| fault_of(&error));
     let outline = load(LoadOpts { ignore_all_content: true, ..load_options() })?;
     load(LoadOpts {
         target_axes: ufbx::CoordinateAxes::right_handed_y_up(),
@@ -70,16 +68,21 @@ fn space_conversion(scene: &ufbx::Scene) -> SpaceConversion {
     if models.any(undoes_unit) { SpaceConversion::AdjustTransforms } else { SpaceConversion::ModifyGeometry }
 }
 
-pub fn fault_of(error: &ufbx::Error, format: &str) -> Fault {
+pub fn fault_of(error: &ufbx::Error) -> Fault {
     let cause = match error.type_ {
         ErrorType::TruncatedFile => "the file is truncated".to_owned(),
-        ErrorType::UnrecognizedFileFormat => format!("this is not an {format} file"),
-        ErrorType::UnsupportedVersion => format!("this version of {format} is not supported"),
+        ErrorType::UnrecognizedFileFormat => "this is not an FBX file".to_owned(),
+        ErrorType::UnsupportedVersion => "this version of FBX is not supported".to_owned(),
         ErrorType::MemoryLimit | ErrorType::OutOfMemory => "its contents are over the memory limit of 4 GiB".to_owned(),
-        ErrorType::Unknown => format!("the file is truncated or damaged, or is not {format}"),
+        ErrorType::Unknown => "the file is truncated or damaged, or is not FBX".to_owned(),
         _ => format!("the file is damaged: {} {}", error.description.to_lowercase(), error.info()),
     };
     Fault::new("", cause.trim_end(), EXPORT_AGAIN)
+}
+
+/// A node's place in the scene's list, in which parents come first.
+pub fn index(node: &ufbx::Node) -> usize {
+    node.element.typed_id as usize
 }
 
 pub fn vector(value: ufbx::Vec3) -> Vec3 {

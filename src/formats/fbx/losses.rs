@@ -26,11 +26,6 @@ pub fn tally(scene: &ufbx::Scene, context: &mut Context) {
         ("vertex cache(s)", scene.cache_deformers.len()),
         ("sound(s)", scene.audio_clips.len()),
         ("HumanIK character(s)", scene.characters.len()),
-        ("level-of-detail switch setting(s) (all levels are shown)", scene.lod_groups.len()),
-        (
-            "hidden flag(s) (those meshes are shown)",
-            nodes().filter(|node| node.mesh.is_some() && !node.visible).count(),
-        ),
         ("subdivision setting(s)", meshes().filter(|mesh| is_subdivided(mesh)).count()),
         ("further skin(s) on one mesh", meshes().map(|mesh| mesh.skin_deformers.len().saturating_sub(1)).sum()),
         ("set(s) of blend-shape normals", (&scene.blend_shapes).into_iter().filter(turns_normals).count()),

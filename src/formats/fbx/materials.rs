@@ -1,26 +1,27 @@
-//! Phong, Lambert, MTL and the vendors' physical materials as metallic-roughness ones.
+//! Phong, Lambert and the vendors' physical materials as metallic-roughness ones.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use ufbx::{MaterialMap, ShaderType};
+use ufbx::MaterialMap;
 
-use crate::formats::import::Context;
+use crate::formats::import::{Context, ImageFile, Textures, unit};
 use crate::model::{Material, Texture};
 use crate::support::error::Checked;
 
 /// Those that meshes use, each converted once.
 #[derive(Default)]
-pub struct Materials {
+pub struct Materials<'a> {
+    textures: Textures<'a>,
     list: Vec<Material>,
     index_of_id: HashMap<u32, usize>,
 }
 
-impl Materials {
+impl<'a> Materials<'a> {
     /// `mesh` tells which UV sets the textures mean.
-    pub fn index_of(&mut self, source: &ufbx::Material, mesh: &ufbx::Mesh, context: &mut Context) -> Checked<usize> {
+    pub fn index_of(&mut self, source: &'a ufbx::Material, mesh: &ufbx::Mesh, context: &mut Context) -> Checked<usize> {
         let index = *self.index_of_id.entry(source.element.typed_id).or_insert(self.list.len());
         if index == self.list.len() {
-            self.list.push(convert(source, mesh, context)?);
+            self.list.push(convert(source, mesh, &mut self.textures, context)?);
             tally_lost_maps(source, context);
         }
         Ok(index)
@@ -31,11 +32,32 @@ impl Materials {
     }
 }
 
-fn convert(source: &ufbx::Material, mesh: &ufbx::Mesh, context: &mut Context) -> Checked<Material> {
+/// Records the scene's image files, also those that no material of ours will use.
+pub fn note_image_files(scene: &ufbx::Scene, context: &mut Context) {
+    let paths: HashSet<&str> = (&scene.textures).into_iter().map(path_of).collect();
+    paths.into_iter().for_each(|path| context.note_side_file(path));
+}
+
+fn convert<'a>(
+    source: &'a ufbx::Material,
+    mesh: &ufbx::Mesh,
+    textures: &mut Textures<'a>,
+    context: &mut Context,
+) -> Checked<Material> {
     let (pbr, plain) = (&source.pbr, Material::plain(&source.element.name));
-    let base_colour_texture = texture(&pbr.base_color, mesh, context)?;
-    let emissive_texture = texture(&pbr.emission_color, mesh, context)?;
-    // In these formats a texture replaces its colour, where in glTF it multiplies it.
+    let [albedo, alpha, glow, normal, bump, occlusion] = carried_files(source);
+    let (image, has_alpha) = textures.base_colour(albedo.map(image_file), alpha.map(image_file), context)?;
+    let base_colour_texture = albedo.or(alpha).and_then(|file| texture(file, image, mesh));
+    let bump_texture =
+        bump.map(|file| Ok(texture(file, textures.bump(image_file(file), context)?, mesh))).transpose()?;
+    let mut read = |file: Option<&'a ufbx::Texture>| match file {
+        Some(file) => Ok(texture(file, textures.image(image_file(file), context)?, mesh)),
+        None => Ok(None),
+    };
+    let (emissive_texture, normal_texture) = (read(glow)?, read(normal)?.or(bump_texture.flatten()));
+    let occlusion_texture = read(occlusion)?;
+    let is_textured = albedo.is_some_and(|file| textures.has(image_file(file)));
+    // In FBX a texture replaces its colour, where in glTF it multiplies it.
     let colour = |map: &MaterialMap, factor: &MaterialMap, is_textured: bool, default: f64| {
         let value = [map.value_vec4.x, map.value_vec4.y, map.value_vec4.z];
         match () {
@@ -44,24 +66,20 @@ fn convert(source: &ufbx::Material, mesh: &ufbx::Mesh, context: &mut Context) ->
             () => [default; 3],
         }
     };
-    let [red, green, blue] = colour(&pbr.base_color, &pbr.base_factor, base_colour_texture.is_some(), 1.0);
+    let [red, green, blue] = colour(&pbr.base_color, &pbr.base_factor, is_textured, 1.0);
     let opacity = unit(opacity(source));
     Ok(Material {
         base_colour: [red, green, blue, opacity],
         emissive: colour(&pbr.emission_color, &pbr.emission_factor, emissive_texture.is_some(), 0.0),
         metallic: scalar(&pbr.metalness).map_or(plain.metallic, unit),
         roughness: scalar(&pbr.roughness).map_or(plain.roughness, unit),
-        is_translucent: opacity < 1.0 || (base_colour_texture.is_some() && has_alpha_in_colour_texture(source)),
-        normal_texture: texture(&pbr.normal_map, mesh, context)?,
-        occlusion_texture: texture(&pbr.ambient_occlusion, mesh, context)?,
+        is_translucent: opacity < 1.0 || has_alpha,
+        normal_texture,
+        occlusion_texture,
         base_colour_texture,
         emissive_texture,
         ..plain
     })
-}
-
-fn unit(value: f64) -> f64 {
-    if value.is_nan() { 1.0 } else { value.clamp(0.0, 1.0) }
 }
 
 fn scalar(map: &MaterialMap) -> Option<f64> {
@@ -71,10 +89,7 @@ fn scalar(map: &MaterialMap) -> Option<f64> {
 /// Exporters disagree on which way round transparency goes, so a material that would be invisible is opaque.
 fn opacity(source: &ufbx::Material) -> f64 {
     let property = |name| ufbx::find_prop(&source.element.props, name).map(|property| property.value_vec4.x);
-    let from_transparency = || match source.shader_type {
-        ShaderType::WavefrontMtl => property("Tr"),
-        _ => Some(scalar(&source.fbx.transparency_factor)? * scalar(&source.fbx.transparency_color)?),
-    };
+    let from_transparency = || Some(scalar(&source.fbx.transparency_factor)? * scalar(&source.fbx.transparency_color)?);
     let stated = scalar(&source.pbr.opacity).or_else(|| property("Opacity"));
     stated.or_else(|| Some(1.0 - from_transparency()?)).filter(|&opacity| opacity > 0.0).unwrap_or(1.0)
 }
@@ -84,54 +99,36 @@ fn file_of(map: &MaterialMap) -> Option<&ufbx::Texture> {
     map.texture.as_ref()?.file_textures.first().map(|texture| &**texture)
 }
 
+/// The images of colour, opacity, emission, normals, bumps and occlusion.
+fn carried_files(source: &ufbx::Material) -> [Option<&ufbx::Texture>; 6] {
+    let (pbr, fbx) = (&source.pbr, &source.fbx);
+    // Though the slots are named for transparency, exporters put maps there in which white is opaque.
+    let alpha = [&pbr.opacity, &fbx.transparency_color, &fbx.transparency_factor].into_iter().find_map(file_of);
+    let normal = file_of(&pbr.normal_map);
+    let bump = file_of(&fbx.bump).filter(|_| normal.is_none());
+    [file_of(&pbr.base_color), alpha, file_of(&pbr.emission_color), normal, bump, file_of(&pbr.ambient_occlusion)]
+}
+
 fn path_of(texture: &ufbx::Texture) -> &str {
-    if let Some(statement) = ufbx::find_prop(&texture.element.props, "obj|args") {
-        return without_options(&statement.value_str);
-    }
     if texture.relative_filename.is_empty() { &texture.absolute_filename } else { &texture.relative_filename }
 }
 
-/// The file in an MTL statement such as `-bm 1 my bumps.png`, of which the library would keep only the last word.
-fn without_options(statement: &str) -> &str {
-    let (mut rest, mut needs_value) = (statement, None);
-    while let Some((word, after)) = rest.split_once([' ', '\t']) {
-        // Every option has one value, and some go on with more numbers.
-        let is_value = needs_value == Some(true) || (needs_value.is_some() && word.parse::<f64>().is_ok());
-        if !is_value && !word.starts_with('-') {
-            break;
-        }
-        (rest, needs_value) = (after.trim_start(), Some(!is_value));
-    }
-    rest.trim_matches('"')
+fn image_file(texture: &ufbx::Texture) -> ImageFile<'_> {
+    ImageFile { path: path_of(texture), embedded: &texture.content }
 }
 
-fn has_alpha_in_colour_texture(source: &ufbx::Material) -> bool {
-    let maps = [&source.pbr.opacity, &source.fbx.transparency_color, &source.fbx.transparency_factor];
-    maps.into_iter()
-        .filter_map(file_of)
-        .any(|alpha| Some(path_of(alpha)) == file_of(&source.pbr.base_color).map(path_of))
-}
-
-fn texture(map: &MaterialMap, mesh: &ufbx::Mesh, context: &mut Context) -> Checked<Option<Texture>> {
-    let Some(file) = file_of(map) else { return Ok(None) };
-    let option = |name| ufbx::find_prop(&file.element.props, name);
-    // MTL's options `-s` and `-o` scale and move a texture.
-    let differs =
-        |name, usual: f64| option(name).is_some_and(|found| [found.value_vec4.x, found.value_vec4.y] != [usual; 2]);
-    let is_placed = file.has_uv_transform || differs("s", 1.0) || differs("o", 0.0);
-    context.losses.add("texture offset(s) or tiling(s)", usize::from(is_placed));
-    let is_clamped = option("clamp").is_some_and(|clamp| clamp.value_str.starts_with("on"));
-    Ok(context.image(path_of(file), &file.content)?.map(|image| Texture {
+fn texture(file: &ufbx::Texture, image: Option<usize>, mesh: &ufbx::Mesh) -> Option<Texture> {
+    image.map(|image| Texture {
         image,
         uv_set: mesh.uv_sets.iter().position(|set| *set.name == *file.uv_set).unwrap_or(0),
-        clamps: [file.wrap_u, file.wrap_v].map(|mode| is_clamped || mode == ufbx::WrapMode::Clamp),
-    }))
+        clamps: [file.wrap_u, file.wrap_v].map(|mode| mode == ufbx::WrapMode::Clamp),
+    })
 }
 
 fn tally_lost_maps(source: &ufbx::Material, context: &mut Context) {
-    let pbr = &source.pbr;
-    let carried = [&pbr.base_color, &pbr.emission_color, &pbr.normal_map, &pbr.ambient_occlusion];
-    let carried: Vec<&str> = carried.into_iter().filter_map(file_of).map(path_of).collect();
+    let carried = carried_files(source).into_iter().flatten();
+    context.losses.add("texture offset(s) or tiling(s)", carried.clone().filter(|file| file.has_uv_transform).count());
+    let carried: Vec<&str> = carried.map(path_of).collect();
     for used in source.textures.iter() {
         let files = (&used.texture.file_textures).into_iter();
         let lost = files.filter(|file| !carried.contains(&path_of(file))).count();

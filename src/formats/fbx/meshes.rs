@@ -11,10 +11,10 @@ use crate::support::error::{Checked, Fault};
 use crate::support::limits;
 
 /// The mesh with the materials that `node` gives it, and without weights or morph targets.
-pub fn read_mesh(
+pub fn read_mesh<'a>(
     mesh: &ufbx::Mesh,
-    node: &ufbx::Node,
-    materials: &mut Materials,
+    node: &'a ufbx::Node,
+    materials: &mut Materials<'a>,
     context: &mut Context,
 ) -> Checked<DraftMesh> {
     let name = [&mesh.element.name, &node.element.name].into_iter().find(|name| !name.is_empty());
@@ -50,9 +50,7 @@ fn corners_by_material(mesh: &ufbx::Mesh) -> BTreeMap<u32, Vec<u32>> {
 
 fn part_of(mesh: &ufbx::Mesh, corners: &[u32]) -> Part {
     let (normals, colours) = (&mesh.vertex_normal, &mesh.vertex_color);
-    // OBJ's one set is not in the list.
-    let further_uvs = mesh.uv_sets.iter().skip(1).map(|set| &set.vertex_uv);
-    let uv_sets: Vec<_> = std::iter::once(&mesh.vertex_uv).chain(further_uvs).filter(|uvs| uvs.exists).collect();
+    let uv_sets: Vec<_> = mesh.uv_sets.iter().map(|set| &set.vertex_uv).filter(|uvs| uvs.exists).collect();
     let normal = |corner| at(&normals.values, &normals.indices, corner).map_or([0.0; 3], |n| to_f32(&vector(n)));
     let colour = |corner| {
         at(&colours.values, &colours.indices, corner).map_or([1.0; 4], |c| [c.x, c.y, c.z, c.w].map(|x| x as f32))

@@ -1,6 +1,7 @@
 //! FBX, binary and text, through `ufbx`, in metres with Y up.
 
 mod clips;
+mod displacement;
 mod load;
 mod losses;
 mod materials;
@@ -9,8 +10,6 @@ mod morphs;
 mod nodes;
 mod scene;
 mod skins;
+mod visibility;
 
-pub use load::{fault_of, load_options};
-pub use materials::Materials;
-pub use meshes::read_mesh;
 pub use scene::read;

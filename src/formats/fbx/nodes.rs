@@ -1,7 +1,7 @@
 //! The node tree.
 
-use super::load::transform;
-use crate::math::{Mat4, Transform};
+use super::load::{index, matrix, transform};
+use crate::math::{Mat4, Transform, invert};
 use crate::model::{Node, NodeId};
 
 pub struct Nodes<'a> {
@@ -28,7 +28,7 @@ impl<'a> Nodes<'a> {
             if let Some(parent) = source.parent.as_ref().and_then(|parent| nodes.id_of(parent)) {
                 nodes.list[parent].children.push(id);
             }
-            nodes.ids[source.element.typed_id as usize] = Some(id);
+            nodes.ids[index(source)] = Some(id);
             nodes.kept.push((source, id));
         }
         nodes
@@ -39,8 +39,21 @@ impl<'a> Nodes<'a> {
         NodeId::new(self.list.len() - 1)
     }
 
+    /// Moves a node and all below it in the world, through a new parent, since takes may key its own transform.
+    pub fn displace(&mut self, source: &ufbx::Node, displacement: &Mat4) -> Option<()> {
+        let (id, parent) = (self.id_of(source)?, source.parent.as_deref()?);
+        let to_world = matrix(&parent.node_to_world);
+        let local = Transform::from_matrix(&(invert(&to_world)? * displacement * to_world));
+        let carrier = self.push(format!("{}_offset", name_of(source)), local);
+        self.list[carrier].children.push(id);
+        if let Some(parent) = self.id_of(parent) {
+            *self.list[parent].children.iter_mut().find(|child| **child == id)? = carrier;
+        }
+        Some(())
+    }
+
     pub fn id_of(&self, source: &ufbx::Node) -> Option<NodeId> {
-        self.ids[source.element.typed_id as usize]
+        self.ids[index(source)]
     }
 }
 

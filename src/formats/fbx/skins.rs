@@ -1,9 +1,10 @@
 //! Skeletons and weights. FBX lists only the bones that a mesh follows, each with a matrix of that mesh's own; a skin
 //! here lists the whole skeleton, bound to meshes that lie in the world.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::load::matrix;
+use super::displacement::{BindPoses, is_same_place};
+use super::load::{index, matrix};
 use super::nodes::Nodes;
 use crate::formats::import::{Context, DraftMesh, DraftSkin};
 use crate::math::{Mat4, invert};
@@ -24,10 +25,6 @@ fn bones_of(skin: &ufbx::SkinDeformer) -> impl Iterator<Item = (&ufbx::Node, &uf
     (&skin.clusters).into_iter().filter_map(|cluster| Some((&**cluster.bone_node.as_ref()?, cluster)))
 }
 
-fn index(node: &ufbx::Node) -> usize {
-    node.element.typed_id as usize
-}
-
 /// All lists are by the nodes' `typed_id`, in which parents come first.
 pub struct Skeletons {
     skeleton_of_node: Vec<Option<u32>>,
@@ -37,6 +34,8 @@ pub struct Skeletons {
     pub needs_root: bool,
     /// Each with its skeleton.
     skins: Vec<(u32, DraftSkin)>,
+    /// For each mesh node that was moved after binding, and that its skeleton does not follow: that move.
+    displacements: HashMap<usize, Mat4>,
 }
 
 impl Skeletons {
@@ -62,7 +61,56 @@ impl Skeletons {
         let needs_root = (0..count).any(|at| {
             skeleton_of_node[at].is_some_and(|set| branches[set as usize] != branches[at] || scene.nodes[at].is_root)
         });
-        Self { skeleton_of_node, binds, needs_root, skins: Vec::new() }
+        Self { skeleton_of_node, binds, needs_root, skins: Vec::new(), displacements: HashMap::new() }
+    }
+
+    /// Keeps meshes at the place to which they were moved after binding. A skeleton goes along if all its meshes
+    /// moved alike, which keeps every pose right. Otherwise each mesh moves over the joints.
+    pub fn follow_moved_meshes<'a>(
+        &mut self,
+        scene: &ufbx::Scene,
+        shown: impl Iterator<Item = &'a ufbx::Node>,
+        nodes: &mut Nodes,
+    ) {
+        let mut meshes_of_skeleton: BTreeMap<u32, Vec<_>> = BTreeMap::new();
+        for (node, skin) in shown.filter_map(|node| Some((node, skin_of(node.mesh.as_deref()?)?))) {
+            let skeleton = bones_of(skin).next().and_then(|(bone, _)| self.skeleton_of_node[index(bone)]);
+            skeleton
+                .into_iter()
+                .for_each(|skeleton| meshes_of_skeleton.entry(skeleton).or_default().push((node, skin)));
+        }
+        let poses = BindPoses::of(scene);
+        for (skeleton, meshes) in meshes_of_skeleton {
+            let is_member = |node: &ufbx::Node| self.skeleton_of_node[index(node)] == Some(skeleton);
+            let joints: Vec<&ufbx::Node> = (&scene.nodes).into_iter().filter(|node| is_member(node)).collect();
+            let (mut above_joints, mut tops) = (HashSet::new(), Vec::new());
+            for &joint in &joints {
+                let mut ancestors = std::iter::successors(joint.parent.as_deref(), |node| node.parent.as_deref());
+                let joint_above = ancestors.find(|node| {
+                    above_joints.insert(index(node));
+                    is_member(node)
+                });
+                above_joints.insert(index(joint));
+                tops.extend(joint_above.is_none().then_some(joint));
+            }
+            let moves: Vec<Option<Mat4>> = (meshes.iter())
+                .map(|(node, skin)| poses.displacement(node, skin, |node| above_joints.contains(&index(node))))
+                .collect();
+            let is_common = |first: &Mat4| moves.iter().all(|own| own.is_some_and(|own| is_same_place(first, &own)));
+            if let Some(common) = moves[0].filter(is_common) {
+                for top in tops {
+                    nodes.displace(top, &common);
+                }
+                joints.into_iter().map(index).for_each(|at| self.binds[at] = common * self.binds[at]);
+            } else {
+                let moved = meshes.iter().zip(moves).filter_map(|((node, _), own)| Some((index(node), own?)));
+                self.displacements.extend(moved);
+            }
+        }
+    }
+
+    pub fn displacement(&self, node: &ufbx::Node) -> Option<&Mat4> {
+        self.displacements.get(&index(node))
     }
 
     pub fn is_joint(&self, node: &ufbx::Node) -> bool {

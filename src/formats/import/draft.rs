@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::context::EXPORT_AGAIN;
 use super::mesh::DraftMesh;
+use super::paths::without_folders;
 use crate::math::{Mat4, Transform, Vec3, apply, invert, is_mirrored, linear_part};
 use crate::model::{
     Appearance, Character, Clip, Geometry, Image, Influence, Instance, Joint, JointId, Material, MeshHeader,
@@ -61,6 +62,21 @@ impl Draft {
             add_geometry(&mut character, mesh, instance);
         }
         Ok(character)
+    }
+
+    pub fn remove_folders_from_names(&mut self) {
+        let names = (self.materials.iter_mut().map(|material| &mut material.name))
+            .chain(self.meshes.iter_mut().map(|mesh| &mut mesh.name))
+            .chain(self.nodes.iter_mut().filter(|node| node.mesh.is_some()).map(|node| &mut node.name));
+        names.for_each(|name| *name = without_folders(name).to_owned());
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        let morphs = self.meshes.iter().flat_map(|mesh| &mesh.morphs).map(|morph| morph.name.as_str());
+        (self.nodes.iter().map(|node| node.name.as_str()))
+            .chain(self.materials.iter().map(|material| material.name.as_str()))
+            .chain(self.clips.iter().map(|clip| clip.name.as_str()))
+            .chain(morphs)
     }
 
     pub fn refuse_if_empty(self) -> Checked<Self> {

@@ -3,8 +3,7 @@
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hasher};
 
-use meshopt::TangentOptions;
-
+use super::tangents::corner_tangents;
 use crate::math::{Vec3, direction, to_f32, to_f64};
 use crate::model::{Material, Shading};
 use crate::support::sets::NONE;
@@ -59,12 +58,17 @@ pub fn split_vertices(
     (first_corners, triangles)
 }
 
+/// A factor of a material, held between 0 and 1.
+pub fn unit(value: f64) -> f64 {
+    if value.is_nan() { 1.0 } else { value.clamp(0.0, 1.0) }
+}
+
 /// Vertex colours are sRGB in every format that we read, from 0 to 1 or from 0 to 255.
 pub fn linear_colours(mut colours: Vec<[f32; 4]>) -> Vec<[f32; 4]> {
     /// Bright colours on the first scale overshoot 1, but not by this much.
     const BYTES_FROM: f32 = 8.0;
     let are_bytes = colours.iter().any(|colour| colour[..3].iter().any(|&channel| channel > BYTES_FROM));
-    let unit = |value: f32| if value.is_nan() { 1.0 } else { value.clamp(0.0, 1.0) };
+    let unit = |value: f32| unit(value.into()) as f32;
     for colour in &mut colours {
         for channel in &mut colour[..3] {
             let encoded = unit(if are_bytes { *channel / 255.0 } else { *channel });
@@ -110,25 +114,18 @@ impl Part {
         }
     }
 
-    /// MikkTSpace's tangents, which normal maps are baked against. Vertices split where UVs are mirrored.
+    /// Vertices split where UVs are mirrored.
     fn add_tangents(&mut self, positions: &[Vec3], uv_set: usize) {
         let points: Vec<_> = self.vertices.iter().map(|&position| to_f32(&positions[position as usize])).collect();
-        // A normal map's green points up the image.
-        let uvs: Vec<_> = self.shading.uv_sets[uv_set].iter().map(|&[u, v]| [u, 1.0 - v]).collect();
+        let tangents = corner_tangents(&self.triangles, &points, &self.shading.normals, &self.shading.uv_sets[uv_set]);
         let indices = self.triangles.as_flattened();
-        let tangents =
-            meshopt::generate_tangents(Some(indices), &points, &self.shading.normals, &uvs, TangentOptions::Compatible);
         let corners: Vec<u32> = (0..indices.len() as u32).collect();
         let (kept, triangles) =
             split_vertices(&corners, |corner| indices[corner as usize], |corner| look_of(tangents[corner as usize]));
         let old: Vec<u32> = kept.iter().map(|&corner| indices[corner as usize]).collect();
-        let usable = |tangent: [f32; 4]| {
-            let is_unit = (to_f64([tangent[0], tangent[1], tangent[2]]).norm() - 1.0).abs() < 1e-4;
-            if is_unit { tangent } else { [1.0, 0.0, 0.0, 1.0] }
-        };
         self.shading = Shading {
             normals: picked(&self.shading.normals, &old),
-            tangents: picked(&tangents, &kept).into_iter().map(usable).collect(),
+            tangents: picked(&tangents, &kept),
             uv_sets: self.shading.uv_sets.iter().map(|uvs| picked(uvs, &old)).collect(),
             colours: picked(&self.shading.colours, &old),
         };

@@ -22,6 +22,19 @@ pub struct Face {
     pub texture: u32,
 }
 
+impl Face {
+    /// The triangles of a row of `tristrips`, in which -1 begins another strip.
+    pub fn strip_triangles(&self) -> impl Iterator<Item = Self> {
+        let strips = self.vertices.split(|&vertex| vertex == u32::MAX);
+        strips.flat_map(|strip| strip.windows(3).enumerate()).filter_map(|(step, corners)| {
+            // Every second triangle runs the other way round.
+            let [a, b, c] = if step % 2 == 0 { [0, 1, 2] } else { [1, 0, 2] }.map(|place| corners[place]);
+            // A strip turns a corner by repeating a vertex.
+            (a != b && b != c && a != c).then(|| Self { vertices: vec![a, b, c], uvs: Vec::new(), ..*self })
+        })
+    }
+}
+
 /// Any other element.
 pub struct Unread;
 
@@ -35,9 +48,9 @@ impl PropertyAccess for Vertex {
             "x" => &mut self.position[0],
             "y" => &mut self.position[1],
             "z" => &mut self.position[2],
-            "nx" => &mut self.normal[0],
-            "ny" => &mut self.normal[1],
-            "nz" => &mut self.normal[2],
+            "nx" | "normal_x" => &mut self.normal[0],
+            "ny" | "normal_y" => &mut self.normal[1],
+            "nz" | "normal_z" => &mut self.normal[2],
             "t" | "v" | "texture_v" | "texture_t" => &mut self.uv[1],
             _ if U.contains(&name) => &mut self.uv[0],
             _ => return set_channel(&mut self.colour, name, &property),
@@ -109,7 +122,7 @@ pub fn tally_unread(header: &Header, context: &mut Context) {
     for (kind, element) in &header.elements {
         let is_ignored = match kind.as_str() {
             "vertex" => ignores::<Vertex>,
-            "face" => ignores::<Face>,
+            "face" | "tristrips" => ignores::<Face>,
             _ => {
                 context.losses.add(&format!("'{kind}' element(s)"), element.count);
                 continue;

@@ -1,12 +1,15 @@
 //! PLY, as text and in both byte orders, with normals, colours and textures.
 
 mod elements;
+mod header;
 mod payload;
 
-use earcut::Earcut;
 use ply_rs_bw::ply::Header;
 
-use super::import::{Context, Draft, DraftMesh, EXPORT_AGAIN, Part, linear_colours, look_of, picked, split_vertices};
+use super::import::{
+    Context, Draft, DraftMesh, EXPORT_AGAIN, ImageFile, Part, Textures, Triangulator, file_name, linear_colours,
+    look_of, picked, split_vertices,
+};
 use crate::math::{Vec3, to_f64};
 use crate::model::{Material, Shading, Texture};
 use crate::support::error::{Checked, Fault};
@@ -39,26 +42,14 @@ pub fn read(bytes: &[u8], context: &mut Context) -> Checked<Draft> {
 type Corner = (u32, u32);
 
 fn triangulate(faces: &[Face], positions: &[Vec3]) -> Checked<Vec<Corner>> {
-    let (mut earcut, mut flat, mut places) = (Earcut::new(), Vec::new(), Vec::new());
+    let mut triangulator = Triangulator::default();
     let mut corners = Vec::with_capacity(3 * faces.len());
     for (face, Face { vertices, .. }) in (0u32..).zip(faces) {
         if let Some(&vertex) = vertices.iter().find(|&&vertex| vertex as usize >= positions.len()) {
             let cause = format!("it uses vertex {}, and the file has {}", vertex as i32, positions.len());
             return Err(Fault::new(format!("face {face}"), cause, EXPORT_AGAIN));
         }
-        places.clear();
-        if vertices.len() > 3 {
-            let ring: Vec<[f64; 3]> = vertices.iter().map(|&vertex| positions[vertex as usize].into()).collect();
-            let is_finite = ring.as_flattened().iter().all(|value| value.is_finite());
-            if is_finite && earcut::utils3d::project3d_to_2d(&ring, ring.len(), &mut flat) {
-                earcut.earcut_slice::<u32>(&flat, &[], &mut places);
-            }
-        }
-        // Ear clipping drops corners that lie in line, which would tear the surface.
-        if places.len() != 3 * vertices.len().saturating_sub(2) {
-            places.clear();
-            places.extend((2..vertices.len() as u32).flat_map(|last| [0, last - 1, last]));
-        }
+        let places = triangulator.triangulate(vertices.iter().map(|&vertex| positions[vertex as usize]));
         corners.extend(places.iter().map(|&place| (face, place)));
     }
     Ok(corners)
@@ -82,7 +73,7 @@ fn part_of(header: &Header, vertices: &[Vertex], faces: &[Face], corners: &[Corn
     let kept_if = |wanted: bool| kept.iter().copied().filter(move |_| wanted);
     let has_uvs = face_uvs || has("vertex", elements::U);
     let shading = Shading {
-        normals: kept_if(has("vertex", &["nx"])).map(|corner| vertex(corner).normal).collect(),
+        normals: kept_if(has("vertex", &["nx", "normal_x"])).map(|corner| vertex(corner).normal).collect(),
         uv_sets: has_uvs.then(|| kept_if(true).map(uv).collect()).into_iter().collect(),
         colours: linear_colours(kept_if(vertex_colours || face_colours).map(colour).collect()),
         tangents: Vec::new(),
@@ -92,10 +83,15 @@ fn part_of(header: &Header, vertices: &[Vertex], faces: &[Face], corners: &[Corn
 
 /// Scanning programs name their textures in comments.
 fn textured_materials(header: &Header, context: &mut Context) -> Checked<Vec<Material>> {
-    let paths = header.comments.iter().filter_map(|comment| comment.strip_prefix("TextureFile "));
-    let material = |path: &str| {
-        let texture = context.image(path.trim(), &[])?.map(|image| Texture { image, ..Texture::default() });
-        Ok(Material { base_colour_texture: texture, ..Material::plain(path.trim()) })
-    };
-    paths.map(material).collect()
+    let paths = header.comments.iter().filter_map(|comment| {
+        let (keyword, path) = comment.split_once([' ', '\t'])?;
+        keyword.eq_ignore_ascii_case("TextureFile").then(|| path.trim().trim_matches('"'))
+    });
+    let (mut textures, mut materials) = (Textures::default(), Vec::new());
+    for path in paths {
+        let texture =
+            textures.image(ImageFile::at(path), context)?.map(|image| Texture { image, ..Texture::default() });
+        materials.push(Material { base_colour_texture: texture, ..Material::plain(file_name(path)) });
+    }
+    Ok(materials)
 }

@@ -1,35 +1,33 @@
-//! A PLY file's header, and the rows that follow it.
+//! The rows that follow a PLY file's header.
 
 use std::io::ErrorKind;
 
-use ply_rs_bw::parser::{ParseError, Parser};
-use ply_rs_bw::ply::{ElementDef, Encoding, Header, PropertyAccess};
+use ply_rs_bw::parser::Parser;
+use ply_rs_bw::ply::{
+    ElementDef, Encoding, Header, Property, PropertyAccess, PropertyAccessResult, PropertyType, ScalarType,
+};
 
-use super::elements::{Face, Unread, Vertex, has_property};
-use crate::formats::import::EXPORT_AGAIN;
+use super::elements::{Face, Unread, Vertex};
+use super::header::{self, library_fault};
+use crate::formats::import::{EXPORT_AGAIN, number};
 use crate::support::error::{Checked, Fault};
-use crate::support::{limits, text};
-
-const HEADER_END: &[u8] = b"end_header";
+use crate::support::text;
 
 pub fn parse(bytes: &[u8]) -> Checked<(Header, Vec<Vertex>, Vec<Face>)> {
-    // Only a text file has a byte-order mark.
-    let marked = encoding_rs::Encoding::for_bom(bytes).map(|_| text::decode(bytes));
-    let bytes = marked.as_deref().map_or(bytes, str::as_bytes);
-    let Some(end) = bytes.windows(HEADER_END.len()).position(|window| window == HEADER_END) else {
-        return Err(Fault::new("", "the file is truncated, or is not PLY: it has no `end_header`", EXPORT_AGAIN));
+    let (header, header_lines) = header::parse(bytes)?;
+    let (text, body) = match header.encoding {
+        Encoding::Ascii => (text::decode(bytes), &[][..]),
+        _ => ("".into(), after_lines(bytes, header_lines)),
     };
-    let body = bytes[end..].iter().position(|&byte| byte == b'\n').map_or(bytes.len(), |at| end + at + 1);
-    let head = text::decode(&bytes[..body]);
-    let header = parse_header(&head, bytes.len() - body)?;
-    let text = if header.encoding == Encoding::Ascii { text::decode(&bytes[body..]) } else { "".into() };
-    let lines = (head.lines().count() + 1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty());
-    let mut rows = Rows { encoding: header.encoding, bytes: &bytes[body..], lines };
+    let lines = text::lines(&text).skip_while(|&(number, _)| number <= header_lines);
+    let mut rows = Rows { encoding: header.encoding, bytes: body, lines };
     let (mut vertices, mut faces) = (Vec::new(), Vec::new());
     for (kind, element) in &header.elements {
         match kind.as_str() {
             "vertex" => vertices = rows.read(element)?,
-            "face" => faces = rows.read(element)?,
+            "face" => faces.append(&mut rows.read(element)?),
+            "tristrips" => faces.extend(rows.read::<Face>(element)?.iter().flat_map(Face::strip_triangles)),
+            _ if element.properties.is_empty() => {}
             _ => drop(rows.read::<Unread>(element)?),
         }
     }
@@ -39,23 +37,16 @@ pub fn parse(bytes: &[u8]) -> Checked<(Header, Vec<Vertex>, Vec<Face>)> {
     Ok((header, vertices, faces))
 }
 
-fn parse_header(head: &str, body_bytes: usize) -> Checked<Header> {
-    let lines: Vec<&str> = head.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
-    let header = (Parser::<Unread>::new().read_ply_header(&mut lines.join("\n").as_bytes()))
-        .map_err(|error| fault("header", &error))?;
-    for (kind, element) in &header.elements {
-        // Each value takes a byte at least.
-        if element.count.saturating_mul(element.properties.len().max(1)) > body_bytes {
-            let cause = format!("the file is truncated: it claims {} of '{kind}' in {body_bytes} bytes", element.count);
-            return Err(Fault::new("", cause, EXPORT_AGAIN));
-        }
-        let limit = if kind == "vertex" { limits::VERTICES } else { limits::TRIANGLES };
-        limits::check("header", &format!("'{kind}' elements"), element.count as u64, limit)?;
+/// What follows the first `count` lines. Where a CR alone ends them, a byte after it that looks like an LF is data.
+fn after_lines(mut bytes: &[u8], count: usize) -> &[u8] {
+    let mut ends_with_cr = false;
+    for line in 1..=count {
+        let end = &bytes[bytes.iter().position(|byte| b"\r\n".contains(byte)).unwrap_or(bytes.len())..];
+        let is_pair = end.starts_with(b"\r\n") && !(line == count && ends_with_cr);
+        ends_with_cr = end.starts_with(b"\r") && !is_pair;
+        bytes = end.get(1 + usize::from(is_pair)..).unwrap_or_default();
     }
-    match ["x", "y", "z"].into_iter().find(|&axis| !has_property(&header, "vertex", &[axis])) {
-        Some(axis) => Err(Fault::new("header", format!("the vertices have no property '{axis}'"), EXPORT_AGAIN)),
-        None => Ok(header),
-    }
+    bytes
 }
 
 /// What is left of the body: `lines` with their numbers if it is text, and otherwise `bytes`.
@@ -76,30 +67,51 @@ impl<'a, Lines: Iterator<Item = (usize, &'a str)>> Rows<'a, Lines> {
             let binary = match self.encoding {
                 Encoding::Ascii => {
                     let (number, line) = self.lines.next().ok_or_else(truncated)?;
-                    let row = parser.read_ascii_element(line, element);
-                    return row.map_err(|_| bad_row(number, line, &element.name));
+                    return text_row(line, element).ok_or_else(|| bad_row(number, line, &element.name));
                 }
                 Encoding::BinaryBigEndian => parser.read_big_endian_element(&mut self.bytes, element),
                 Encoding::BinaryLittleEndian => parser.read_little_endian_element(&mut self.bytes, element),
             };
             binary.map_err(|error| match error.kind() {
                 ErrorKind::UnexpectedEof => truncated(),
-                _ => fault(&format!("{} {index}", element.name), &error),
+                _ => library_fault(&format!("{} {index}", element.name), &error),
             })
         };
         (0..element.count).map(row).collect()
     }
 }
 
-fn bad_row(number: usize, line: &str, kind: &str) -> Fault {
-    let cause = format!("'{:.80}' does not hold the numbers that the header lists for a {kind}", line.trim());
-    let fix = "correct that line, with points as decimal marks and spaces between, or export the file again";
-    Fault::new(format!("line {number}"), cause, fix)
+/// The library's grammar for numbers lacks `.5`, `5.`, `nan` and decimal commas.
+fn text_row<Element: PropertyAccess>(line: &str, element: &ElementDef) -> Option<Element> {
+    let mut words = line.split_whitespace();
+    let mut next = || number(words.next()?);
+    let whole = |value: f64| (value.fract() == 0.0).then_some(value as i32);
+    let mut row = Element::new();
+    for (name, property) in &element.properties {
+        let value = match &property.data_type {
+            PropertyType::Scalar(ScalarType::Float | ScalarType::Double) => Property::Double(next()?),
+            PropertyType::Scalar(ScalarType::UShort) => Property::UShort(whole(next()?)? as u16),
+            PropertyType::Scalar(_) => Property::Int(whole(next()?)?),
+            PropertyType::List(_, kind) => {
+                let values = (0..u32::try_from(whole(next()?)?).ok()?).map(|_| next());
+                match kind {
+                    ScalarType::Float | ScalarType::Double => Property::ListDouble(values.collect::<Option<_>>()?),
+                    _ => Property::ListInt(values.map(|value| whole(value?)).collect::<Option<_>>()?),
+                }
+            }
+        };
+        if matches!(row.set_property(name, value), PropertyAccessResult::UnsupportedType) {
+            return None;
+        }
+    }
+    Some(row)
 }
 
-/// The library's message, without the state of its grammar.
-fn fault(place: &str, error: &ParseError) -> Fault {
-    let message = error.to_string();
-    let words: Vec<&str> = message.split("\tError:").next().unwrap_or_default().split_whitespace().collect();
-    Fault::new(place, format!("{:.200}", words.join(" ")), EXPORT_AGAIN)
+fn bad_row(number: usize, line: &str, kind: &str) -> Fault {
+    let cause = format!("'{line:.80}' does not hold the numbers that the header lists for a {kind}");
+    Fault::new(
+        format!("line {number}"),
+        cause,
+        "correct that line, with spaces between its numbers, or export the file again",
+    )
 }

@@ -164,35 +164,11 @@ fn is_newer_than_2_0(version: &str) -> bool {
 }
 
 fn name_foreign_format(bytes: &[u8]) -> Fault {
-    if bytes.trim_ascii().is_empty() {
-        return Fault::new("", "the file is empty", "download or export it again");
-    }
-    if MAGIC.starts_with(bytes) {
+    if !bytes.is_empty() && MAGIC.starts_with(bytes) {
         return truncated("", HEADER_BYTES, bytes.len());
     }
-    if let Some(fault) = lfs_pointer("", bytes) {
-        return fault;
-    }
-    let head = String::from_utf8_lossy(&bytes[..bytes.len().min(4096)]).to_lowercase();
-    let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| head.trim_start().starts_with(prefix));
-    let obj_line = |line: &str| ["v ", "mtllib ", "usemtl "].iter().any(|word| line.starts_with(word));
-    let (format, fix) = match () {
-        () if starts(&["kaydara fbx", "; fbx"]) => ("an FBX file", EXPORT_AS_GLTF),
-        () if starts(&["blender"]) => ("a Blender file", EXPORT_AS_GLTF),
-        () if starts(&["ply"]) => ("a PLY file", EXPORT_AS_GLTF),
-        () if starts(&["solid"]) => ("an STL file", EXPORT_AS_GLTF),
-        () if starts(&["#usda", "pxr-usdc"]) => ("a USD file", EXPORT_AS_GLTF),
-        () if head.contains("<collada") => ("a COLLADA file", EXPORT_AS_GLTF),
-        () if starts(&["<!doctype html", "<html"]) => {
-            ("a web page", "download the raw file, not the page that shows it")
-        }
-        () if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\x1f\x8b") => {
-            ("a compressed archive", "unpack it first")
-        }
-        () if head.lines().any(obj_line) => ("an OBJ file", EXPORT_AS_GLTF),
-        () => ("a file of unknown format", EXPORT_AS_GLTF),
-    };
-    Fault::new("", format!("this is {format}, not glTF"), fix)
+    crate::formats::signature::other_than("glTF", bytes)
+        .unwrap_or_else(|| Fault::new("", "this is a file of unknown format, not glTF", EXPORT_AS_GLTF))
 }
 
 /// A GLB as pieces to write in order, so that large buffers are never copied in memory.

@@ -1,4 +1,4 @@
-//! `EXT_meshopt_compression` and `KHR_meshopt_compression`.
+//! Decodes a buffer view through meshoptimizer.
 
 use ::meshopt::ffi;
 use serde::Deserialize;
@@ -8,8 +8,6 @@ use crate::formats::gltf::storage::json;
 use crate::formats::gltf::storage::json::damaged;
 use crate::support::error::Checked;
 use crate::support::limits;
-
-pub const NAMES: [&str; 2] = ["EXT_meshopt_compression", "KHR_meshopt_compression"];
 
 #[derive(Deserialize, Clone, Copy, Debug)]
 #[serde(rename_all = "UPPERCASE")]
@@ -38,10 +36,6 @@ struct Encoding {
     mode: Mode,
     #[serde(default)]
     filter: Filter,
-}
-
-pub fn extension_of(object: &Value) -> Option<&Value> {
-    NAMES.iter().find_map(|name| object["extensions"].get(name))
 }
 
 /// Decodes a view. `decoded_so_far` counts toward the limit on the whole file.
