@@ -13,6 +13,8 @@
 //! The library never exits or panics on input, and only `run_command_line` prints.
 
 #![warn(missing_docs)]
+// Some shared code has only the FBX reader or the viewer as its user.
+#![cfg_attr(not(all(feature = "fbx", feature = "viewer")), allow(dead_code, unused_imports))]
 
 mod anatomy;
 mod animation;
@@ -74,6 +76,7 @@ pub use ops::rig::options::RigOptions;
 pub use ops::rig::report::{PlacedJoint, RigReport};
 pub use ops::rig::run::rig;
 pub use ops::transfer::{TransferOptions, TransferReport, transfer};
+#[cfg(feature = "viewer")]
 pub use ops::viewer::{ViewerOptions, viewer};
 pub use render::camera::View;
 pub use render::options::PreviewOptions;

@@ -34,14 +34,16 @@ impl BindPoses {
     ) -> Option<Mat4> {
         let now = matrix(&node.node_to_world);
         let cluster = skin.clusters.first()?;
-        let by_cluster = matrix(&cluster.bind_to_world) * matrix(&cluster.mesh_node_to_bone);
-        // Exporters get one record or the other wrong, so the mesh must have left both.
-        let then = self.0.get(&index(node)).copied().unwrap_or(by_cluster);
+        let then = matrix(&cluster.bind_to_world) * matrix(&cluster.mesh_node_to_bone);
+        // Some exporters, such as Blender 2.7, reset a skinned mesh's node or write a bind pose at odds with the skin.
+        let is_credible = match self.0.get(&index(node)) {
+            Some(posed) => is_same_place(posed, &then),
+            None => !is_same_place(&now, &Mat4::identity()),
+        };
         let went_with = |cluster: &ufbx::SkinCluster| {
             is_same_place(&matrix(&node.geometry_to_world), &matrix(&cluster.geometry_to_world))
         };
-        if is_same_place(&now, &then) || is_same_place(&now, &by_cluster) || (&skin.clusters).into_iter().any(went_with)
-        {
+        if !is_credible || is_same_place(&now, &then) || (&skin.clusters).into_iter().any(went_with) {
             return None;
         }
         // A move of a node above both has reached the mesh through its joints already.

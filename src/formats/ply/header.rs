@@ -16,7 +16,8 @@ pub fn parse(bytes: &[u8]) -> Checked<(Header, usize)> {
     let head = text::decode(&bytes[..bytes.len().min(MOST_BYTES)]);
     let (mut strict, mut has_elements) = (String::new(), false);
     for (number, line) in text::lines(&head) {
-        let (keyword, rest) = line.split_once([' ', '\t']).unwrap_or((line, ""));
+        let line = line.trim();
+        let (keyword, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
         let keyword = keyword.to_ascii_lowercase();
         has_elements |= keyword == "element";
         match keyword.as_str() {
@@ -29,10 +30,11 @@ pub fn parse(bytes: &[u8]) -> Checked<(Header, usize)> {
             "comment" => strict.extend(["comment ", rest, "\n"]),
             // CloudCompare's names hold brackets, as in `scalar_Roughness_(0.5)`.
             "ply" | "format" | "element" | "property" => {
-                let is_plain = |letter: char| letter.is_ascii_alphanumeric() || " \t-".contains(letter);
-                let is_kept = |letter: char| is_plain(letter) || keyword == "format";
-                strict
-                    .extend(line.chars().map(|letter| if is_kept(letter) { letter.to_ascii_lowercase() } else { '_' }));
+                strict.extend(line.chars().map(|letter| match letter {
+                    _ if letter.is_whitespace() => ' ',
+                    _ if letter.is_ascii_alphanumeric() || keyword == "format" => letter.to_ascii_lowercase(),
+                    _ => '_',
+                }));
                 strict.push('\n');
             }
             // Blender 2.4 wrote its credit without `comment`. Among the elements, such a line may be a mistyped

@@ -1,5 +1,8 @@
 //! FBX files from our own writer, whose every number is known.
 
+mod showing;
+mod takes;
+
 use nalgebra::Matrix4;
 use serde_json::json;
 
@@ -24,18 +27,29 @@ struct Arm {
 /// Two bones and an end. `fore` has a pre-rotation that lays its X along the arm.
 fn skeleton() -> (Fbx, [i64; 2]) {
     let mut fbx = Fbx::default();
-    let upper = fbx.node("upper", "LimbNode", 0, &[]);
+    let bones = add_skeleton(&mut fbx, 0);
+    (fbx, bones)
+}
+
+fn add_skeleton(fbx: &mut Fbx, parent: i64) -> [i64; 2] {
+    let upper = fbx.node("upper", "LimbNode", parent, &[]);
     let elbow =
         [("Lcl Translation", &[0.0, 100.0, 0.0][..]), ("PreRotation", &[0.0, 0.0, 90.0]), ("RotationActive", &[1.0])];
     let fore = fbx.node("fore", "LimbNode", upper, &elbow);
     fbx.node("end", "LimbNode", fore, &[("Lcl Translation", &[100.0, 0.0, 0.0])]);
-    (fbx, [upper, fore])
+    [upper, fore]
 }
 
 /// The vertices above the elbow follow `fore`, and those from `lowest` up to it follow `upper`.
 fn arm_weighted_from(lowest: f64) -> Arm {
-    let (mut fbx, [upper, fore]) = skeleton();
+    let (mut fbx, bones) = skeleton();
     let mesh = fbx.node("Arm", "Mesh", 0, &[]);
+    let geometry = add_skinned_capsule(&mut fbx, mesh, bones, lowest);
+    Arm { fbx, fore: bones[1], mesh, geometry }
+}
+
+/// It was bound at the origin. Returns its geometry.
+fn add_skinned_capsule(fbx: &mut Fbx, mesh: i64, [upper, fore]: [i64; 2], lowest: f64) -> i64 {
     let geometry = fbx.geometry(mesh, &capsule());
     let skin = fbx.child(geometry, ["Deformer", "", "Skin"], Vec::new());
     let elbow = Matrix4::new_rotation(Vec3::z() * 90f64.to_radians()).append_translation(&v(0.0, 100.0, 0.0));
@@ -51,7 +65,7 @@ fn arm_weighted_from(lowest: f64) -> Arm {
         let cluster = fbx.child(skin, ["Deformer", "", "Cluster"], content);
         fbx.connect(bone, cluster, "");
     }
-    Arm { fbx, fore, mesh, geometry }
+    geometry
 }
 
 fn arm() -> Arm {

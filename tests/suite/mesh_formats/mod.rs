@@ -1,5 +1,8 @@
 //! OBJ, STL and PLY, and how commands find files of these formats.
 
+mod materials;
+pub mod textures;
+
 use serde_json::json;
 
 use crate::generator::shape::Shape;
@@ -30,6 +33,13 @@ fn text_ply(vertex_properties: &str, vertices: &[&str], face_properties: &str, f
     )
 }
 
+/// A binary PLY with its header changed.
+fn with_header(shape: &Shape, change: impl Fn(&str) -> String) -> Vec<u8> {
+    let file = shape.ply("binary_little_endian");
+    let (header, body) = file.split_at(file.windows(7).position(|window| window == b"header\n").unwrap() + 7);
+    [change(str::from_utf8(header).unwrap()).as_bytes(), body].concat()
+}
+
 fn every_form(shape: &Shape) -> Vec<(&'static str, Vec<u8>)> {
     let utf16 = |text: String| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     let text_ply = String::from_utf8(shape.ply("ascii")).unwrap();
@@ -38,6 +48,28 @@ fn every_form(shape: &Shape) -> Vec<(&'static str, Vec<u8>)> {
         ("Arm.OBJ", [b"# mod\xe8le\r\n", shape.obj().replace('\n', "\r\n").as_bytes()].concat()),
         ("Arm.obj", shape.obj().replace('\n', "\r").replace(' ', "\t").into()),
         ("Arm.obj", utf16(shape.obj())),
+        ("Arm.obj", shape.obj().to_uppercase().replace('.', ",").into()),
+        ("Arm.obj", format!("# saved in C:\\models\\\n{}\0\0\x1a", shape.obj().replace('\n', " # in C:\\\n")).into()),
+        ("Arm.obj", shape.obj().replace(' ', " \\\r\n ").into()),
+        (
+            "Arm.obj",
+            (shape.obj().lines().rev().filter(|line| line.starts_with('f')))
+                .chain(shape.obj().lines().filter(|line| line.starts_with('v')))
+                .flat_map(|line| [line, "\n"])
+                .collect::<String>()
+                .into(),
+        ),
+        ("Arm.stl", [shape.binary_stl("solid Arm"), vec![0; 512]].concat()),
+        ("Arm.stl", [&[0; 84], &shape.binary_stl("")[84..]].concat()),
+        ("Arm.stl", (shape.text_stl("Arm").replace('\n', "\r").replace('.', ",") + "\0\0\0").into()),
+        ("Arm.stl", shape.text_stl(r"C:\Users\me\Arm").replace("end", "end ").replace(" 0.", " .").into()),
+        ("Arm.ply", with_header(shape, |header| header.replace('\n', "\r"))),
+        ("Arm.ply", with_header(shape, |header| header.replace('\n', "\r\n").to_uppercase())),
+        ("Arm.ply", with_header(shape, |header| header.replace("1.0\n", "1.0\ncomment up to end_header\n"))),
+        ("Arm.ply", [shape.ply("binary_little_endian"), vec![0; 512]].concat()),
+        ("Arm.ply", text_ply.replacen("1.0\n", "1.0\nCreated by Blender3D 247, source file: \n", 1).into()),
+        ("Arm.ply", (text_ply.replace(" 0.", " .").replace("-0.", "-.").replace('\n', "\r") + "\0\0\0").into()),
+        ("Arm.ply", text_ply.replace('.', ",").replacen("1,0", "1.0", 1).into()),
         ("Arm.stl", shape.binary_stl("")),
         ("Arm.stl", shape.binary_stl("solid Arm")),
         ("Arm.stl", shape.text_stl("Arm").into()),
@@ -64,6 +96,7 @@ fn every_form_gives_the_same_surface() {
 fn damaged_bytes_give_an_error_or_a_file_that_opens() {
     let ball = Shape::ball(v(0.0, 0.0, 0.0), 1.0, 4);
     assert_survives_damage("in.obj", ball.obj().as_bytes());
+    assert_survives_damage("in.obj", b"mtllib a\no a\nv 0 0 0 1 1 1\nv 1 0 0\nv 1 1 0\nv 0 2 0\nv 0 1 0\n#MRGB ff102030\nvt 0 1\nvn 0 0 1\ng b\nusemtl c\nf 1/1/1 2/-1/1 3//1 \\\n4 5\n");
     assert_survives_damage("in.stl", &ball.binary_stl(""));
     assert_survives_damage("in.stl", ball.text_stl("ball").as_bytes());
     assert_survives_damage("in.ply", &ball.ply("ascii"));
@@ -86,6 +119,55 @@ fn a_concave_polygon_keeps_its_outline_and_its_side() {
 }
 
 #[test]
+fn a_quad_is_split_along_the_diagonal_that_lies_inside_it() {
+    let glb = convert("dart.obj", "v -1 0 0\nv 0 5 0\nv 1 0 0\nv 0 9 0\nf 1 2 3 4\n");
+    let corners = glb.accessor(&glb.primitives("dart")[0]["indices"]).concat();
+    let heights: Vec<f64> = corners.iter().map(|&at| glb.vertices("dart")[at as usize].position.y).collect();
+    assert!(heights.chunks(3).all(|triangle| triangle.contains(&5.0) && triangle.contains(&9.0)), "{heights:?}");
+}
+
+#[test]
+fn triangle_strips_keep_their_side_across_restarts() {
+    let vertices = ["0 0 0", "1 0 0", "0 1 0", "1 1 0", "0 2 0", "1 2 0"];
+    let glb = convert("a.ply", text_ply("", &vertices, "", &["10 0 1 2 3 -1 2 3 4 5 5"]).replace("face", "tristrips"));
+    let (vertices, corners) = (glb.vertices("a"), glb.accessor(&glb.primitives("a")[0]["indices"]).concat());
+    let area = |corners: &[f64]| {
+        let [a, b, c] = [0, 1, 2].map(|k| vertices[corners[k] as usize].position);
+        (b - a).cross(&(c - a)).z / 2.0
+    };
+    assert_eq!(corners.chunks(3).map(area).collect::<Vec<_>>(), [0.5; 4]);
+}
+
+#[test]
+fn a_binary_ply_with_cr_alone_may_begin_with_a_line_feed() {
+    let x = f32::from_le_bytes([b'\n', 0, 0x80, 0x3f]);
+    let shape = Shape { positions: vec![v(x.into(), 0.0, 0.0), v(0.0, 1.0, 0.0), v(0.0, 0.0, 0.0)], ..arm_shape() };
+    let shape = Shape { triangles: vec![[0, 1, 2]], ..shape };
+    let glb = convert("a.ply", with_header(&shape, |header| header.replace('\n', "\r")));
+    assert_eq!(attribute(&glb, "a", "POSITION")[0][0], f64::from(x));
+}
+
+#[test]
+fn odd_uvs_and_normals_cost_no_face() {
+    let glb = convert("a.obj", format!("{TRIANGLE}vt 0.25\nvn -1.#IND00 -nan(ind) 1.#QNAN\nf 1/1/1 2/1/1 3/1/1\n"));
+    assert_eq!(attribute(&glb, "a", "TEXCOORD_0")[0], [0.25, 1.0]);
+    assert_eq!(attribute(&glb, "a", "NORMAL")[0], [0.0, 0.0, 1.0]);
+    let normals = "property float nx\nproperty float ny\nproperty float nz\n";
+    let ply = text_ply(normals, &["0 0 0 nan -nan 0", "1. 0 0 0 0 1", "0 1 0 0 0 1"], "", &["3 0 1 2"]);
+    assert_eq!(attribute(&convert("a.ply", ply), "a", "NORMAL")[0], [0.0, 0.0, 1.0]);
+}
+
+#[test]
+fn groups_that_share_vertices_each_hold_only_their_own() {
+    const GROUPS: usize = 400;
+    let vertices: String = (0..=GROUPS).map(|row| format!("v 0 {row} 0\nv 1 {row} 0\n")).collect();
+    let face = |row: usize| format!("g Part #{row}\nf {} {} {}\n", 2 * row + 1, 2 * row + 2, 2 * row + 3);
+    let glb = convert("a.obj", vertices + &(0..GROUPS).map(face).collect::<String>() + "g Part #0\nf 2 4 3\n");
+    assert_eq!((glb.count("meshes"), glb.vertices("Part #0").len()), (GROUPS, 4));
+    assert_eq!(attribute(&glb, "Part #7", "POSITION"), [[0.0, 7.0, 0.0], [1.0, 7.0, 0.0], [0.0, 8.0, 0.0]]);
+}
+
+#[test]
 fn vertex_colours_become_linear() {
     let rows = |full: &str, half: &str| ["0 0 0", "1 0 0", "0 1 0"].map(|at| format!("{at} {full} {half} 0"));
     let obj = |rows: [String; 3]| format!("v {}\nf 1 2 3\n", rows.join("\nv "));
@@ -93,9 +175,13 @@ fn vertex_colours_become_linear() {
     let channels = "property uchar red\nproperty uchar green\nproperty uchar blue\n";
     let ply = text_ply(channels, &bytes.each_ref().map(String::as_str), "", &["3 0 1 2"]);
     let by_face = text_ply("", &["0 0 0", "1 0 0", "0 1 0"], channels, &["3 0 1 2 255 188 0"]);
-    for (name, content) in
-        [("a.obj", obj(rows("1", "0.737"))), ("a.obj", obj(bytes)), ("a.ply", ply), ("a.ply", by_face)]
-    {
+    for (name, content) in [
+        ("a.obj", obj(rows("1", "0.737"))),
+        ("a.obj", obj(bytes)),
+        ("a.obj", format!("{TRIANGLE}#MRGB ff000000ff000000\n#MRGB 00ffbc00\nf 1 2 3\n")),
+        ("a.ply", ply),
+        ("a.ply", by_face),
+    ] {
         let colour = &attribute(&convert(name, &content), "a", "COLOR_0")[2];
         assert!(colour.iter().zip([1.0, 0.5, 0.0, 1.0]).all(|(a, b)| (a - b).abs() < 0.005), "{content}: {colour:?}");
     }
@@ -166,7 +252,7 @@ fn a_texture_outside_the_folder_needs_permission_and_a_missing_or_foreign_one_is
     assert_eq!(folder.ok("convert model/a.obj -o out.glb --allow-root .").stderr, "");
     assert_eq!(folder.glb("out.glb").count("images"), 1);
     folder.write("shared.png", "BM, a bitmap");
-    assert!(folder.ok("convert model/a.obj -o out.glb --allow-root .").stderr.contains("only PNG and JPEG"));
+    assert!(folder.ok("convert model/a.obj -o out.glb --allow-root .").stderr.contains("cannot be decoded"));
     assert_eq!(folder.glb("out.glb").count("images"), 0);
 }
 
@@ -200,12 +286,16 @@ fn bad_files_are_refused_with_their_cause() {
     let shape = arm_shape();
     let half = |bytes: Vec<u8>| bytes[..bytes.len() / 2].to_vec();
     let ply = |vertices: &[&str], faces: &[&str]| text_ply("", vertices, "", faces);
-    let cases: [(&str, Vec<u8>, &str); 17] = [
+    let cases: [(&str, Vec<u8>, &str); 21] = [
         ("a.obj", TRIANGLE.into(), "no faces"),
         ("a.obj", format!("{TRIANGLE}f 1 2 4\n").into(), "line 4: a face uses vertex 4"),
         ("a.obj", format!("{TRIANGLE}f 0 1 2\n").into(), "line 4: a face uses vertex 0"),
-        ("a.obj", format!("{TRIANGLE}v 0,5 1 1\nf 1 2 3\n").into(), "line 4: '0,5' is not a number"),
+        ("a.obj", format!("{TRIANGLE}v 1,000.5 1 1\nf 1 2 3\n").into(), "line 4: '1,000.5' is not a number"),
         ("a.obj", format!("{TRIANGLE}v nan 1 1\nf 1 2 4\n").into(), "NaN"),
+        ("a.obj", format!("{TRIANGLE}f 1 2 -4\n").replace('\n', "\r").into(), "line 4: a face uses vertex -4"),
+        ("a.obj", "v 0 0 0\r\n\r\nv 1 0\r\n".into(), "line 3: it has 2 of 3 numbers"),
+        ("a.stl", "solid a\nfacet\nvertex 1 2\nendsolid".into(), "line 3: 'vertex 1 2' does not hold three"),
+        ("a.ply", text_ply("propery float w\n", &CONCAVE, "", &["3 0 1 2"]).into(), "propery"),
         ("a.obj", Vec::new(), "empty"),
         ("a.obj", "version https://git-lfs.github.com/spec/v1\n".into(), "Git LFS"),
         ("a.fbx", "<!DOCTYPE html><html>".into(), "web page"),
@@ -216,7 +306,7 @@ fn bad_files_are_refused_with_their_cause() {
         ("a.ply", ply(&CONCAVE, &[]).into(), "no faces"),
         ("a.ply", ply(&CONCAVE, &[]).replace("vertex 6", "vertex 6000000000").into(), "claims 6000000000"),
         ("a.ply", ply(&CONCAVE, &["3 0 1 -1"]).into(), "face 0: it uses vertex -1"),
-        ("a.ply", ply(&["0,5 1 1"], &[]).into(), "line 10"),
+        ("a.ply", ply(&["0;5 1 1"], &[]).into(), "line 10"),
         ("a.ply", (ply(&CONCAVE, &["3 0 1 2"]) + "3 0 2 3\n").into(), "more rows"),
     ];
     for (name, content, cause) in cases {
