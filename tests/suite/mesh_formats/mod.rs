@@ -200,7 +200,7 @@ fn an_obj_keeps_its_groups_materials_textures_and_seams() {
     );
     folder.write("maps/skin 100%.png", png_of([1, 2, 3]));
     let warnings = folder.ok("convert hero.obj -o out.glb").stderr;
-    assert!(warnings.contains("1 line of curves, NURBS or unknown statements, 1 loose edge or point"), "{warnings}");
+    assert!(warnings.contains("1 loose edge or point, 1 line of curves, NURBS or unknown statements"), "{warnings}");
     let glb = folder.glb("out.glb");
     assert_eq!((glb.primitives("Head").len(), glb.primitives("Hat").len()), (2, 1));
     assert_eq!(attribute(&glb, "Head", "TEXCOORD_0"), [[0.0, 1.0], [1.0, 0.75], [0.0, 1.0], [1.0, 0.75]]);
