@@ -21,6 +21,7 @@ mod animation;
 mod checks;
 #[cfg(feature = "cli")]
 mod cli;
+mod editing;
 mod formats;
 #[cfg(test)]
 #[path = "../fixtures/generator/mod.rs"]
@@ -47,25 +48,26 @@ pub use checks::rules::{Rule, Severity};
 pub use checks::target::Target;
 #[cfg(feature = "cli")]
 pub use cli::run_command_line;
-pub use formats::gltf::storage::asset::Asset;
-pub use model::{Topology, WeightFormat};
+pub use formats::foreign::{ModelFormat, UpAxis};
+pub use formats::side_files::SideFiles;
+pub use model::{Clip, Collider, Interpolation, NodeId, Property, Spring, SpringJoint, Topology, Track, WeightFormat};
+pub use ops::arrays::{SkinArrays, SkinJoint};
+pub use ops::asset::{Asset, decompress};
 pub use ops::bind::options::{BindOptions, RigidMesh};
 pub use ops::bind::report::{JointReport, MeshReport, MeshStatus, PartReport, Report, SkeletonReport};
 pub use ops::bind::run::{bind, inspect};
 pub use ops::check::{check, joint_tree};
 pub use ops::clips::{ClipSummary, list_clips};
-pub use ops::compare::{CompareOptions, compare, compare_with};
+pub use ops::compare::{CompareOptions, compare};
 pub use ops::convert::{ConvertReport, convert};
 pub use ops::correct::options::{CorrectOptions, CorrectReport, Sculpt};
 pub use ops::correct::run::correct;
-pub use ops::decompress::decompress;
 pub use ops::edit::edit_weights;
 pub use ops::exchange::{TableFormat, export_weights, import_weights};
-pub use ops::import::{ModelFormat, UpAxis};
 pub use ops::lattice::{Lattice, add_lattice_morph};
 pub use ops::open::ReadOptions;
-pub use ops::pose::{PoseReport, pose, pose_with_report};
-pub use ops::preview::{preview, preview_model, preview_on};
+pub use ops::pose::{PoseReport, pose};
+pub use ops::preview::{preview, preview_model};
 pub use ops::retarget::map::JointMap;
 pub use ops::retarget::motion::Motion;
 pub use ops::retarget::options::RetargetOptions;
@@ -85,3 +87,4 @@ pub use skinning::edit::report::EditReport;
 pub use skinning::request::{Method, Progress, Stage};
 pub use support::error::Error;
 pub use support::setting::Setting;
+pub use support::warning::{Warning, WarningKind};

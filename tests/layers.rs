@@ -10,7 +10,7 @@ const LAYERS: [&[&str]; 10] = [
     &["support"],
     &["math"],
     &["model"],
-    &["animation"],
+    &["animation", "editing"],
     &["anatomy"],
     &["skinning"],
     &["rigging", "checks"],
@@ -130,6 +130,17 @@ fn imports_point_down_and_form_no_circle() {
     read_folder(Path::new("src"), &Vec::new(), &mut sources);
     assert!(sources.len() > 100);
     assert_eq!(violations(&sources), [""; 0]);
+}
+
+#[test]
+fn only_opening_and_saving_know_a_format() {
+    let mut sources = BTreeMap::new();
+    read_folder(Path::new("src"), &Vec::new(), &mut sources);
+    let knows_a_format =
+        |targets: &BTreeSet<Module>| targets.iter().any(|to| to.first().is_some_and(|to| to == "formats"));
+    let files = imports(&sources).into_iter().filter(|(file, targets)| file[0] == "ops" && knows_a_format(targets));
+    let files: Vec<String> = files.map(|(file, _)| file.join("::")).collect();
+    assert!((1..=5).contains(&files.len()), "{files:?}");
 }
 
 #[test]

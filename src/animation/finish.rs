@@ -75,10 +75,10 @@ impl<'a> Finish<'a> {
 
 fn morph_weights(character: &Character, wanted: &[(String, f64)]) -> Checked<Vec<(usize, usize, f64)>> {
     let (setting, mut weights) = (Setting("morphs"), Vec::new());
-    let names: Vec<&Vec<String>> = character.appearance.submeshes.iter().map(|own| &own.morph_names).collect();
-    let places = names.iter().enumerate().flat_map(|(submesh, own)| (0..own.len()).map(move |at| (submesh, at)));
+    let morphs = &character.morphs;
+    let places = morphs.iter().enumerate().flat_map(|(submesh, own)| (0..own.len()).map(move |at| (submesh, at)));
     let places: Vec<(usize, usize)> = places.collect();
-    let named = Named::new("morph target", places.iter().map(|&(submesh, at)| vec![names[submesh][at].as_str()]));
+    let named = Named::new("morph target", places.iter().map(|&(submesh, at)| vec![morphs[submesh][at].name.as_str()]));
     for (pattern, weight) in wanted {
         if !(*weight as f32).is_finite() {
             return Err(Fault::of(

@@ -84,7 +84,7 @@ mod tests {
     fn a_clip_morphs_and_then_moves_turns_and_scales_the_vertices() {
         let mut arm = samples::arm();
         let tip = (0..arm.positions().len()).find(|&vertex| arm.positions()[vertex].y > 2.19).unwrap();
-        arm.morphs[0].push(MorphTarget { weight: 0.0, offsets: vec![(VertexId::new(tip), Vec3::y() * 0.6)] });
+        arm.morphs[0].push(MorphTarget { offsets: vec![(VertexId::new(tip), Vec3::y() * 0.6)], ..Default::default() });
         let (fore, mesh) = (arm.skeleton.node(1), arm.geometry.instances[0].node);
         let half_turn_about_z = nalgebra::UnitQuaternion::from_scaled_axis(Vec3::z() * 179.999_999f64.to_radians());
         let track = |node, property, values: &[f64]| Track::linear(node, property, vec![0.0, 2.0], values.to_vec());

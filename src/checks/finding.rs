@@ -67,8 +67,8 @@ impl Finding {
     pub(crate) fn unreadable(error: &Error) -> Self {
         let finding = Self::new(Rule::Unreadable, 1, ["", ""]);
         match error {
-            Error::Invalid { place, cause, fix, origin, .. } => Self {
-                pointer: origin.pointer.clone(),
+            Error::Invalid { place, cause, fix, pointer, .. } => Self {
+                pointer: pointer.clone(),
                 message: if place.is_empty() { cause.clone() } else { format!("{place}: {cause}") },
                 fix: fix.clone(),
                 ..finding

@@ -27,9 +27,10 @@ const FLAGS: &[(&str, &str)] = &[
     ("source_meshes", "--from-mesh"),
 ];
 
-pub fn flag_of(setting: Setting) -> String {
-    match FLAGS.iter().find(|(name, _)| *name == setting.name()) {
+/// A text of the library's, with flags in place of the options that it mentions.
+pub fn in_flags(text: &str) -> String {
+    Setting::respell(text, |field| match FLAGS.iter().find(|(name, _)| *name == field) {
         Some((_, flag)) => (*flag).to_owned(),
-        None => format!("--{}", setting.name().replace('_', "-")),
-    }
+        None => format!("--{}", field.replace('_', "-")),
+    })
 }

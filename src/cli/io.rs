@@ -44,28 +44,21 @@ enum Up {
 
 #[derive(Args, Clone)]
 pub struct WriteFlags {
-    /// Store Draco, meshopt and quantized geometry plainly, as Unity and Bevy need it
+    /// Store Draco, meshopt and quantized geometry plainly, as Godot and Bevy need it
     #[arg(long, display_order = 799)]
     pub decompress: bool,
 }
 
 impl WriteFlags {
-    /// The asset as it is to be written, and a warning if an engine would miss its weights.
-    pub fn prepare(&self, asset: Asset) -> Result<(Asset, Option<String>)> {
-        let asset = if self.decompress { crate::decompress(asset)? } else { asset };
-        let warning =
-            "its weights lie outside its Draco data, where Unity's glTFast reads none; add --decompress for Unity";
-        let warning = asset.has_weights_outside_draco().then(|| warning.to_owned());
-        Ok((asset, warning))
+    /// The asset as it is to be written.
+    pub fn prepare(&self, asset: Asset) -> Result<Asset> {
+        Ok(if self.decompress { crate::decompress(asset)? } else { asset })
     }
 
-    /// Writes a model, and prints any warning.
     pub fn save(&self, asset: Asset, place: ModelPlace, guard: &Guard) -> Result<()> {
-        let (asset, warning) = self.prepare(asset)?;
+        let asset = self.prepare(asset)?;
         refuse_false_vrm(&asset, place.path)?;
-        guard.write(Some((&asset, place)), &[])?;
-        warning.iter().for_each(|warning| output::warning(place.path.display(), warning));
-        Ok(())
+        guard.write(Some((&asset, place)), &[])
     }
 }
 
@@ -82,7 +75,7 @@ impl ReadFlags {
 
     /// Tells the guard of a model's textures, which looking at the model does not read.
     pub fn note_textures(&self, path: &Path) {
-        if path.is_file() && self.read_silently(path).is_err() {
+        if path.is_file() {
             drop(self.read_with(path, without_images()));
         }
     }
@@ -97,7 +90,7 @@ impl ReadFlags {
         let is_ignored = is_placed && ModelFormat::of_path(path).is_none_or(ModelFormat::states_units);
         let ignored =
             is_ignored.then(|| "it states its own unit and axes, so --scale and --up do not apply".to_owned());
-        asset.warnings().iter().cloned().chain(ignored).collect()
+        asset.warnings().iter().map(ToString::to_string).chain(ignored).collect()
     }
 
     /// The flags that change what is read, as text.

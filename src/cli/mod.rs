@@ -78,7 +78,6 @@ enum Command {
 /// assert_eq!(autorig::run_command_line(["autorig", "check", "fixtures/gone.glb"]), 2);
 /// ```
 pub fn run_command_line(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
-    crate::Setting::spell_with(flag_names::flag_of);
     let code = match Cli::try_parse_from(arguments) {
         Ok(cli) => run(cli).unwrap_or_else(|error| {
             output::error(&Failure::of(&error));

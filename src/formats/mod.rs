@@ -3,11 +3,13 @@
 pub mod bvh;
 #[cfg(feature = "fbx")]
 pub mod fbx;
+pub mod foreign;
 pub mod gltf;
 pub mod import;
 pub mod lattice;
 pub mod obj;
 pub mod ply;
+pub mod side_files;
 pub mod signature;
 pub mod stl;
 pub mod tables;

@@ -53,3 +53,14 @@ pub fn other_than(expected: &str, bytes: &[u8]) -> Option<Fault> {
     };
     Some(Fault::new("", format!("this is {what}, not {expected}"), fix))
 }
+
+/// The fault of a side file that is only a pointer to its content.
+pub fn lfs_pointer(place: &str, bytes: &[u8]) -> Option<Fault> {
+    bytes.starts_with(b"version https://git-lfs").then(|| {
+        Fault::at(
+            place,
+            "this is a Git LFS pointer, not the file that it stands for",
+            "run `git lfs pull`; in CI, check out with LFS enabled",
+        )
+    })
+}

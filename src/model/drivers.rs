@@ -62,6 +62,17 @@ impl DrivenShape {
     }
 }
 
+/// Whether a driven shape is an artist's: such a one has a name like `forearm_sculpt1`.
+pub fn is_sculpt(name: &str) -> bool {
+    name.trim_end_matches('_').trim_end_matches(|letter: char| letter.is_ascii_digit()).ends_with("_sculpt")
+}
+
+impl PoseSpace {
+    pub fn drives_sculpts(&self) -> bool {
+        self.shapes.iter().any(|shape| is_sculpt(&shape.name))
+    }
+}
+
 /// The morph targets of a node that has a driven one.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct MorphSlots {

@@ -7,15 +7,16 @@ macro_rules! id {
     ($(#[$doc:meta])* $name:ident) => {
         $(#[$doc])*
         #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        pub struct $name(pub u32);
+        pub struct $name(pub(crate) u32);
 
         impl $name {
             /// The size limits keep every count below 2³².
             #[inline]
-            pub fn new(index: usize) -> Self {
+            pub(crate) fn new(index: usize) -> Self {
                 Self(index as u32)
             }
 
+            /// The place, from 0.
             #[inline]
             pub fn index(self) -> usize {
                 self.0 as usize
@@ -51,7 +52,7 @@ macro_rules! id {
 }
 
 id! {
-    /// A place in `Scene::nodes`.
+    /// A place among a character's nodes.
     NodeId
 }
 id! {

@@ -40,6 +40,7 @@ pub fn character(
         holds_prop: false,
         has_placeholder_bind: false,
         is_constrained: false,
+        is_spring: false,
     };
     let skeleton = Skeleton::new(joints.iter().zip(scene.ids()).map(joint).collect());
     let binds: Vec<Mat4> = skeleton.joints.iter().map(|joint| joint.bind).collect();

@@ -26,7 +26,8 @@ pub struct Node {
     pub humanoid: Option<String>,
     /// Whether a constraint turns it at run time, as it does a twist bone.
     pub is_constrained: bool,
-
+    /// Whether a spring swings it at run time, as it does hair.
+    pub is_spring: bool,
     /// For the top of a coarser level of detail: the node in whose place it is shown.
     pub stands_in_for: Option<NodeId>,
     pub has_camera_or_light: bool,
@@ -52,7 +53,7 @@ impl Node {
             skin: None,
             humanoid: None,
             is_constrained: false,
-
+            is_spring: false,
             stands_in_for: None,
             has_camera_or_light: false,
             gpu_instanced: false,

@@ -25,6 +25,8 @@ pub struct Joint {
     pub has_placeholder_bind: bool,
     /// Whether a constraint turns it at run time. Such a joint is there to deform.
     pub is_constrained: bool,
+    /// Whether a spring swings it at run time. Such a joint moves only what hangs from it.
+    pub is_spring: bool,
 }
 
 impl Joint {

@@ -21,6 +21,7 @@ impl Skeleton {
                 holds_prop: false,
                 has_placeholder_bind: false,
                 is_constrained: false,
+                is_spring: node.is_spring,
             }));
         }
         Self::new(joints)

@@ -8,12 +8,9 @@ use crate::checks::finding::Finding;
 use crate::checks::options::CheckOptions;
 use crate::checks::reference::JointTree;
 use crate::checks::rules::{Rule, Severity};
-use crate::formats::gltf::read::clips::{clip_names, read_clip};
-use crate::formats::gltf::read::geometry::read_geometry;
-use crate::formats::gltf::read::header::required_extensions;
-use crate::formats::gltf::read::morphs::morph_target_count;
-use crate::formats::gltf::storage::asset::Asset;
 use crate::model::{Clip, Instance, Layout, Rig};
+use crate::model::{WholeCharacter, gather_geometry};
+use crate::ops::asset::Asset;
 use crate::support::error::{Checked, Error, Fault};
 
 /// Runs the rules. The findings are sorted by severity, rule and place; damage is a finding too.
@@ -48,7 +45,7 @@ pub fn check_unreadable(error: &Error, options: &CheckOptions) -> Vec<Finding> {
 /// # Ok::<(), autorig::Error>(())
 /// ```
 pub fn joint_tree(asset: &Asset) -> Result<JointTree, Error> {
-    let layout = load::layout(asset).map_err(|fault| asset.error(fault))?;
+    let layout = asset.ask(load::layout)?;
     if layout.rigs.is_empty() {
         return Err(asset.error(Fault::new("", "it has no skeleton to compare with", "name a file that has one")));
     }
@@ -56,43 +53,44 @@ pub fn joint_tree(asset: &Asset) -> Result<JointTree, Error> {
 }
 
 fn run_rules(asset: &Asset, checker: &mut Checker) -> Checked<()> {
-    checker.extensions(required_extensions(asset));
-    checker.draco_weights(asset.has_weights_outside_draco());
-    let layout = load::layout(asset)?;
-    check_meshes(asset, &layout, checker)?;
+    let (character, storage) = (&asset.character, asset.storage()?);
+    checker.extensions(storage.required_extensions.iter().map(String::as_str));
+    checker.draco_weights(storage.has_weights_outside_draco);
+    let layout = load::layout(character)?;
+    check_meshes(character, &layout, checker)?;
     checker.transforms(&layout);
     checker.unskinned_nodes(&layout);
     checker.requirements(&layout);
     let plays_clips =
         checker.wants(&[Rule::ClipStretch, Rule::VolumeLoss]) && layout.instances().any(Instance::has_weights);
-    let mut clips = if plays_clips { playable_clips(asset, &layout, checker) } else { Vec::new() };
+    let mut clips = if plays_clips { playable_clips(asset, checker) } else { Vec::new() };
     for rig in &layout.rigs {
         checker.hierarchy(&layout.scene, rig);
         for (index, instances) in shown_together(rig).into_iter().enumerate() {
-            let mut character = load::character(asset, &layout, rig, instances, |_| true)?;
-            character.clips = clips;
-            checker.skinning(&character, index == 0);
-            checker.clips(&character)?;
+            let mut view = load::view(character, &layout, rig, instances, |_| true)?;
+            view.clips = clips;
+            checker.skinning(&view, index == 0);
+            checker.clips(&view)?;
             if checker.wants(&[Rule::VolumeLoss]) {
-                load::add_morphs_and_drivers(asset, &mut character)?;
-                checker.volume(&character)?;
+                load::add_morphs_and_drivers(character, &mut view)?;
+                checker.volume(&view)?;
             }
-            clips = character.clips;
+            clips = view.clips;
         }
     }
     Ok(())
 }
 
 /// Each mesh alone and once, so that levels of detail do not seem to double each other.
-fn check_meshes(asset: &Asset, layout: &Layout, checker: &mut Checker) -> Checked<()> {
+fn check_meshes(character: &WholeCharacter, layout: &Layout, checker: &mut Checker) -> Checked<()> {
     let mut instances: Vec<&Instance> = layout.instances().collect();
     instances.sort_by_key(|instance| instance.node);
     let (mut seen, mut vertices, mut triangles) = (BTreeSet::new(), 0, 0);
     for mut instance in instances.into_iter().filter(|instance| seen.insert(instance.mesh)).cloned() {
         instance.unflatten();
-        checker.morph_targets(&instance, morph_target_count(asset, instance.mesh));
+        checker.morph_targets(&instance, character.meshes[instance.mesh].morphs.len());
         // Read even when no rule wants it, because damage is a finding too.
-        let geometry = read_geometry(asset, vec![instance])?;
+        let geometry = gather_geometry(character, vec![instance])?;
         checker.topology(&geometry);
         vertices += geometry.mesh.positions.len();
         triangles += geometry.mesh.triangles.len();
@@ -102,14 +100,14 @@ fn check_meshes(asset: &Asset, layout: &Layout, checker: &mut Checker) -> Checke
 }
 
 /// A damaged clip is a warning, and stays in the list without tracks so that the others keep their numbers.
-fn playable_clips(asset: &Asset, layout: &Layout, checker: &mut Checker) -> Vec<Clip> {
-    let read = |(index, name): (usize, &String)| {
-        read_clip(asset, &layout.scene, index, name).unwrap_or_else(|fault| {
+fn playable_clips(asset: &Asset, checker: &mut Checker) -> Vec<Clip> {
+    let read = |place: usize| {
+        asset.character.clip(place).unwrap_or_else(|fault| {
             checker.report(Finding::unreadable(&asset.error(fault)).rated(Severity::Warning));
             Clip::default()
         })
     };
-    clip_names(asset).iter().enumerate().map(read).collect()
+    (0..asset.character.animations.len()).map(read).collect()
 }
 
 /// The rig's meshes, less its props, by scene.

@@ -2,11 +2,9 @@
 
 use serde::Serialize;
 
-use crate::formats::gltf::read::clips::{clip_names, read_clip};
-use crate::formats::gltf::read::scene::read_scene;
-use crate::formats::gltf::storage::asset::Asset;
-use crate::model::{Clip, Scene};
-use crate::support::error::{Checked, Error};
+use crate::model::Clip;
+use crate::ops::asset::Asset;
+use crate::support::error::Error;
 
 /// One animation.
 #[derive(Debug, Clone, Serialize)]
@@ -30,11 +28,7 @@ pub struct ClipSummary {
 /// # Ok::<(), autorig::Error>(())
 /// ```
 pub fn list_clips(asset: &Asset) -> Result<Vec<ClipSummary>, Error> {
-    let clips = read_scene(asset).and_then(|scene| read_clips(asset, &scene)).map_err(|fault| asset.error(fault))?;
+    let clips = asset.clips()?;
     let summary = |clip: Clip| ClipSummary { seconds: clip.duration(), tracks: clip.tracks.len(), name: clip.name };
     Ok(clips.into_iter().map(summary).collect())
-}
-
-pub fn read_clips(asset: &Asset, scene: &Scene) -> Checked<Vec<Clip>> {
-    clip_names(asset).iter().enumerate().map(|(index, name)| read_clip(asset, scene, index, name)).collect()
 }

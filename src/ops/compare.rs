@@ -1,27 +1,13 @@
 //! Compares the skinnings of two files.
 
-use super::clips::read_clips;
 use super::load;
 use crate::checks::compare::{Comparison, compare_characters};
-use crate::formats::gltf::storage::asset::Asset;
-use crate::model::Character;
+use crate::model::{Character, WholeCharacter};
+use crate::ops::asset::Asset;
 use crate::support::error::{Checked, Error, Fault};
 use crate::support::setting::Setting;
 
-/// Compares the weights of two files with the same mesh, matching joints by name and vertices by
-/// position. Both are posed with the skeleton of `a`.
-///
-/// ```
-/// let asset = autorig::Asset::open("fixtures/mannequin.glb", &Default::default())?;
-/// let (skinned, _) = autorig::bind(asset, &Default::default())?;
-/// assert_eq!(autorig::compare(&skinned, &skinned)?.mean_posed_distance, 0.0);
-/// # Ok::<(), autorig::Error>(())
-/// ```
-pub fn compare(a: &Asset, b: &Asset) -> Result<Comparison, Error> {
-    compare_with(a, b, &CompareOptions::default())
-}
-
-/// Options for [`compare_with`].
+/// Options for [`compare`].
 #[derive(Debug, Clone, Default)]
 #[non_exhaustive]
 pub struct CompareOptions {
@@ -29,27 +15,28 @@ pub struct CompareOptions {
     pub clips: bool,
 }
 
-/// As [`compare`], with options.
+/// Compares the weights of two files with the same mesh, matching joints by name and vertices by
+/// position. Both are posed with the skeleton of `a`.
 ///
 /// ```
 /// let asset = autorig::Asset::open("fixtures/mannequin.glb", &Default::default())?;
 /// let (skinned, _) = autorig::bind(asset, &Default::default())?;
-/// assert_eq!(autorig::compare_with(&skinned, &skinned, &Default::default())?.max_region_distance, 0.0);
+/// assert_eq!(autorig::compare(&skinned, &skinned, &Default::default())?.max_region_distance, 0.0);
 /// # Ok::<(), autorig::Error>(())
 /// ```
-pub fn compare_with(a: &Asset, b: &Asset, options: &CompareOptions) -> Result<Comparison, Error> {
-    let first = read_reference(a, options).map_err(|fault| a.error(fault))?;
-    load::skinned(b).and_then(|second| compare_characters(&first, &second, a.name())).map_err(|fault| b.error(fault))
+pub fn compare(a: &Asset, b: &Asset, options: &CompareOptions) -> Result<Comparison, Error> {
+    let first = a.ask(|character| read_reference(character, options))?;
+    b.ask(|character| compare_characters(&first, &load::skinned(character)?, a.name()))
 }
 
-fn read_reference(asset: &Asset, options: &CompareOptions) -> Checked<Character> {
-    let mut character = load::skinned(asset)?;
+fn read_reference(character: &WholeCharacter, options: &CompareOptions) -> Checked<Character> {
+    let mut view = load::skinned(character)?;
     if options.clips {
-        character.clips = read_clips(asset, &character.scene)?;
-        if character.clips.iter().all(|clip| clip.tracks.is_empty()) {
+        view.clips = character.clips()?;
+        if view.clips.iter().all(|clip| clip.tracks.is_empty()) {
             let fix = format!("leave {} out, to compare in test poses", Setting("clips"));
             return Err(Fault::new("", "it has no animation to compare in", fix));
         }
     }
-    Ok(character)
+    Ok(view)
 }

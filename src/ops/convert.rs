@@ -3,11 +3,10 @@
 use serde::Serialize;
 
 use super::load;
-use crate::formats::gltf::read::clips::clip_names;
-use crate::formats::gltf::read::geometry::read_geometry;
-use crate::formats::gltf::read::morphs::morph_target_count;
-use crate::formats::gltf::storage::asset::Asset;
+use crate::model::gather_geometry;
+use crate::ops::asset::Asset;
 use crate::support::error::{Checked, Error};
+use crate::support::warning::Warning;
 
 /// What [`convert`] found.
 #[derive(Debug, Clone, Serialize)]
@@ -26,7 +25,7 @@ pub struct ConvertReport {
     /// The names of the animations.
     pub clips: Vec<String>,
     /// What did not carry over.
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
 }
 
 /// Checks that an asset's meshes and skeletons can be read, and reports what carried over into it and what did not.
@@ -45,15 +44,16 @@ pub fn convert(asset: Asset) -> Result<(Asset, ConvertReport), Error> {
 }
 
 fn describe(asset: &Asset) -> Checked<ConvertReport> {
-    let layout = load::layout(asset)?.unflattened();
-    let geometry = read_geometry(asset, layout.instances().cloned().collect())?;
+    let character = &asset.character;
+    let layout = load::layout(character)?.unflattened();
+    let geometry = gather_geometry(character, layout.instances().cloned().collect())?;
     Ok(ConvertReport {
         meshes: geometry.instances.len(),
         vertices: geometry.mesh.positions.len(),
         triangles: geometry.mesh.triangles.len(),
-        morph_targets: layout.instances().map(|instance| morph_target_count(asset, instance.mesh)).sum(),
+        morph_targets: layout.instances().map(|instance| character.meshes[instance.mesh].morphs.len()).sum(),
         joints: layout.rigs.iter().map(|rig| rig.skeleton.len()).sum(),
-        clips: clip_names(asset),
+        clips: character.clip_names(),
         warnings: asset.losses(),
     })
 }

@@ -1,23 +1,20 @@
 //! Repeatable corrections to existing weights.
 
-use super::load;
-use crate::formats::gltf::storage::asset::Asset;
-use crate::formats::gltf::write::weights::{SkinUpdate, write_skins};
-use crate::model::{Instance, Layout, no_weights};
-use crate::skinning::edit::editor::{Editor, Fresh};
-
+use super::asset::Asset;
 use super::listing::Listing;
+use super::load;
+use super::open::read_weight_tables;
 use super::transfer::weights_from;
-use crate::formats::gltf::read::materials::read_material_uses;
-use crate::model::{Character, normalize};
+use crate::editing::weights::{SkinUpdate, set_weights};
+use crate::model::{Character, Instance, Layout, WholeCharacter, gather_material_uses, no_weights, normalize};
 use crate::skinning::edit::apply::edit_all;
+use crate::skinning::edit::editor::{Editor, Fresh};
 use crate::skinning::edit::import::Listed;
-use crate::skinning::edit::options::Edit;
-use crate::skinning::edit::options::{EditSource, Operation, Selection};
+use crate::skinning::edit::options::{Edit, EditSource, Operation, Selection};
 use crate::skinning::edit::report::EditReport;
-use crate::support::error::Fault;
-use crate::support::error::{Checked, Error};
+use crate::support::error::{Checked, Error, Fault};
 use crate::support::setting::Setting;
+use crate::support::warning::Warning;
 
 /// Applies an edit. Weights that it does not touch keep their exact values, and meshes keep their format.
 ///
@@ -30,31 +27,32 @@ use crate::support::setting::Setting;
 /// assert!(report.changed > 0);
 /// # Ok::<(), autorig::Error>(())
 /// ```
-pub fn edit_weights(mut asset: Asset, edit: &Edit) -> Result<(Asset, EditReport), Error> {
-    let report = apply_edit(&mut asset, edit, None).map_err(|fault| asset.error(fault))?;
-    Ok((asset, report))
+pub fn edit_weights(asset: Asset, edit: &Edit) -> Result<(Asset, EditReport), Error> {
+    asset.change(|character| apply_edit(character, edit, None))
 }
 
-pub fn apply_edit(asset: &mut Asset, edit: &Edit, fresh: Option<&Fresh>) -> Checked<EditReport> {
-    let layout = load::layout(asset)?;
+pub fn apply_edit(character: &mut WholeCharacter, edit: &Edit, fresh: Option<&Fresh>) -> Checked<EditReport> {
+    let layout = load::layout(character)?;
     let listing = match &edit.operation {
-        Operation::Import(table) => {
-            Some(Listing::read(&table.bytes, &layout).map_err(|fault| fault.lying_in(&table.name))?)
-        }
+        Operation::Import(table) => Some(
+            read_weight_tables(&table.bytes)
+                .and_then(|tables| Listing::new(tables, &layout))
+                .map_err(|fault| fault.lying_in(&table.name))?,
+        ),
         _ => None,
     };
     // A table may give a mesh its first weights.
     let wanted = |instance: &Instance| {
         instance.has_weights() || listing.as_ref().is_some_and(|listing| listing.nodes.contains(&instance.node))
     };
-    let mut editors = open_editors(asset, &layout, wanted, &edit.selection, &edit.locks)?;
+    let mut editors = open_editors(character, &layout, wanted, &edit.selection, &edit.locks)?;
     if editors.is_empty() {
         return Err(no_weights());
     }
     let mut warnings = Vec::new();
     let brought = |editor: &Editor| match (&edit.operation, &listing) {
         (Operation::Import(table), Some(listing)) => {
-            listing.rows_for(asset, &editor.character, &mut warnings).map_err(|fault| fault.lying_in(&table.name))
+            listing.rows_for(character, &editor.character, &mut warnings).map_err(|fault| fault.lying_in(&table.name))
         }
         (Operation::Transfer(source, meshes), _) => {
             transferred(source, meshes, &editor.character, &mut warnings).map_err(|fault| fault.lying_in(&source.name))
@@ -65,7 +63,7 @@ pub fn apply_edit(asset: &mut Asset, edit: &Edit, fresh: Option<&Fresh>) -> Chec
     let mut report = edit_all(&mut editors, edit, &listed, fresh)?;
     report.warnings.extend(warnings);
     editors.iter().try_for_each(refuse_half_weighted)?;
-    write_edits(asset, &layout, &editors)?;
+    set_edited_weights(character, &layout, &editors)?;
     Ok(report)
 }
 
@@ -73,10 +71,10 @@ fn transferred(
     source: &EditSource,
     meshes: &[String],
     target: &Character,
-    warnings: &mut Vec<String>,
+    warnings: &mut Vec<Warning>,
 ) -> Checked<Listed> {
-    let source = Asset::parse(&source.name, source.bytes.to_vec().into(), None, true)?;
-    let weights = weights_from(&source, meshes, target, warnings)?;
+    let source = Asset::read_donor(&source.name, source.bytes.to_vec().into())?;
+    let weights = weights_from(&source.character, meshes, target, warnings)?;
     let row = |vertex: usize| {
         let mut row = weights.row(vertex).to_vec();
         normalize(&mut row, 1.0);
@@ -99,7 +97,7 @@ fn refuse_half_weighted(editor: &Editor) -> Checked<()> {
 
 /// One for each rig that has a mesh which is `wanted`.
 pub fn open_editors(
-    asset: &Asset,
+    character: &WholeCharacter,
     layout: &Layout,
     wanted: impl Fn(&Instance) -> bool,
     selection: &Selection,
@@ -110,9 +108,9 @@ pub fn open_editors(
     for (index, (rig, locked)) in layout.rigs.iter().zip(locked).enumerate() {
         let instances: Vec<Instance> = rig.instances.iter().filter(|instance| wanted(instance)).cloned().collect();
         if !instances.is_empty() {
-            let mut editor = Editor::new(index, load::character(asset, layout, rig, instances, |_| true)?, locked);
+            let mut editor = Editor::new(index, load::view(character, layout, rig, instances, |_| true)?, locked);
             if !selection.materials.is_empty() {
-                editor.materials = read_material_uses(asset, &editor.character.geometry)?;
+                editor.materials = gather_material_uses(character, &editor.character.geometry)?;
             }
             editors.push(editor);
         }
@@ -120,13 +118,13 @@ pub fn open_editors(
     Ok(editors)
 }
 
-/// Writes the meshes that have changed, each in the format that it had.
-pub fn write_edits(asset: &mut Asset, layout: &Layout, editors: &[Editor]) -> Checked<()> {
+/// Each mesh keeps its format.
+fn set_edited_weights(character: &mut WholeCharacter, layout: &Layout, editors: &[Editor]) -> Checked<()> {
     let updates = editors.iter().map(|editor| SkinUpdate {
         rig: &layout.rigs[editor.rig],
         geometry: &editor.character.geometry,
         weights: &editor.character.weights,
         submeshes: (0..editor.changed.len()).filter(|&submesh| editor.changed[submesh]).collect(),
     });
-    write_skins(asset, layout, &updates.collect::<Vec<_>>(), None)
+    set_weights(character, layout, &updates.collect::<Vec<_>>(), None)
 }

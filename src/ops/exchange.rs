@@ -4,13 +4,12 @@ use super::edit::edit_weights;
 use super::edit::open_editors;
 use super::listing::mesh_names;
 use super::load;
-use crate::formats::gltf::read::geometry::fingerprint;
-use crate::formats::gltf::storage::asset::Asset;
 use crate::formats::tables::csv::to_csv;
 use crate::formats::tables::json::to_json;
-use crate::formats::tables::table::MeshTable;
 use crate::math::to_f32;
-use crate::model::{Instance, no_weights};
+use crate::model::MeshTable;
+use crate::model::{Instance, WholeCharacter, no_weights};
+use crate::ops::asset::Asset;
 use crate::skinning::edit::options::Selection;
 use crate::skinning::edit::options::{Edit, EditSource, Operation};
 use crate::skinning::edit::report::EditReport;
@@ -42,9 +41,9 @@ pub enum TableFormat {
 /// # Ok::<(), autorig::Error>(())
 /// ```
 pub fn export_weights(asset: &Asset, selection: &Selection, format: TableFormat) -> Result<String, Error> {
-    let export = || {
-        let layout = load::layout(asset)?;
-        let editors = open_editors(asset, &layout, Instance::has_weights, selection, &[])?;
+    let export = |character: &WholeCharacter| {
+        let layout = load::layout(character)?;
+        let editors = open_editors(character, &layout, Instance::has_weights, selection, &[])?;
         if editors.is_empty() {
             return Err(no_weights());
         }
@@ -68,7 +67,7 @@ pub fn export_weights(asset: &Asset, selection: &Selection, format: TableFormat)
                 let placed = selected().filter(|_| format == TableFormat::CsvWithPositions);
                 tables.push(MeshTable {
                     name: names[&instance.node].clone(),
-                    fingerprint: fingerprint(asset, instance.mesh)?,
+                    fingerprint: character.fingerprint(instance.mesh)?,
                     rows: selected().map(|(number, vertex)| (number, row(vertex))).collect(),
                     positions: placed
                         .map(|(number, vertex)| (number, to_f32(&editor.character.positions()[vertex])))
@@ -82,7 +81,7 @@ pub fn export_weights(asset: &Asset, selection: &Selection, format: TableFormat)
         }
         Ok(if format == TableFormat::Json { to_json(&tables) } else { to_csv(&tables) })
     };
-    export().map_err(|fault| asset.error(fault))
+    asset.ask(export)
 }
 
 /// Applies the weights in `table`, which is JSON or CSV and is called `table_name` in messages. Only

@@ -2,17 +2,17 @@
 
 use std::collections::HashSet;
 
+use super::asset::Asset;
 use super::load;
-use crate::formats::gltf::storage::asset::Asset;
 
 pub fn is_vrm(asset: &Asset) -> bool {
-    load::layout(asset).is_ok_and(|layout| layout.scene.nodes.iter().any(|node| node.humanoid.is_some()))
+    asset.character.nodes.iter().any(|node| node.humanoid.is_some())
 }
 
 /// Whether two files can be versions of one model: they have a mesh of the same name, or neither has any mesh.
 pub fn are_versions(one: &Asset, other: &Asset) -> bool {
     let names = |asset: &Asset| -> Option<HashSet<String>> {
-        let layout = load::layout(asset).ok()?;
+        let layout = load::layout(&asset.character).ok()?;
         Some(layout.instances().flat_map(|instance| instance.names()).map(str::to_owned).collect())
     };
     names(one).zip(names(other)).is_some_and(|(one, other)| one == other || !one.is_disjoint(&other))

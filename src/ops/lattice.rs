@@ -8,12 +8,12 @@ use rayon::prelude::*;
 
 use super::load;
 use crate::animation::lattice::lattice_offset;
-use crate::formats::gltf::read::geometry::read_geometry;
-use crate::formats::gltf::storage::asset::Asset;
-use crate::formats::gltf::write::morphs::add_morphs;
+use crate::editing::morphs::add_morphs;
 use crate::formats::lattice::{MOST_BYTES, read_lattice};
 use crate::math::{Aabb, Vec3};
 use crate::model::{Instance, LatticeGrid, MorphMaker};
+use crate::model::{WholeCharacter, gather_geometry};
+use crate::ops::asset::Asset;
 use crate::support::error::{Checked, Error, Fault};
 use crate::support::patterns::Named;
 use crate::support::setting::Setting;
@@ -42,7 +42,7 @@ impl Lattice {
     }
 }
 
-/// Adds what a lattice does to the bind pose as a morph target with a weight of zero, in place of any of that name.
+/// Adds what a lattice does to the bind pose as a morph target with a weight of zero. A name that is taken is refused.
 ///
 /// ```
 /// let asset = autorig::Asset::open("fixtures/mannequin.glb", &Default::default())?;
@@ -52,13 +52,12 @@ impl Lattice {
 /// autorig::pose(autorig::add_lattice_morph(asset, &lattice, "stout")?, &options)?.write_glb(std::io::sink())?;
 /// # Ok::<(), autorig::Error>(())
 /// ```
-pub fn add_lattice_morph(mut asset: Asset, lattice: &Lattice, name: &str) -> Result<Asset, Error> {
-    add_morph(&mut asset, lattice, name).map_err(|fault| asset.error(fault))?;
-    Ok(asset)
+pub fn add_lattice_morph(asset: Asset, lattice: &Lattice, name: &str) -> Result<Asset, Error> {
+    Ok(asset.change(|character| add_morph(character, lattice, name))?.0)
 }
 
-fn add_morph(asset: &mut Asset, Lattice { name: file, grid }: &Lattice, name: &str) -> Checked<()> {
-    let layout = load::layout(asset)?;
+fn add_morph(character: &mut WholeCharacter, Lattice { name: file, grid }: &Lattice, name: &str) -> Checked<()> {
+    let layout = load::layout(character)?;
     let shown: Vec<&Instance> = layout.instances().filter(|instance| !instance.is_flattened()).collect();
     let named = Named::new("mesh", shown.iter().map(|instance| instance.names()));
     let mut chosen = vec![grid.meshes.is_empty(); shown.len()];
@@ -68,14 +67,20 @@ fn add_morph(asset: &mut Asset, Lattice { name: file, grid }: &Lattice, name: &s
         matches.into_iter().for_each(|instance| chosen[instance] = true);
     }
     let instances = shown.iter().zip(chosen).filter(|entry| entry.1).map(|entry| (*entry.0).clone());
-    let geometry = read_geometry(asset, instances.collect())?;
+    let geometry = gather_geometry(character, instances.collect())?;
     let positions = &geometry.mesh.positions;
     let bounds = grid.bounds.unwrap_or_else(|| Aabb::around(positions));
     let offsets: Vec<Vec3> = positions.par_iter().map(|position| lattice_offset(grid, &bounds, position)).collect();
     if positions.is_empty() {
         return Err(Fault::new("", "it has no mesh to deform", "give a file with a mesh"));
     }
+    let has_namesake =
+        |instance: &&Instance| character.meshes[instance.mesh].morph_names().iter().any(|own| own == name);
+    if let Some(instance) = geometry.instances.iter().find(has_namesake) {
+        let cause = format!("'{}' has a morph target '{name}' already", instance.name);
+        return Err(Fault::new("", cause, "choose another name, or start from the file without it"));
+    }
     let mut morph = MorphMaker::new(&geometry.mesh).morph(name.to_owned(), &offsets);
     geometry.mesh.submeshes.iter().for_each(|submesh| morph.extend_to(&submesh.vertices));
-    add_morphs(asset, &geometry, &[morph])
+    add_morphs(character, &geometry, &[morph])
 }

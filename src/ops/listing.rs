@@ -2,15 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use crate::formats::gltf::read::geometry::fingerprint;
-use crate::formats::gltf::storage::asset::Asset;
-use crate::formats::tables::read::parse_table;
-use crate::formats::tables::table::MeshTable;
 use crate::math::{BoxTree, Vec3, to_f64};
-use crate::model::{Character, Influence, JointId, Layout, NodeId, add_scaled, distance};
+use crate::model::MeshTable;
+use crate::model::{Character, Influence, JointId, Layout, NodeId, WholeCharacter, add_scaled, distance};
 use crate::skinning::edit::import::Listed;
 use crate::support::error::{Checked, Fault};
 use crate::support::patterns::{Named, unique_names};
+use crate::support::text;
+use crate::support::warning::{Warning, WarningKind};
 
 /// A vertex this near to a listed position, in diagonals, is that one after another export.
 const SAME_PLACE: f64 = 2e-4;
@@ -19,39 +18,35 @@ pub struct Listing {
     tables: Vec<MeshTable>,
     /// The node of each table's mesh.
     pub nodes: Vec<NodeId>,
-    /// The older encodings have no mark, and a name that was saved in one may have lost its letters.
-    is_unicode: bool,
 }
 
 impl Listing {
-    pub fn read(bytes: &[u8], layout: &Layout) -> Checked<Self> {
-        let tables = parse_table(bytes)?;
+    pub fn new(tables: Vec<MeshTable>, layout: &Layout) -> Checked<Self> {
         if tables.iter().all(|table| table.rows.is_empty()) {
             return Err(Fault::new("", "it lists no weights", "export the weights again"));
         }
-        let is_unicode = std::str::from_utf8(bytes).is_ok() || encoding_rs::Encoding::for_bom(bytes).is_some();
-        let listing = Self { tables, nodes: Vec::new(), is_unicode };
         let (nodes, names): (Vec<NodeId>, Vec<String>) = mesh_names(layout).into_iter().unzip();
         let named = Named::new("mesh", names.iter().map(|name| vec![name.as_str()]));
         let find = named.lookup();
-        let node_of = |table: &MeshTable| Ok(nodes[find(&table.name).map_err(|fault| listing.misnamed(fault))?]);
-        Ok(Self { nodes: listing.tables.iter().map(node_of).collect::<Checked<_>>()?, ..listing })
-    }
-
-    fn misnamed(&self, fault: Fault) -> Fault {
-        if self.is_unicode { fault } else { fault.with_fix("the file is not UTF-8; save it as \"CSV UTF-8\"") }
+        let node_of = |table: &MeshTable| Ok(nodes[find(&table.name).map_err(|fault| misnamed(&table.name, fault))?]);
+        Ok(Self { nodes: tables.iter().map(node_of).collect::<Checked<_>>()?, tables })
     }
 
     /// The rows for the character's vertices.
-    pub fn rows_for(&self, asset: &Asset, character: &Character, warnings: &mut Vec<String>) -> Checked<Listed> {
-        let names = character.skeleton.unique_names();
+    pub fn rows_for(
+        &self,
+        character: &WholeCharacter,
+        view: &Character,
+        warnings: &mut Vec<Warning>,
+    ) -> Checked<Listed> {
+        let names = view.skeleton.unique_names();
         let named = Named::new("joint", names.iter().map(|name| vec![name.as_str()]));
         let (joint_of, mut listed) = (named.lookup(), Listed::new());
         for (table, node) in self.tables.iter().zip(&self.nodes) {
-            let Some(submesh) = character.geometry.instances.iter().position(|instance| instance.node == *node) else {
+            let Some(submesh) = view.geometry.instances.iter().position(|instance| instance.node == *node) else {
                 continue;
             };
-            for (number, vertex) in find_vertices(asset, character, submesh, table, warnings)? {
+            for (number, vertex) in find_vertices(character, view, submesh, table, warnings)? {
                 let mut row = Vec::new();
                 for (name, weight) in &table.rows[&number] {
                     match joint_of(name) {
@@ -59,11 +54,11 @@ impl Listing {
                             add_scaled(&mut row, &[Influence { joint: JointId::new(joint), weight: *weight }], 1.0)
                         }
                         Err(_) if *weight == 0.0 => {}
-                        Err(fault) => return Err(self.misnamed(fault).with_place(place(table, number))),
+                        Err(fault) => return Err(misnamed(name, fault).with_place(place(table, number))),
                     }
                 }
                 // Primitives that share vertices list them twice, and the edited line counts.
-                if !listed.contains_key(&vertex) || distance(&row, character.weights.row(vertex)) > 0.0 {
+                if !listed.contains_key(&vertex) || distance(&row, view.weights.row(vertex)) > 0.0 {
                     listed.insert(vertex, row);
                 }
             }
@@ -72,20 +67,24 @@ impl Listing {
     }
 }
 
+fn misnamed(name: &str, fault: Fault) -> Fault {
+    if text::is_garbled(name) { fault.with_fix("the file is not UTF-8; save it as \"CSV UTF-8\"") } else { fault }
+}
+
 fn place(table: &MeshTable, number: usize) -> String {
     format!("mesh '{}', vertex {number}", table.name)
 }
 
 /// Pairs the table's vertex numbers with the character's vertices.
 fn find_vertices(
-    asset: &Asset,
-    character: &Character,
+    character: &WholeCharacter,
+    view: &Character,
     submesh: usize,
     table: &MeshTable,
-    warnings: &mut Vec<String>,
+    warnings: &mut Vec<Warning>,
 ) -> Checked<Vec<(usize, usize)>> {
-    let vertices: Vec<usize> = character.geometry.numbered_vertices(submesh).collect();
-    if fingerprint(asset, character.geometry.instances[submesh].mesh)?.eq_ignore_ascii_case(&table.fingerprint) {
+    let vertices: Vec<usize> = view.geometry.numbered_vertices(submesh).collect();
+    if character.fingerprint(view.geometry.instances[submesh].mesh)?.eq_ignore_ascii_case(&table.fingerprint) {
         let too_high = |number| {
             Fault::new(place(table, number), format!("the mesh has {} vertices", vertices.len()), "count from 0")
         };
@@ -97,13 +96,13 @@ fn find_vertices(
     }
     let (numbers, places): (Vec<usize>, Vec<Vec3>) =
         table.positions.iter().map(|(number, &at)| (number, to_f64(at))).unzip();
-    let reach = SAME_PLACE * character.diagonal();
+    let reach = SAME_PLACE * view.diagonal();
     let nearest = |tree: &BoxTree, among: &[Vec3], to: &Vec3| {
         // An exact match ends the search, however many share the place.
         let apart = |item: usize| Some((among[item] - to).norm()).filter(|&apart| apart > 1e-3 * reach).unwrap_or(-1.0);
         tree.nearest(to, reach, apart).map(|found| found.0)
     };
-    let own: Vec<Vec3> = vertices.iter().map(|&vertex| character.positions()[vertex]).collect();
+    let own: Vec<Vec3> = vertices.iter().map(|&vertex| view.positions()[vertex]).collect();
     let (listed_tree, own_tree) = (BoxTree::of_points(&places), BoxTree::of_points(&own));
     let pair = |(at, &vertex): (&Vec3, &usize)| Some((numbers[nearest(&listed_tree, &places, at)?], vertex));
     let pairs: Vec<(usize, usize)> = own.iter().zip(&vertices).filter_map(pair).collect();
@@ -112,15 +111,17 @@ fn find_vertices(
             "",
             format!(
                 "the vertices of '{}' in {} have changed since these weights were exported",
-                table.name,
-                asset.name()
+                table.name, character.name
             ),
             "import into the file that they came from, and carry them over with `autorig transfer`; a CSV export with positions survives a renumbering",
         ));
     }
     let lost = table.rows.len() - places.iter().filter(|at| nearest(&own_tree, &own, at).is_some()).count();
     warnings.extend((lost > 0).then(|| {
-        format!("'{}' has changed, and {lost} of the listed vertices are no longer where they were", table.name)
+        WarningKind::IncompleteInput.saying(format!(
+            "'{}' has changed, and {lost} of the listed vertices are no longer where they were",
+            table.name
+        ))
     }));
     Ok(pairs)
 }

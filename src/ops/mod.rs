@@ -1,18 +1,19 @@
 //! One verb a file or folder: options in, a result and a report out. Only this layer joins formats to algorithms.
 
 pub mod adopt;
+pub mod arrays;
+pub mod asset;
 pub mod bind;
 pub mod check;
 pub mod clips;
 pub mod compare;
 pub mod convert;
 pub mod correct;
-pub mod decompress;
+
 pub mod edit;
 pub mod exchange;
 #[cfg(feature = "cli")]
 pub mod identity;
-pub mod import;
 pub mod lattice;
 pub mod listing;
 pub mod load;

@@ -8,12 +8,12 @@ use super::load;
 use super::pose::pose;
 use crate::animation::poser::PoseOptions;
 use crate::animation::range_of_motion::range_of_motion;
-use crate::formats::gltf::read::drivers::has_drivers;
-use crate::formats::gltf::storage::asset::Asset;
-use crate::formats::gltf::write::clips::insert_clip;
-use crate::formats::gltf::write::paint::paint;
+use crate::editing::paint::paint;
+use crate::editing::tracks::insert_clip;
+use crate::model::WholeCharacter;
 use crate::model::no_weights;
 use crate::model::{Character, Instance, NodeId};
+use crate::ops::asset::Asset;
 use crate::render::backdrop::add_backdrop;
 use crate::render::colours;
 use crate::render::options::PreviewOptions;
@@ -30,44 +30,35 @@ const MADE_OF_PROPS: usize = 8;
 
 /// Draws the asset as a PNG, which is animated for an animation without a time.
 ///
-/// ```
-/// let asset = autorig::Asset::open("fixtures/mannequin.glb", &Default::default())?;
-/// assert!(autorig::preview(&asset, &Default::default())?.starts_with(b"\x89PNG"));
-/// # Ok::<(), autorig::Error>(())
-/// ```
-pub fn preview(asset: &Asset, options: &PreviewOptions) -> Result<Vec<u8>, Error> {
-    draw(asset, None, options).map_err(|fault| asset.error(fault))
-}
-
-/// As [`preview`], for a garment that has a file of its own: the `body` is drawn under it in grey, and follows the
-/// garment's joints by name.
+/// If the asset is a garment with a file of its own, its `body` is drawn under it in grey, and follows the garment's
+/// joints by name.
 ///
 /// ```
-/// let open = || autorig::Asset::open("fixtures/mannequin.glb", &Default::default());
-/// assert!(autorig::preview_on(&open()?, &open()?, &Default::default())?.starts_with(b"\x89PNG"));
+/// let asset = autorig::Asset::open("fixtures/mannequin.glb", &Default::default())?;
+/// assert!(autorig::preview(&asset, None, &Default::default())?.starts_with(b"\x89PNG"));
 /// # Ok::<(), autorig::Error>(())
 /// ```
-pub fn preview_on(garment: &Asset, body: &Asset, options: &PreviewOptions) -> Result<Vec<u8>, Error> {
-    let body = read_shown(body, &PreviewOptions::default()).map_err(|fault| body.error(fault))?;
-    draw(garment, Some(&body), options).map_err(|fault| garment.error(fault))
+pub fn preview(asset: &Asset, body: Option<&Asset>, options: &PreviewOptions) -> Result<Vec<u8>, Error> {
+    let body = body.map(|body| body.ask(|character| read_shown(character, &PreviewOptions::default()))).transpose()?;
+    asset.ask(|character| draw(character, body.as_ref(), options))
 }
 
-fn draw(asset: &Asset, body: Option<&Character>, options: &PreviewOptions) -> Checked<Vec<u8>> {
-    let mut character = read_shown(asset, options)?;
-    if options.pose.is_given() || has_drivers(asset) {
-        load::prepare_to_pose(asset, &mut character, &options.pose)?;
+fn draw(character: &WholeCharacter, body: Option<&Character>, options: &PreviewOptions) -> Checked<Vec<u8>> {
+    let mut view = read_shown(character, options)?;
+    if options.pose.is_given() || character.has_drivers() {
+        load::prepare_to_pose(character, &mut view, &options.pose)?;
     }
-    let own_meshes = character.geometry.instances.len();
-    body.into_iter().for_each(|body| add_backdrop(&mut character, body));
-    let mut subject = Subject::before_backdrop(&character, options, own_meshes)?;
-    subject.selected = selected(asset, &subject, options)?;
+    let own_meshes = view.geometry.instances.len();
+    body.into_iter().for_each(|body| add_backdrop(&mut view, body));
+    let mut subject = Subject::before_backdrop(&view, options, own_meshes)?;
+    subject.selected = selected(character, &subject, options)?;
     Studio { subject: &subject, options }.png()
 }
 
 /// How strongly an edit would apply to each of the subject's vertices, if the options have a selection.
-fn selected(asset: &Asset, subject: &Subject, options: &PreviewOptions) -> Checked<Option<Vec<f32>>> {
+fn selected(character: &WholeCharacter, subject: &Subject, options: &PreviewOptions) -> Checked<Option<Vec<f32>>> {
     let Some(wanted) = &options.selection else { return Ok(None) };
-    let editors = open_editors(asset, &load::layout(asset)?, Instance::has_weights, wanted, &[])?;
+    let editors = open_editors(character, &load::layout(character)?, Instance::has_weights, wanted, &[])?;
     if editors.is_empty() {
         return Err(no_weights());
     }
@@ -100,29 +91,28 @@ fn selected(asset: &Asset, subject: &Subject, options: &PreviewOptions) -> Check
 pub fn preview_model(asset: &Asset, options: &PreviewOptions) -> Result<Asset, Error> {
     let is_posed = PoseOptions { animation: None, ..options.pose.clone() }.is_given()
         || (options.pose.animation.is_some() && options.pose.time.is_some());
-    let colour = || -> Checked<Asset> {
-        let character = read_shown(asset, options)?;
-        let mut subject = Subject::new(&character, options)?;
-        subject.selected = selected(asset, &subject, options)?;
-        let mut painted = asset.clone();
+    let colour = |character: &mut WholeCharacter| {
+        let view = read_shown(character, options)?;
+        let mut subject = Subject::new(&view, options)?;
+        subject.selected = selected(character, &subject, options)?;
         let linear: Vec<_> = subject.colours(options).0.into_iter().map(colours::to_linear).collect();
-        paint(&mut painted, &character.geometry, &linear);
+        paint(character, &view.geometry, &linear)?;
         if let Some(name) = &options.pose.animation {
-            load::clip(asset, &character.scene, name)?;
+            load::clip(character, name)?;
         } else if subject.is_skinned && !is_posed {
-            insert_clip(&mut painted, &character.scene, &range_of_motion(&character, &subject.shown_joints()), 0);
-            bake_drivers(&mut painted, ..1)?;
+            insert_clip(character, range_of_motion(&view, &subject.shown_joints()), 0);
+            bake_drivers(character, ..1)?;
         }
-        Ok(painted)
+        Ok(())
     };
-    let painted = colour().map_err(|fault| asset.error(fault))?;
-    if is_posed { pose(painted, &options.pose) } else { Ok(painted) }
+    let (painted, ()) = asset.clone().change(colour)?;
+    Ok(if is_posed { pose(painted, &options.pose)?.0 } else { painted })
 }
 
 /// The meshes of the scene that a viewer opens.
-fn read_shown(asset: &Asset, options: &PreviewOptions) -> Checked<Character> {
+fn read_shown(character: &WholeCharacter, options: &PreviewOptions) -> Checked<Character> {
     options.validate()?;
-    let layout = load::layout(asset)?;
+    let layout = load::layout(character)?;
     let in_scene = |instance: &Instance, scene: usize| layout.scene.scenes_of(instance.node).contains(&scene);
     let scene = [layout.scene.default_scene]
         .into_iter()
@@ -143,9 +133,9 @@ fn read_shown(asset: &Asset, options: &PreviewOptions) -> Checked<Character> {
         .select(Setting("hidden_meshes"), &options.hidden_meshes)?;
     let unhidden = layout.instances().zip(hidden).filter(|entry| !entry.1).map(|entry| entry.0);
     let shown: HashSet<NodeId> = unhidden.filter(is_shown).map(|instance| instance.node).collect();
-    let character = load::whole_file(asset, &layout, |instance| shown.contains(&instance.node))?;
-    if character.positions().is_empty() {
+    let view = load::whole_view(character, &layout, |instance| shown.contains(&instance.node))?;
+    if view.positions().is_empty() {
         return Err(Fault::new("", "it has no mesh to show", "give a file with a mesh"));
     }
-    Ok(character)
+    Ok(view)
 }

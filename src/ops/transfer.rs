@@ -11,17 +11,18 @@ use super::targets::{MeshChoice, Targets};
 use super::transfer_morphs::MorphSource;
 use crate::anatomy::misfit::misfit;
 use crate::anatomy::parts::PartRule;
-use crate::formats::gltf::storage::asset::Asset;
-use crate::formats::gltf::write::weights::{SkinUpdate, write_skins};
-use crate::model::{Character, Weights};
+use crate::editing::weights::{SkinUpdate, set_weights};
+use crate::model::{Character, Weights, WholeCharacter};
 use crate::model::{
     Influence, Instance, Joint, Layout, Locks, MOST_INFLUENCES, NodeId, WeightFormat, check_influence_limit,
     merge_rows, no_weights, stuck_warning,
 };
+use crate::ops::asset::Asset;
 use crate::skinning::transfer::{Donor, Tolerance, stiffen};
 use crate::support::error::{Checked, Error, Fault};
 use crate::support::patterns::Named;
 use crate::support::setting::Setting;
+use crate::support::warning::{Warning, WarningKind};
 
 /// Options for [`transfer`]. Start from the default.
 #[derive(Debug, Clone)]
@@ -80,7 +81,7 @@ pub struct TransferReport {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub morphs: Vec<String>,
     /// Things that look like mistakes.
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
 }
 
 /// Copies weights from `source`, matching joints by name. An asset without a skeleton gets the source's.
@@ -95,33 +96,39 @@ pub struct TransferReport {
 /// # Ok::<(), autorig::Error>(())
 /// ```
 pub fn transfer(asset: Asset, source: &Asset, options: &TransferOptions) -> Result<(Asset, TransferReport), Error> {
-    if !options.morphs {
-        return transfer_weights(asset, source, options);
-    }
-    let morphs = MorphSource::read(source, &options.source_meshes).map_err(|fault| source.error(fault))?;
-    let (mut asset, mut report) = if morphs.has_weights() {
-        transfer_weights(asset, source, options)?
-    } else {
-        (asset, TransferReport::default())
-    };
-    report.morphs =
-        morphs.give(&mut asset, &options.meshes, &options.exclude_meshes).map_err(|fault| asset.error(fault))?;
-    Ok((asset, report))
+    let morphs =
+        options.morphs.then(|| source.ask(|donor| MorphSource::read(donor, &options.source_meshes))).transpose()?;
+    asset.change(|character| {
+        let mut report = TransferReport::default();
+        if morphs.as_ref().is_none_or(MorphSource::has_weights) {
+            transfer_weights(character, source, options, &mut report)?;
+        }
+        if let Some(morphs) = morphs {
+            morphs.give(
+                character,
+                &options.meshes,
+                &options.exclude_meshes,
+                &mut report.morphs,
+                &mut report.warnings,
+            )?;
+        }
+        Ok(report)
+    })
 }
 
 fn transfer_weights(
-    mut asset: Asset,
+    character: &mut WholeCharacter,
     source: &Asset,
     options: &TransferOptions,
-) -> Result<(Asset, TransferReport), Error> {
-    let donors = read_donors(source, options).map_err(|fault| source.error(fault))?;
-    let mut layout = load::layout(&asset).map_err(|fault| asset.error(fault))?;
-    let mut report = TransferReport { copied_skeleton: layout.rigs.is_empty(), ..TransferReport::default() };
+    report: &mut TransferReport,
+) -> Checked<()> {
+    let donors = read_donors(&source.character, options).map_err(|fault| fault.lying_in(source.name()))?;
+    let mut layout = load::layout(character)?;
+    report.copied_skeleton = layout.rigs.is_empty();
     if report.copied_skeleton {
-        layout = adopt_skeleton(&mut asset, source, &mut report.warnings)?;
+        layout = adopt_skeleton(character, source, &mut report.warnings)?;
     }
-    give(&donors, &mut asset, &layout, options, &mut report).map_err(|fault| asset.error(fault))?;
-    Ok((asset, report))
+    give(&donors, character, &layout, options, report)
 }
 
 impl TransferOptions {
@@ -139,7 +146,7 @@ impl TransferOptions {
 
 fn give(
     donors: &[Donor],
-    asset: &mut Asset,
+    character: &mut WholeCharacter,
     layout: &Layout,
     options: &TransferOptions,
     report: &mut TransferReport,
@@ -160,10 +167,10 @@ fn give(
     let mut results = Vec::new();
     for group in &targets.groups {
         let rig = &layout.rigs[group.rig];
-        let target = load::character(asset, layout, rig, targets.instances_of(group), |_| !options.locks.is_empty())?;
+        let target = load::view(character, layout, rig, targets.instances_of(group), |_| !options.locks.is_empty())?;
         let donor = donors.iter().min_by_key(|donor| donor.unlikeness(&rig.skeleton)).ok_or_else(no_weights)?;
         let joints: Vec<_> = donor.character.skeleton.joints.iter().map(Joint::position).collect();
-        report.warnings.extend(misfit(target.positions(), &joints));
+        report.warnings.extend(WarningKind::DoubtfulSkeleton.each(misfit(target.positions(), &joints)));
         let weights = donor.weights_for(&rig.skeleton, report.copied_skeleton, &mut report.warnings)?;
         let (copied, matched) = donor.copy_onto(&target, &weights, tolerance);
         (report.matched, report.inpainted) = (report.matched + matched, report.inpainted + copied.len() - matched);
@@ -187,15 +194,15 @@ fn give(
         weights,
         submeshes: (0..geometry.instances.len()).collect(),
     });
-    write_skins(asset, layout, &updates.collect::<Vec<_>>(), options.weight_format)
+    set_weights(character, layout, &updates.collect::<Vec<_>>(), options.weight_format)
 }
 
 /// What a transfer with the usual options would give a character that has the source's joints.
 pub fn weights_from(
-    source: &Asset,
+    source: &WholeCharacter,
     source_meshes: &[String],
     target: &Character,
-    warnings: &mut Vec<String>,
+    warnings: &mut Vec<Warning>,
 ) -> Checked<Weights> {
     let options = TransferOptions { source_meshes: source_meshes.to_vec(), ..TransferOptions::default() };
     let donors = read_donors(source, &options)?;
@@ -204,7 +211,7 @@ pub fn weights_from(
 }
 
 /// One for each of the source's skeletons that has a weighted surface.
-fn read_donors(source: &Asset, options: &TransferOptions) -> Checked<Vec<Donor>> {
+fn read_donors(source: &WholeCharacter, options: &TransferOptions) -> Checked<Vec<Donor>> {
     let layout = load::layout(source)?;
     let weighted: Vec<&Instance> = layout.instances().filter(|instance| instance.has_weights()).collect();
     if weighted.is_empty() {
@@ -217,7 +224,7 @@ fn read_donors(source: &Asset, options: &TransferOptions) -> Checked<Vec<Donor>>
     let mut donors = Vec::new();
     for rig in &layout.rigs {
         let instances = rig.instances.iter().filter(|instance| nodes.contains(&instance.node)).cloned().collect();
-        donors.extend(Donor::new(load::character(source, &layout, rig, instances, |_| true)?));
+        donors.extend(Donor::new(load::view(source, &layout, rig, instances, |_| true)?));
     }
     if donors.is_empty() {
         let fix = format!("name a skinned mesh with triangles in {}", Setting("source"));

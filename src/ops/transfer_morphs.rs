@@ -5,17 +5,14 @@ use std::collections::HashMap;
 use rayon::prelude::*;
 
 use super::load;
-use crate::formats::gltf::read::drivers::read_drivers;
-use crate::formats::gltf::read::geometry::read_geometry;
-use crate::formats::gltf::read::morphs::{morph_slots, morph_target_count, read_morphs};
-use crate::formats::gltf::storage::asset::Asset;
-use crate::formats::gltf::write::morphs::add_morphs;
+use crate::editing::morphs::add_morphs;
 use crate::math::Vec3;
-use crate::model::{Geometry, Instance, Layout, NewMorph, VertexId};
+use crate::model::{Geometry, Instance, Layout, NewMorph, VertexId, WholeCharacter, gather_geometry, gather_morphs};
 use crate::rigging::morph_transfer::MorphCarrier;
 use crate::support::error::{Checked, Fault};
 use crate::support::patterns::Named;
 use crate::support::setting::Setting;
+use crate::support::warning::{Warning, WarningKind};
 
 /// The meshes that have morph targets. Targets with one name are one, whichever meshes have them.
 pub struct MorphSource {
@@ -30,20 +27,19 @@ fn matched(layout: &Layout, setting: &'static str, patterns: &[String]) -> Check
 
 impl MorphSource {
     /// Corrective shapes are left out: they mean nothing without their drivers.
-    pub fn read(source: &Asset, meshes: &[String]) -> Checked<Self> {
+    pub fn read(source: &WholeCharacter, meshes: &[String]) -> Checked<Self> {
         let layout = load::layout(source)?;
         let chosen = layout.instances().zip(matched(&layout, "source_meshes", meshes)?);
         let chosen = chosen.filter(|(_, is_matched)| *is_matched || meshes.is_empty()).map(|entry| entry.0);
         let morphed =
-            chosen.filter(|instance| morph_target_count(source, instance.mesh) > 0 && !instance.is_flattened());
-        let (geometry, drivers) =
-            (read_geometry(source, morphed.cloned().collect())?, read_drivers(source, &layout.scene)?);
+            chosen.filter(|instance| !source.meshes[instance.mesh].morphs.is_empty() && !instance.is_flattened());
+        let (geometry, drivers) = (gather_geometry(source, morphed.cloned().collect())?, source.drivers()?);
         let (mut morphs, mut place_of) = (Vec::<(String, Vec<_>)>::new(), HashMap::new());
-        let names = geometry.instances.iter().flat_map(|instance| morph_slots(source, instance.node).names);
-        let targets = names.zip(read_morphs(source, &geometry)?.into_iter().flatten());
-        for (name, target) in targets.filter(|own| !drivers.has_shape(&own.0)) {
-            let place = *place_of.entry(name.clone()).or_insert(morphs.len());
-            morphs.extend((place == morphs.len()).then_some((name, Vec::new())));
+        for target in
+            gather_morphs(source, &geometry)?.into_iter().flatten().filter(|own| !drivers.has_shape(&own.name))
+        {
+            let place = *place_of.entry(target.name.clone()).or_insert(morphs.len());
+            morphs.extend((place == morphs.len()).then_some((target.name, Vec::new())));
             morphs[place].1.extend(target.offsets);
         }
         if morphs.is_empty() || geometry.mesh.triangles.is_empty() {
@@ -57,16 +53,24 @@ impl MorphSource {
         self.geometry.instances.iter().any(Instance::has_weights)
     }
 
-    /// Each mesh that any of the morphs moves gets them all, in the source's order. Returns their names.
-    pub fn give(&self, asset: &mut Asset, meshes: &[String], exclude_meshes: &[String]) -> Checked<Vec<String>> {
-        let layout = load::layout(asset)?;
+    /// Each mesh that any of the morphs moves gets them all, in the source's order, and `names` gets theirs. A target
+    /// of the same name is replaced, with a warning.
+    pub fn give(
+        &self,
+        character: &mut WholeCharacter,
+        meshes: &[String],
+        exclude_meshes: &[String],
+        names: &mut Vec<String>,
+        warnings: &mut Vec<Warning>,
+    ) -> Checked<()> {
+        let layout = load::layout(character)?;
         let choice =
             matched(&layout, "meshes", meshes)?.into_iter().zip(matched(&layout, "exclude_meshes", exclude_meshes)?);
         let is_chosen = |instance: &Instance, (is_named, is_excluded): (bool, bool)| {
             (is_named || meshes.is_empty()) && !is_excluded && !instance.is_flattened()
         };
         let chosen = layout.instances().zip(choice).filter(|(instance, choice)| is_chosen(instance, *choice));
-        let geometry = read_geometry(asset, chosen.map(|entry| entry.0.clone()).collect())?;
+        let geometry = gather_geometry(character, chosen.map(|entry| entry.0.clone()).collect())?;
         let mut morphs: Vec<NewMorph> = Vec::new();
         if !geometry.mesh.positions.is_empty() {
             let carrier = MorphCarrier::new(&self.geometry.mesh, &geometry.mesh);
@@ -80,7 +84,14 @@ impl MorphSource {
         let submeshes = geometry.mesh.submeshes.iter().map(|submesh| &submesh.vertices);
         let reached: Vec<_> = submeshes.filter(|&vertices| morphs.iter().any(|morph| moves(morph, vertices))).collect();
         morphs.iter_mut().for_each(|morph| reached.iter().for_each(|vertices| morph.extend_to(vertices)));
-        add_morphs(asset, &geometry, &morphs)?;
-        Ok(morphs.into_iter().map(|morph| morph.name).collect())
+        for (instance, submesh) in geometry.instances.iter().zip(&geometry.mesh.submeshes) {
+            let mut replaced = character.meshes[instance.mesh].morph_names();
+            replaced.retain(|name| morphs.iter().any(|morph| morph.name == *name && moves(morph, &submesh.vertices)));
+            let what = format!("'{}' had these morph targets, which are replaced", instance.name);
+            warnings.extend(WarningKind::Replaced.listing(&what, &replaced));
+        }
+        add_morphs(character, &geometry, &morphs)?;
+        names.extend(morphs.into_iter().map(|morph| morph.name));
+        Ok(())
     }
 }

@@ -8,11 +8,8 @@ use super::check::check;
 use super::load;
 use crate::checks::compare::compare_vertices;
 use crate::checks::options::CheckOptions;
-use crate::formats::gltf::read::appearance::read_appearance;
-use crate::formats::gltf::read::clips::{clip_names, read_clip};
-use crate::formats::gltf::read::morphs::read_morphs;
-use crate::formats::gltf::storage::asset::Asset;
-use crate::model::{Character, Instance, NodeId};
+use crate::model::{Character, Instance, NodeId, WholeCharacter, gather_appearance, gather_morphs};
+use crate::ops::asset::Asset;
 use crate::render::page::{Figure, Page};
 use crate::support::error::{Checked, Error, Fault};
 
@@ -39,12 +36,10 @@ pub struct ViewerOptions {
 /// ```
 pub fn viewer(asset: &Asset, options: &ViewerOptions) -> Result<String, Error> {
     let other = options.other.as_deref();
-    let character = if other.is_some() { load::skinned(asset) } else { shown_meshes(asset) };
-    let character = character.and_then(|bare| complete(asset, bare)).map_err(|fault| asset.error(fault))?;
-    let compare = |other: &Asset| {
-        let found = load::skinned(other).and_then(|second| compare_vertices(&character, &second, asset.name()));
-        found.map_err(|fault| other.error(fault))
-    };
+    let shown = if other.is_some() { load::skinned } else { shown_meshes };
+    let character = asset.ask(|whole| complete(whole, shown(whole)?))?;
+    let compare =
+        |other: &Asset| other.ask(|second| compare_vertices(&character, &load::skinned(second)?, asset.name()));
     let compared = other.map(compare).transpose()?;
 
     let assets: Vec<&Asset> = std::iter::once(asset).chain(other).collect();
@@ -59,24 +54,22 @@ pub fn viewer(asset: &Asset, options: &ViewerOptions) -> Result<String, Error> {
 }
 
 /// The meshes of the scene that viewers open, or else all, with those that only a clip scales up from nothing.
-fn shown_meshes(asset: &Asset) -> Checked<Character> {
-    let layout = load::layout(asset)?.unflattened();
+fn shown_meshes(character: &WholeCharacter) -> Checked<Character> {
+    let layout = load::layout(character)?.unflattened();
     let is_opened = |instance: &&Instance| layout.scene.scenes_of(instance.node).contains(&layout.scene.default_scene);
     let opened: HashSet<NodeId> = layout.instances().filter(is_opened).map(|instance| instance.node).collect();
-    let character = load::whole_file(asset, &layout, |instance| opened.is_empty() || opened.contains(&instance.node))?;
-    if character.positions().is_empty() && character.skeleton.joints.is_empty() {
+    let view = load::whole_view(character, &layout, |instance| opened.is_empty() || opened.contains(&instance.node))?;
+    if view.positions().is_empty() && view.skeleton.joints.is_empty() {
         return Err(Fault::new("", "it has no mesh or skeleton to show", "give a file with a mesh"));
     }
-    Ok(character)
+    Ok(view)
 }
 
-fn complete(asset: &Asset, mut character: Character) -> Checked<Character> {
-    let clips = clip_names(asset).into_iter().enumerate();
-    character.clips =
-        clips.map(|(index, name)| read_clip(asset, &character.scene, index, &name)).collect::<Checked<_>>()?;
-    character.morphs = read_morphs(asset, &character.geometry)?;
-    character.appearance = read_appearance(asset, &character.geometry)?;
-    Ok(character)
+fn complete(character: &WholeCharacter, mut view: Character) -> Checked<Character> {
+    view.clips = character.clips()?;
+    view.morphs = gather_morphs(character, &view.geometry)?;
+    view.appearance = gather_appearance(character, &view.geometry)?;
+    Ok(view)
 }
 
 /// A page gets passed on, so it shows no more of the paths than tells the files apart.

@@ -7,6 +7,7 @@ use crate::anatomy::matching::{Counterpart, match_by_name, match_by_name_or_orde
 use crate::anatomy::parts::PartRule;
 use crate::model::{Character, Influence, JointId, Shell, Skeleton, Surface, Weights, Welded, add_scaled, heaviest};
 use crate::support::error::Checked;
+use crate::support::warning::{Warning, WarningKind};
 
 /// Vertices this close, in diagonals, are the same.
 const SAME_VERTEX: f64 = 1e-6;
@@ -53,7 +54,7 @@ impl Donor {
     }
 
     /// The weights by the joints of `skeleton`. A joint that it lacks gives way to the nearest above it.
-    pub fn weights_for(&self, skeleton: &Skeleton, is_copy: bool, warnings: &mut Vec<String>) -> Checked<Weights> {
+    pub fn weights_for(&self, skeleton: &Skeleton, is_copy: bool, warnings: &mut Vec<Warning>) -> Checked<Weights> {
         let (own, weights) = (&self.character.skeleton, &self.character.weights);
         let is_nameless = own.nodes().all(|node| self.character.scene.nodes[node].is_nameless);
         let (counterparts, names) = (match_by_name_or_order(own, skeleton, is_copy || is_nameless), own.unique_names());
@@ -63,13 +64,13 @@ impl Donor {
         if let Some(&lost) = missing.iter().find(|&&joint| counterparts[joint] == Counterpart::Missing) {
             return Err(skeleton.named().unknown("the source's joint", &names[lost]));
         }
-        warnings.extend(missing.first().map(|&first| {
+        warnings.extend(WarningKind::DoubtfulSkeleton.each(missing.first().map(|&first| {
             format!(
                 "{} of the source's joints are missing, such as '{}'; their weight goes to the joints above them",
                 missing.len(),
                 names[first]
             )
-        }));
+        })));
         Ok(weights.reassigned(|joint| counterparts[joint].joint().unwrap_or_default()))
     }
 

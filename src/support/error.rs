@@ -38,17 +38,11 @@ pub enum Error {
         cause: String,
         /// What to do about it.
         fix: String,
-        #[doc(hidden)]
-        origin: Box<Origin>,
+        /// The place as a JSON pointer; empty if it is not in a JSON document.
+        pointer: String,
+        /// The option whose value is at fault, if one is.
+        setting: Option<Setting>,
     },
-}
-
-/// What a program can tell about a fault, without reading its message.
-#[derive(Debug, Clone, Default)]
-pub struct Origin {
-    /// The place as a JSON pointer; empty if it is not in a JSON document.
-    pub(crate) pointer: String,
-    setting: Option<Setting>,
 }
 
 impl Error {
@@ -64,7 +58,7 @@ impl Error {
 
     /// The option whose value is at fault, if one is.
     pub fn setting(&self) -> Option<Setting> {
-        if let Self::Invalid { origin, .. } = self { origin.setting } else { None }
+        if let Self::Invalid { setting, .. } = self { *setting } else { None }
     }
 
     /// What to do about it.
@@ -86,7 +80,8 @@ struct Details {
     place: String,
     cause: String,
     fix: String,
-    origin: Origin,
+    pointer: String,
+    setting: Option<Setting>,
     /// The file at fault, if it is not the one that is being worked on.
     file: Option<String>,
 }
@@ -97,14 +92,14 @@ impl Fault {
     /// `place` is in words, such as `line 3`, or empty.
     pub fn new(place: impl Display, cause: impl Display, fix: impl Display) -> Self {
         let (place, cause, fix) = (place.to_string(), cause.to_string(), fix.to_string());
-        Self(Box::new(Details { place, cause, fix, origin: Origin::default(), file: None }))
+        Self(Box::new(Details { place, cause, fix, pointer: String::new(), setting: None, file: None }))
     }
 
     /// A fault at a path in a JSON document, such as `meshes[0].primitives[2]`.
     pub fn at(path: impl Display, cause: impl Display, fix: impl Display) -> Self {
         let mut fault = Self::new(path, cause, fix);
         let steps = fault.0.place.split(['[', ']', '.']).filter(|step| !step.is_empty());
-        fault.0.origin.pointer = steps.map(|step| format!("/{step}")).collect();
+        fault.0.pointer = steps.map(|step| format!("/{step}")).collect();
         fault
     }
 
@@ -114,7 +109,7 @@ impl Fault {
     }
 
     pub fn due_to(mut self, setting: Setting) -> Self {
-        self.0.origin.setting = Some(setting);
+        self.0.setting = Some(setting);
         self
     }
 
@@ -141,7 +136,7 @@ impl Fault {
     }
 
     pub fn in_file(self, file: impl Display) -> Error {
-        let Details { place, cause, fix, origin, file: other } = *self.0;
-        Error::Invalid { file: other.unwrap_or_else(|| file.to_string()), place, cause, fix, origin: Box::new(origin) }
+        let Details { place, cause, fix, pointer, setting, file: other } = *self.0;
+        Error::Invalid { file: other.unwrap_or_else(|| file.to_string()), place, cause, fix, pointer, setting }
     }
 }

@@ -9,3 +9,4 @@ pub mod sets;
 pub mod setting;
 pub mod text;
 pub mod versioned_toml;
+pub mod warning;

@@ -1,13 +1,12 @@
 //! How messages name an option. The library knows no flags.
 
 use std::fmt;
-use std::sync::OnceLock;
 
-static SPELLING: OnceLock<fn(Setting) -> String> = OnceLock::new();
-
-/// An option that a message mentions, by the name of its field, such as `exclude_meshes`.
+/// An option that a message mentions. It prints as `` `options.exclude_meshes` ``, by the name of its field.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Setting(pub(crate) &'static str);
+
+const OPENING: &str = "`options.";
 
 impl Setting {
     /// The name of the field.
@@ -15,18 +14,27 @@ impl Setting {
         self.0
     }
 
-    /// Has all later messages and reports in this process spell settings as its users know them: as flags, say,
-    /// or as the labels of a dialog. Only the first call counts.
-    pub fn spell_with(spelling: fn(Self) -> String) {
-        SPELLING.get_or_init(|| spelling);
+    /// A message with each option that it mentions spelled as its readers know it: as a flag, say, or as the label
+    /// of a dialog. `spelling` gets the name of the field.
+    ///
+    /// ```
+    /// let spelled = autorig::Setting::respell("set `options.falloff`", |name| name.to_uppercase());
+    /// assert_eq!(spelled, "set FALLOFF");
+    /// ```
+    pub fn respell(message: &str, spelling: impl Fn(&str) -> String) -> String {
+        let mut pieces = message.split(OPENING);
+        let start = pieces.next().unwrap_or_default().to_owned();
+        let is_field =
+            |name: &str| !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_');
+        pieces.fold(start, |text, piece| match piece.split_once('`').filter(|(name, _)| is_field(name)) {
+            Some((name, rest)) => text + &spelling(name) + rest,
+            None => text + OPENING + piece,
+        })
     }
 }
 
 impl fmt::Display for Setting {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match SPELLING.get() {
-            Some(spell) => formatter.write_str(&spell(*self)),
-            None => write!(formatter, "`{}`", self.0),
-        }
+        write!(formatter, "{OPENING}{}`", self.0)
     }
 }

@@ -207,15 +207,6 @@ fn what_cannot_be_done_is_refused_without_output() {
 }
 
 #[test]
-fn binding_again_removes_the_corrections_and_says_so() {
-    let folder = corrected(&limb(), "");
-    assert!(folder.ok("bind out.glb -o bound.glb").stderr.contains("autorig correct"));
-    let (bound, original) = (folder.glb("bound.glb"), folder.glb("in.glb"));
-    assert_eq!(bound.json["nodes"], original.json["nodes"]);
-    assert!(bound.json["meshes"][0]["primitives"][0]["targets"].is_null() && bound.json["extras"].is_null());
-}
-
-#[test]
 fn stored_drivers_of_version_1_are_evaluated_as_documented() {
     let mut model = arm_rig();
     model.node(json!({"name": "half"}), Some(0));

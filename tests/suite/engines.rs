@@ -130,7 +130,7 @@ fn a_pose_leaves_no_binding_to_a_morph_target() {
         "VRM": {"blendShapeMaster": {"blendShapeGroups": [{"name": "Joy", "binds": [{"mesh": 0, "index": 0}]}]}},
         "VRMC_vrm": {"expressions": {"preset": {"happy": {"isBinary": true, "morphTargetBinds": [{"node": 2, "index": 0}]}}}},
     });
-    let glb = written(&autorig::pose(asset(&model.glb()), &Default::default()).unwrap());
+    let glb = written(&autorig::pose(asset(&model.glb()), &Default::default()).unwrap().0);
     let expected = json!({
         "VRM": {"blendShapeMaster": {"blendShapeGroups": [{"name": "Joy", "binds": []}]}},
         "VRMC_vrm": {"expressions": {"preset": {"happy": {"isBinary": true}}}},

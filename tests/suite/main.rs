@@ -24,6 +24,8 @@ mod fbx;
 mod gaps;
 mod gear;
 mod heat;
+mod kept_work;
+mod library;
 mod mesh_formats;
 mod methods;
 mod mirroring;

@@ -194,7 +194,7 @@ fn transfer_matches_joints_across_namespaces_and_takes_no_name_for_a_number() {
         };
         let source = asset(&bind(&model(theirs)).bytes);
         let (result, report) = autorig::transfer(asset(&model(ours).glb()), &source, &Default::default()).unwrap();
-        assert_eq!(report.warnings, [""; 0]);
+        assert_eq!(report.warnings, []);
         let vertices = written(&result).vertices("Arm");
         assert!(vertices.iter().filter(|vertex| vertex.position.y < 0.4).all(|vertex| vertex.weight(lower) == 1.0));
     }

@@ -169,12 +169,12 @@ const VERBS: [fn(Asset) -> Option<()>; 9] = [
     |asset| {
         autorig::check(&asset, &Default::default()).iter().all(|found| found.rule != Rule::Unreadable).then_some(())
     },
-    |asset| autorig::compare(&asset, &asset).ok().map(drop),
-    |asset| save(autorig::pose(asset, &Default::default()).ok()?),
+    |asset| autorig::compare(&asset, &asset, &Default::default()).ok().map(drop),
+    |asset| save(autorig::pose(asset, &Default::default()).ok()?.0),
     |asset| {
         let mut options = PreviewOptions::default();
         options.size = 64;
-        autorig::preview(&asset, &options).ok().and(save(autorig::preview_model(&asset, &options).ok()?))
+        autorig::preview(&asset, None, &options).ok().and(save(autorig::preview_model(&asset, &options).ok()?))
     },
     |asset| save(autorig::edit_weights(asset, &Edit::new(Operation::Smooth(1))).ok()?.0),
     |asset| {

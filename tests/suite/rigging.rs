@@ -150,7 +150,7 @@ fn a_skeleton_is_replaced_only_on_request_and_leaves_nothing_behind() {
     let folder = Folder::with("unbound.glb", RIGGED);
     folder.ok("bind unbound.glb -o in.glb");
     folder.fails("rig in.glb -o out.glb", &["in.glb", "already has a skeleton", "--replace"]);
-    assert!(folder.ok("rig in.glb -o out.glb --replace").stderr.contains("1 of the animations"));
+    assert!(folder.ok("rig in.glb -o out.glb --replace").stderr.contains("went with the old skeleton: 'wave'"));
     folder.ok("rig out.glb -o again.glb --replace");
     let (out, again) = (folder.glb("out.glb"), folder.glb("again.glb"));
     again.assert_valid_skins();

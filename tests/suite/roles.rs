@@ -404,7 +404,7 @@ fn a_surface_far_from_every_bone_is_warned_of_with_the_joint_that_would_settle_i
     let mut model = mannequin::skeleton();
     model.joint("prop_ik", "root", v(2.0, 1.0, 0.0), v(2.0, 1.1, 0.0));
     model.mesh("Body", &BODY);
-    assert_eq!(inspect(&model).warnings, [""; 0]);
+    assert_eq!(inspect(&model).warnings, []);
     model.mesh("Banner", &Shape::sheet(30, 30, |u, t| v(1.6 + 0.8 * u, 0.4 + 1.2 * t, 0.2)));
     let warnings = inspect(&model).warnings;
     assert!(warnings[0].contains("far from every deforming bone") && warnings[0].contains("'prop_ik'"), "{warnings:?}");
@@ -418,7 +418,7 @@ fn a_close_call_is_warned_of_until_an_option_settles_it() {
     let warnings = inspect(&model).warnings;
     assert!(warnings[0].contains("'belly'") && warnings[0].contains("taken for a helper"), "{warnings:?}");
     let (_, report) = bind_bytes(&model.glb(), &options(|options| options.exclude_joints = strings(&["belly"])));
-    assert_eq!(report.warnings, [""; 0]);
+    assert_eq!(report.warnings, []);
 }
 
 #[test]

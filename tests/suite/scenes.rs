@@ -283,7 +283,7 @@ fn an_unused_empty_skin_and_a_far_triangle_change_nothing() {
     model.mesh("Arm", &arm_shape().and(&far));
     model.push("skins", json!({"joints": []}));
     let (bound, report) = autorig::bind(asset(&model.glb()), &options(|_| {})).unwrap();
-    assert_eq!(report.warnings, [""; 0]);
+    assert_eq!(report.warnings, []);
     let plain = bind(&arm()).vertices("Arm");
     assert!(mean_distance(&written(&bound).vertices("Arm")[..plain.len()], &plain) < 1e-4);
 }

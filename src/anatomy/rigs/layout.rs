@@ -197,6 +197,7 @@ impl Finder<'_> {
                 holds_prop: holds_prop[joint],
                 has_placeholder_bind: pose.is_placeholder[joint],
                 is_constrained: self.scene.nodes[node].is_constrained,
+                is_spring: self.scene.nodes[node].is_spring,
             }
         });
         Ok(Rig { skeleton: Skeleton::new(joints.collect()), skins: skins.clone(), instances })

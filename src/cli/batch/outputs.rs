@@ -120,7 +120,7 @@ pub fn leftovers_warning(verb: &impl Verb, arguments: &FileFlags, inputs: &[Inpu
 fn is_made_from(verb: &impl Verb, arguments: &FileFlags, input: &Path, output: &Path) -> bool {
     let fresh = || arguments.write.prepare(verb.apply(input, arguments.read.open(input)?, None)?.0);
     let old = arguments.read.unguarded().read_silently(output);
-    old.is_ok_and(|old| fresh().is_ok_and(|(new, _)| has_same_content(&old, &new)))
+    old.is_ok_and(|old| fresh().is_ok_and(|new| has_same_content(&old, &new)))
 }
 
 fn has_no_mesh(arguments: &FileFlags, path: &Path) -> bool {

@@ -98,7 +98,7 @@ fn run_file<V: Verb>(
     }
     let claim = budget.claim(&asset);
     let (asset, report) = verb.apply(&input.path, asset, None)?;
-    let (asset, engine_warning) = arguments.write.prepare(asset)?;
+    let asset = arguments.write.prepare(asset)?;
     let (output, guard) = (folder.join(&input.relative), &arguments.read.guard);
     let sheet = arguments.sheet(&asset, &output)?;
     refuse_unrelated(&arguments.read, input, folder, &asset, sheet.as_ref())?;
@@ -108,9 +108,9 @@ fn run_file<V: Verb>(
         None => write()?,
     }
     drop(claim);
-    warnings.retain(|warning| !V::warnings(&report).contains(warning));
-    warnings.extend_from_slice(V::warnings(&report));
-    warnings.extend(V::doubts(&report).into_iter().chain(engine_warning));
+    let reported: Vec<String> = V::warnings(&report).iter().map(ToString::to_string).collect();
+    warnings.retain(|warning| !reported.contains(warning));
+    warnings.extend(reported.into_iter().chain(V::doubts(&report)));
     Ok((Status::Done, warnings))
 }
 

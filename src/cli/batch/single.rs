@@ -30,7 +30,7 @@ pub fn run_one<V: Verb>(verb: &V, arguments: &FileFlags, input: &Path, output: &
     let (watch, bar) = Stopwatch::start(!arguments.quiet);
     let (asset, report) = verb.apply(input, arguments.read.open(input)?, Some(watch.observer()))?;
     watch.begin("write");
-    let (asset, engine_warning) = arguments.write.prepare(asset)?;
+    let asset = arguments.write.prepare(asset)?;
     refuse_false_vrm(&asset, output)?;
     let (editable, kept) = verb.editable(&report).map(|editable| editable.place(guard)).transpose()?.unzip();
     let files: Vec<_> = arguments.sheet(&asset, output)?.into_iter().chain(editable).collect();
@@ -40,7 +40,7 @@ pub fn run_one<V: Verb>(verb: &V, arguments: &FileFlags, input: &Path, output: &
     std::mem::forget(asset);
     drop(bar);
 
-    let warnings = V::warnings(&report).iter().chain(&engine_warning).chain(kept.iter().flatten());
+    let warnings = V::warnings(&report).iter().map(|warning| &warning.message).chain(kept.iter().flatten());
     warnings.for_each(|warning| output::warning(input.display(), warning));
     match arguments.format {
         Format::Json => io::summarize(

@@ -27,7 +27,7 @@ pub trait Verb: Sync {
     /// All else that this input's output depends on, as text.
     fn settings(&self, input: &Path) -> String;
     fn apply(&self, input: &Path, asset: Asset, progress: Option<Progress>) -> Result<(Asset, Self::Report)>;
-    fn warnings(report: &Self::Report) -> &[String];
+    fn warnings(report: &Self::Report) -> &[crate::Warning];
     fn summary(report: &Self::Report, output: &Path) -> Result<String>;
 
     /// What the summary says may be wrong. A batch prints no summaries, and warns of this instead.
@@ -87,7 +87,7 @@ pub fn sheet_path(output: &Path) -> PathBuf {
 impl FileFlags {
     /// The preview sheet that goes beside the output, if one is asked for.
     pub fn sheet(&self, asset: &Asset, output: &Path) -> Result<Option<File>> {
-        let picture = self.preview.then(|| crate::preview(asset, &Default::default())).transpose()?;
+        let picture = self.preview.then(|| crate::preview(asset, None, &Default::default())).transpose()?;
         Ok(picture.map(|bytes| File { path: sheet_path(output), bytes }))
     }
 }

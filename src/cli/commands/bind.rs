@@ -51,7 +51,7 @@ impl Verb for Bind<'_> {
         crate::bind(asset, &options).map_err(|error| settings.trace(error))
     }
 
-    fn warnings(report: &Report) -> &[String] {
+    fn warnings(report: &Report) -> &[crate::Warning] {
         &report.warnings
     }
 

@@ -108,7 +108,7 @@ fn compare_folders(arguments: &Arguments) -> Result<bool> {
 impl Arguments {
     fn compare(&self, a: &Path, b: &Path) -> Result<Comparison> {
         let options = CompareOptions { clips: self.clips };
-        Ok(crate::compare_with(&self.read.open_to_look(a)?, &self.read.open_to_look(b)?, &options)?)
+        Ok(crate::compare(&self.read.open_to_look(a)?, &self.read.open_to_look(b)?, &options)?)
     }
 
     /// A sentence for each limit that is exceeded.

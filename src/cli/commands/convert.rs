@@ -40,7 +40,7 @@ impl Verb for Convert {
         Ok(crate::convert(asset)?)
     }
 
-    fn warnings(report: &ConvertReport) -> &[String] {
+    fn warnings(report: &ConvertReport) -> &[crate::Warning] {
         &report.warnings
     }
 

@@ -96,7 +96,7 @@ impl Verb for Arguments {
         Ok(crate::correct(asset, &self.options()?)?)
     }
 
-    fn warnings(report: &CorrectReport) -> &[String] {
+    fn warnings(report: &CorrectReport) -> &[crate::Warning] {
         &report.warnings
     }
 

@@ -143,7 +143,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     }
     if arguments.save_morph.is_none() {
         let report;
-        (asset, report) = crate::pose_with_report(asset, &options)?;
+        (asset, report) = crate::pose(asset, &options)?;
         report.warnings.iter().for_each(|warning| output::warning(arguments.input.display(), warning));
     }
     arguments.write.save(asset, place, guard)?;

@@ -104,14 +104,9 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
             arguments.write.save(model, ModelPlace { path: output, revises: None }, guard)?
         }
         extension if matches!(extension, "png" | "apng") || is_stream(output) => {
-            let models = [&arguments.input].into_iter().chain(&arguments.on).filter(|_| output.exists());
-            models.for_each(|model| arguments.read.note_textures(model));
             let asset = arguments.read.open_to_look(&arguments.input)?;
-            let picture = match &arguments.on {
-                Some(body) => crate::preview_on(&asset, &arguments.read.open_donor(body)?, &options),
-                None => crate::preview(&asset, &options),
-            };
-            guard.write_file(output, picture?)?
+            let body = arguments.on.as_ref().map(|body| arguments.read.open_donor(body)).transpose()?;
+            guard.write_file(output, crate::preview(&asset, body.as_ref(), &options)?)?
         }
         _ => bail!(Failure::new(
             format!("{}: the output's extension names no format that a preview has", output.display()),

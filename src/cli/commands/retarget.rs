@@ -104,7 +104,7 @@ impl Verb for Retarget<'_> {
         Some(editable_map(self.arguments.write_map.as_ref()?, &report.sources.first()?.map()))
     }
 
-    fn warnings(report: &RetargetReport) -> &[String] {
+    fn warnings(report: &RetargetReport) -> &[crate::Warning] {
         &report.warnings
     }
 

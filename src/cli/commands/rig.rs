@@ -97,7 +97,7 @@ impl Verb for Rig<'_> {
         (!names.is_empty()).then(|| format!("doubtful: {names}{}", more.unwrap_or_default()))
     }
 
-    fn warnings(report: &RigReport) -> &[String] {
+    fn warnings(report: &RigReport) -> &[crate::Warning] {
         &report.bind.warnings
     }
 

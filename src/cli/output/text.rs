@@ -10,6 +10,7 @@ use clap::ValueEnum;
 use serde::Serialize;
 
 use super::failure::Failure;
+use crate::cli::flag_names::in_flags;
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
@@ -28,14 +29,14 @@ pub enum Format {
 }
 
 /// Text from a file, with control characters spelled out so that it cannot drive a terminal, start a
-/// line of its own or reverse the text around it.
+/// line of its own or reverse the text around it. The options that the library mentions in it become flags.
 pub struct Plain<T>(pub T);
 
 impl<T: Display> Display for Plain<T> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let spell =
             |letter: char| if is_unsafe(letter) { letter.escape_default().to_string() } else { letter.to_string() };
-        let text = self.0.to_string().chars().map(spell).collect::<String>();
+        let text = in_flags(&self.0.to_string()).chars().map(spell).collect::<String>();
         // CI runners obey `##[` and `##vso` anywhere, and `::` at the start of a line.
         let text = text.replace("##[", r"##\u{5b}").replace("##vso", r"##\u{76}so");
         formatter.pad(&if text.trim_start().starts_with("::") { text.replacen(':', r"\u{3a}", 1) } else { text })
@@ -48,7 +49,7 @@ fn is_unsafe(letter: char) -> bool {
 
 /// Indented JSON that is as safe to print as [`Plain`] text, and reads back unchanged.
 pub fn pretty(value: &impl Serialize) -> String {
-    let text = serde_json::to_string_pretty(value).expect("reports have only string keys");
+    let text = in_flags(&serde_json::to_string_pretty(value).expect("reports have only string keys"));
     let mut safe = String::with_capacity(text.len() + 1);
     for letter in text.chars() {
         if (letter != '\n' && is_unsafe(letter)) || (matches!(letter, '[' | 'v') && safe.ends_with("##")) {

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use ufbx::MaterialMap;
 
 use crate::formats::import::{Context, ImageFile, Textures, unit};
-use crate::model::{Material, Texture};
+use crate::model::{Material, Texture, Wrap};
 use crate::support::error::Checked;
 
 /// Those that meshes use, each converted once.
@@ -121,7 +121,9 @@ fn texture(file: &ufbx::Texture, image: Option<usize>, mesh: &ufbx::Mesh) -> Opt
     image.map(|image| Texture {
         image,
         uv_set: mesh.uv_sets.iter().position(|set| *set.name == *file.uv_set).unwrap_or(0),
-        clamps: [file.wrap_u, file.wrap_v].map(|mode| mode == ufbx::WrapMode::Clamp),
+        wraps: [file.wrap_u, file.wrap_v]
+            .map(|mode| if mode == ufbx::WrapMode::Clamp { Wrap::Clamp } else { Wrap::Repeat }),
+        transform: None,
     })
 }
 

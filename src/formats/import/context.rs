@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 use bytes::Bytes;
 
 use super::losses::Losses;
-use super::paths::file_name;
-use crate::formats::gltf::storage::uri::{self, Reach};
+use crate::formats::side_files::Resolver;
 use crate::model::Image;
 use crate::support::error::Checked;
 use crate::support::text;
@@ -14,7 +13,7 @@ use crate::support::text;
 pub const EXPORT_AGAIN: &str = "download or export the file again";
 
 pub struct Context<'a> {
-    reach: Reach<'a>,
+    side_files: &'a dyn Resolver,
     /// The model's file name without its extension.
     pub stem: String,
     pub skip_images: bool,
@@ -26,9 +25,9 @@ pub struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
-    pub fn new(model: &Path, reach: Reach<'a>, skip_images: bool) -> Self {
+    pub fn new(model: &Path, side_files: &'a dyn Resolver, skip_images: bool) -> Self {
         Self {
-            reach,
+            side_files,
             stem: model.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
             skip_images,
             images: Vec::new(),
@@ -59,43 +58,15 @@ impl<'a> Context<'a> {
 
     /// Reads a file that the model names, or gives `None` if it is nowhere.
     pub fn side_file(&mut self, place: &str, path: &str) -> Checked<Option<Bytes>> {
-        let given = path.replace('\\', "/");
-        // One that exists only outside the allowed folders is read in order to be refused.
-        let outside = || (!uri::is_remote(&given) && self.reach.folder.join(&given).is_file()).then(|| given.clone());
-        let Some(found) = self.find(&given).or_else(outside) else { return Ok(None) };
-        let file = self.reach.read(place, &as_uri(&found))?;
-        self.sources.push(file.path);
+        let Some(uri) = self.side_files.find(&path.replace('\\', "/"), &self.stem) else { return Ok(None) };
+        let file = self.side_files.read(place, &uri)?;
+        self.sources.extend(file.path);
         Ok(Some(file.data))
     }
 
     /// Records a file that the model names and that is not read, so that no output replaces it.
     pub fn note_side_file(&mut self, path: &str) {
-        let found = self.find(&path.replace('\\', "/")).and_then(|found| self.reach.locate("", &as_uri(&found)).ok());
-        self.sources.extend(found.map(|(real, _)| real));
+        let uri = self.side_files.find(&path.replace('\\', "/"), &self.stem);
+        self.sources.extend(uri.and_then(|uri| self.side_files.real_path(&uri)));
     }
-
-    /// Exporters write the paths of the author's machine, so a file of that name is also looked for near the model.
-    fn find(&self, path: &str) -> Option<String> {
-        if self.reach.locate("", &as_uri(path)).is_ok() { Some(path.to_owned()) } else { self.near_model(path) }
-    }
-
-    /// Looks in the folders where exporters and asset stores put textures, in any letter case, as Windows would.
-    fn near_model(&self, path: &str) -> Option<String> {
-        let entry_of = |folder: &Path, wanted: &str| {
-            let names = folder.read_dir().ok()?.flatten().filter_map(|entry| entry.file_name().into_string().ok());
-            names.filter(|name| name.to_lowercase() == wanted.to_lowercase()).min()
-        };
-        let (embedded, last) = (format!("{}.fbm", self.stem), path.rsplit('/').nth(1));
-        let folders = [&embedded, "textures"].into_iter().chain(last);
-        let below = folders.filter_map(|folder| Some(entry_of(self.reach.folder, folder)? + "/"));
-        let name = file_name(path);
-        std::iter::once(String::new())
-            .chain(below)
-            .filter_map(|folder| Some(format!("{folder}{}", entry_of(&self.reach.folder.join(&folder), name)?)))
-            .find(|path| self.reach.folder.join(path).is_file())
-    }
-}
-
-fn as_uri(path: &str) -> String {
-    path.replace('%', "%25")
 }

@@ -1,8 +1,6 @@
 //! Paths as the author's machine wrote them.
 
-pub fn file_name(path: &str) -> &str {
-    path.rsplit(['/', '\\']).next().unwrap_or(path)
-}
+use crate::formats::side_files::file_name;
 
 /// Some exporters name a material or a mesh after a file, with the author's folders. Those must not be passed on,
 /// while a name such as `Skin/Head` stays whole.

@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use bytes::Bytes;
 
 use super::context::Context;
-use super::paths::file_name;
 use super::pixels;
+use crate::formats::side_files::file_name;
 use crate::model::Image;
 use crate::support::error::Checked;
 

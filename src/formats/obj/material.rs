@@ -2,7 +2,7 @@
 
 use super::statements::Statement;
 use crate::formats::import::{Context, ImageFile, Textures, number, unit};
-use crate::model::{Material, Texture};
+use crate::model::{Material, Texture, Wrap};
 use crate::support::error::Checked;
 
 /// The top of the range of `Ns`, which Blender writes for a roughness of zero.
@@ -146,6 +146,10 @@ impl<'a> Map<'a> {
     }
 
     fn texture(&self, image: Option<usize>) -> Option<Texture> {
-        image.map(|image| Texture { image, clamps: [self.is_clamped; 2], ..Texture::default() })
+        image.map(|image| Texture {
+            image,
+            wraps: [if self.is_clamped { Wrap::Clamp } else { Wrap::Repeat }; 2],
+            ..Texture::default()
+        })
     }
 }

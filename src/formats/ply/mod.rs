@@ -7,9 +7,10 @@ mod payload;
 use ply_rs_bw::ply::Header;
 
 use super::import::{
-    Context, Draft, DraftMesh, EXPORT_AGAIN, ImageFile, Part, Textures, Triangulator, file_name, linear_colours,
-    look_of, picked, split_vertices,
+    Context, Draft, DraftMesh, EXPORT_AGAIN, ImageFile, Part, Textures, Triangulator, linear_colours, look_of, picked,
+    split_vertices,
 };
+use crate::formats::side_files::file_name;
 use crate::math::{Vec3, to_f64};
 use crate::model::{Material, Shading, Texture};
 use crate::support::error::{Checked, Fault};

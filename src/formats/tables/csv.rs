@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::table::{EXPORT_AGAIN, FORMAT_VERSION, MeshTable, as_weight, check_version};
+use super::table::{EXPORT_AGAIN, FORMAT_VERSION, as_weight, check_version};
+use crate::model::MeshTable;
 use crate::support::error::{Checked, Fault};
 
 const COLUMNS: [&str; 6] = ["version", "mesh", "fingerprint", "vertex", "joint", "weight"];

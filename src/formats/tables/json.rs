@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::table::{EXPORT_AGAIN, FORMAT_VERSION, MeshTable, as_weight, check_version};
+use super::table::{EXPORT_AGAIN, FORMAT_VERSION, as_weight, check_version};
+use crate::model::MeshTable;
 use crate::support::error::{Checked, Fault};
 
 /// One line for each vertex, so that exports compare well in version control.

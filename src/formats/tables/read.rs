@@ -2,7 +2,7 @@
 
 use super::csv::parse_csv;
 use super::json::parse_json;
-use super::table::MeshTable;
+use crate::model::MeshTable;
 use crate::support::error::Checked;
 use crate::support::text;
 

@@ -1,22 +1,10 @@
-//! Weights by mesh, vertex and joint name, as both formats hold them.
-
-use std::collections::BTreeMap;
+//! What both formats share.
 
 use crate::support::error::{Checked, Fault};
 
 /// The newest format that this program reads, and the one that it writes.
 pub const FORMAT_VERSION: u64 = 1;
 pub const EXPORT_AGAIN: &str = "correct it, or export the weights again";
-
-pub struct MeshTable {
-    pub name: String,
-    /// Of the mesh's positions when the weights were exported.
-    pub fingerprint: String,
-    /// By vertex number. Vertices that are not listed keep their weights.
-    pub rows: BTreeMap<usize, Vec<(String, f32)>>,
-    /// By vertex number, in the world's bind pose. Only CSV has them, and only on request.
-    pub positions: BTreeMap<usize, [f32; 3]>,
-}
 
 pub fn check_version(place: &str, version: Option<f64>) -> Checked<()> {
     match version {

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use super::limit::{limit, normalize};
 use super::rows::{Influence, Weights, add_scaled, total, weight_of};
 use crate::model::ids::JointId;
+use crate::support::warning::{Warning, WarningKind};
 
 /// Less than this is rounding, not weight.
 const NOTHING: f64 = 1e-7;
@@ -116,7 +117,10 @@ impl Locks<'_> {
     }
 }
 
-pub fn stuck_warning(vertices: usize) -> Option<String> {
-    (vertices > 0)
-        .then(|| format!("no unlocked joint can take the rest on {vertices} of the vertices, which stay as they were"))
+pub fn stuck_warning(vertices: usize) -> Option<Warning> {
+    (vertices > 0).then(|| {
+        WarningKind::WeightsDiffer.saying(format!(
+            "no unlocked joint can take the rest on {vertices} of the vertices, which stay as they were"
+        ))
+    })
 }

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use crate::anatomy::parts::PartRule;
-use crate::formats::gltf::storage::asset::Asset;
 use crate::model::Skeleton;
 use crate::model::WeightFormat;
+use crate::ops::asset::Asset;
 use crate::skinning::edit::options::Edit;
 use crate::skinning::request::{Method, Progress, Stage};
 use crate::support::error::Checked;

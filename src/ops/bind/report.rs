@@ -5,6 +5,7 @@ use serde::Serialize;
 use crate::anatomy::parts::PartKind;
 use crate::anatomy::roles::Role;
 use crate::model::Topology;
+use crate::support::warning::Warning;
 
 /// What [`bind`](crate::bind) did, or what [`inspect`](crate::inspect) says that it would do.
 #[derive(Debug, Clone, Default, Serialize)]
@@ -15,7 +16,7 @@ pub struct Report {
     /// The skeletons that have meshes to bind.
     pub skeletons: Vec<SkeletonReport>,
     /// Things that look like mistakes, and any fallback that was needed.
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
 }
 
 /// One node's mesh.

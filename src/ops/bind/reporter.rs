@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use super::plan::Plan;
 use super::report::{JointReport, MeshReport, PartReport, Report, SkeletonReport};
 use crate::anatomy::misfit::misfit;
-use crate::formats::gltf::storage::asset::Asset;
 use crate::math::{Aabb, to_f32};
 use crate::model::{Character, Findings, Geometry, Joint, NodeId, Welded, stuck_warning};
 use crate::skinning::study::Study;
 use crate::support::sets::NONE;
+use crate::support::warning::WarningKind;
 
 pub struct Reporter {
     report: Report,
@@ -39,16 +39,16 @@ impl Reporter {
         if !study.starved_joints.is_empty() {
             let names: Vec<&str> =
                 study.starved_joints.iter().map(|&joint| character.skeleton.joints[joint].name.as_str()).collect();
-            self.report.warnings.push(format!(
+            self.report.warnings.push(WarningKind::WeightsDiffer.saying(format!(
                 "these joints are locked without any weight, and so move nothing: '{}'",
                 names.join("', '")
-            ));
+            )));
         }
         if study.unsolved_vertices > 0 {
-            self.report.warnings.push(format!(
+            self.report.warnings.push(WarningKind::UnsolvedVertices.saying(format!(
                 "{} vertices could not be solved on a surface, and follow their nearest bone",
                 study.unsolved_vertices
-            ));
+            )));
         }
     }
 
@@ -67,7 +67,8 @@ impl Reporter {
         let joints: Vec<_> = character.skeleton.joints.iter().map(Joint::position).collect();
         // A skeleton that does not fit at all is the cause of any other doubt.
         let misfit = misfit(&character.geometry.mesh.positions, &joints);
-        self.report.warnings.extend(misfit.map_or_else(|| study.doubts.clone(), |misfit| vec![misfit]));
+        let doubts = misfit.map_or_else(|| study.doubts.clone(), |misfit| vec![misfit]);
+        self.report.warnings.extend(WarningKind::DoubtfulSkeleton.each(doubts));
     }
 
     pub fn note_topology(&mut self, geometry: &Geometry, welded: &Welded, findings: &Findings) {
@@ -83,9 +84,8 @@ impl Reporter {
         }
     }
 
-    pub fn finish(mut self, asset: &Asset) -> Report {
+    pub fn finish(mut self) -> Report {
         self.report.meshes = self.meshes.into_values().collect();
-        self.report.warnings.extend(asset.losses());
         self.report
     }
 }

@@ -4,12 +4,13 @@ use serde::Serialize;
 
 use crate::animation::poser::PoseOptions;
 use crate::checks::target::Target;
-use crate::formats::gltf::storage::asset::Asset;
+use crate::ops::asset::Asset;
 use crate::support::error::{Checked, Fault};
 use crate::support::setting::Setting;
+use crate::support::warning::Warning;
 
 const MOST_SUB_JOINTS: usize = 16;
-const MOST_SHAPES: usize = 256;
+pub const MOST_SHAPES: usize = 256;
 
 /// Options for [`correct`](crate::correct). Start from the default, which finds the joints that need help.
 #[derive(Debug, Clone, Default)]
@@ -59,7 +60,7 @@ pub struct CorrectReport {
     /// Whether earlier corrections were removed first.
     pub replaced: bool,
     /// Things that look like mistakes.
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
 }
 
 impl CorrectOptions {

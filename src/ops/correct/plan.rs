@@ -9,6 +9,7 @@ use crate::math::Mat4;
 use crate::model::{Clip, Scene};
 use crate::rigging::correct::sites::{Finder, Kind, Site};
 use crate::rigging::correct::splits::Split;
+use crate::support::warning::{Warning, WarningKind};
 
 /// With three, the skin between two sub-joints keeps nine tenths of its girth in the hardest twist.
 const USUAL_TWIST: usize = 3;
@@ -43,14 +44,16 @@ pub fn played_poses(scene: &Scene, clips: &[Clip]) -> Vec<Vec<Mat4>> {
     clips.par_iter().flat_map_iter(poses).collect()
 }
 
-pub fn plan(finder: &Finder, request: &Request, played: &[Vec<Mat4>], warnings: &mut Vec<String>) -> Plan {
+pub fn plan(finder: &Finder, request: &Request, played: &[Vec<Mat4>], warnings: &mut Vec<Warning>) -> Plan {
     let name = |joint: usize| &finder.character.skeleton.joints[joint].name;
     let mut splits = Vec::new();
     for &(joint, count) in &request.bendy {
         match Split::bendy(finder, joint, count) {
             Some(split) => splits.push(split),
-            None => warnings
-                .push(format!("'{}' cannot bend: it has no length, or no joint before or after it", name(joint))),
+            None => warnings.push(
+                WarningKind::NothingToDo
+                    .saying(format!("'{}' cannot bend: it has no length, or no joint before or after it", name(joint))),
+            ),
         }
     }
     let joints: BTreeSet<usize> =
@@ -61,7 +64,9 @@ pub fn plan(finder: &Finder, request: &Request, played: &[Vec<Mat4>], warnings: 
         request.joints.is_some() && !sites.iter().any(|site| site.joint == **joint || site.base == **joint)
     };
     let idle = joints.iter().filter(is_idle);
-    warnings.extend(idle.map(|&joint| format!("'{}' is left as it is: no vertex is blended across it", name(joint))));
+    warnings.extend(idle.map(|&joint| {
+        WarningKind::NothingToDo.saying(format!("'{}' is left as it is: no vertex is blended across it", name(joint)))
+    }));
     // A bendy bone is a curve, and shapes would pull its skin back to a straight line.
     sites.retain(|site| !splits.iter().any(|split| [site.base, site.joint].contains(&split.owner)));
     for site in sites.iter().filter(|site| twisting.contains(&site.joint)) {

@@ -8,50 +8,43 @@ use crate::animation::driving::drive;
 use crate::animation::pose::Pose;
 use crate::animation::posed::Posed;
 use crate::animation::poser::{PoseOptions, Poser};
-use crate::formats::gltf::read::scene::read_nodes;
-use crate::formats::gltf::storage::asset::Asset;
-use crate::formats::gltf::write::drivers::write_drivers;
-use crate::formats::gltf::write::morphs::{add_morphs, make_names_new};
+use crate::editing::morphs::{add_morphs, make_names_new};
 use crate::math::{Mat4, Vec3};
-use crate::model::{Character, Drivers, Geometry};
+use crate::model::{Character, Drivers, Geometry, PoseSpace, WholeCharacter};
 use crate::ops::load;
 use crate::rigging::correct::sculpt::{Fix, fixes, sculpted_offsets, sculpted_shapes};
-use crate::support::error::{Checked, Error, Fault};
+use crate::support::error::{Checked, Fault};
 use crate::support::setting::Setting;
 
 const KEEP_TOPOLOGY: &str = "sculpt a copy that `autorig pose` wrote, and keep its vertices and their order";
 
-/// The asset has the `drivers` already, so that each shape adds only what the others leave.
-pub fn add_sculpts(asset: &mut Asset, sculpts: &[Sculpt], drivers: &mut Drivers) -> Result<(), Error> {
+/// Each shape adds only what the `drivers` so far leave, those of earlier sculpts among them.
+pub fn add_sculpts(character: &mut WholeCharacter, sculpts: &[Sculpt], drivers: &mut Drivers) -> Checked<()> {
     if sculpts.is_empty() {
         return Ok(());
     }
-    let (mut character, mut all) = (load::skinned(asset).map_err(|fault| asset.error(fault))?, Vec::new());
+    character.set_drivers(drivers.clone());
+    let (mut view, mut fixes) = (load::skinned(character)?, Vec::new());
     for sculpt in sculpts {
         let options = sculpt.pose.clone().unwrap_or_default();
-        let posed = load::prepare_to_pose(asset, &mut character, &options)
-            .and_then(|()| Ok(Poser::new(&character, &options)?.pose_at(options.time.unwrap_or(0.0))));
-        let given = posed.map_err(|fault| asset.error(fault))?;
-        all.extend(read_fixes(&character, sculpt, given).map_err(|fault| sculpt.asset.error(fault))?);
+        load::prepare_to_pose(character, &mut view, &options)?;
+        let given = Poser::new(&view, &options)?.pose_at(options.time.unwrap_or(0.0));
+        fixes.extend(read_fixes(&view, sculpt, given).map_err(|fault| fault.lying_in(sculpt.asset.name()))?);
     }
-    write_fixes(asset, &character, all, drivers).map_err(|fault| asset.error(fault))
-}
-
-fn write_fixes(asset: &mut Asset, character: &Character, fixes: Vec<Fix>, drivers: &mut Drivers) -> Checked<()> {
-    let (mut morphs, mut spaces) = sculpted_shapes(character, fixes).map_err(|joint| {
-        let cause = format!("gives '{}' two shapes for nearly the same pose", character.skeleton.joints[joint].name);
+    let (mut morphs, mut spaces) = sculpted_shapes(&view, fixes).map_err(|joint| {
+        let cause = format!("gives '{}' two shapes for nearly the same pose", view.skeleton.joints[joint].name);
         Fault::of(Setting("sculpts"), cause, "put both changes into one sculpt")
     })?;
-    make_names_new(asset, &mut morphs, &mut spaces);
-    add_morphs(asset, &character.geometry, &morphs)?;
+    make_names_new(character, &mut morphs, &mut spaces);
+    add_morphs(character, &view.geometry, &morphs)?;
     drivers.spaces.extend(spaces);
-    write_drivers(asset, &read_nodes(asset)?, drivers)
+    Ok(())
 }
 
 fn read_fixes(character: &Character, sculpt: &Sculpt, given: Pose) -> Checked<Vec<Fix>> {
-    let layout = load::layout(&sculpt.asset)?.unflattened();
-    let mut copy = load::whole_file(&sculpt.asset, &layout, |_| true)?;
-    load::prepare_to_pose(&sculpt.asset, &mut copy, &PoseOptions::default())?;
+    let source = &sculpt.asset.character;
+    let mut copy = load::whole_view(source, &load::layout(source)?.unflattened(), |_| true)?;
+    load::prepare_to_pose(source, &mut copy, &PoseOptions::default())?;
     let positions = Posed::new(&copy, &Pose::default(), Skinning::Linear).positions()?;
     let sculpted = match_vertices(&character.geometry, &copy.geometry, &positions)?;
     let mut pose = if sculpt.pose.is_some() { given } else { pose_of_nodes(character, &copy) };
@@ -64,6 +57,10 @@ fn read_fixes(character: &Character, sculpt: &Sculpt, given: Pose) -> Checked<Ve
         return Err(Fault::new("", "no joint is turned in the sculpt's pose", fix));
     }
     if offsets.iter().all(|offset| *offset == Vec3::zeros()) {
+        // The character has this sculpt from an earlier run.
+        if character.drivers.spaces.iter().any(PoseSpace::drives_sculpts) {
+            return Ok(Vec::new());
+        }
         return Err(Fault::new("", "the sculpt does not differ from the posed mesh", "move some of its vertices"));
     }
     Ok(fixes)

@@ -1,78 +1,66 @@
-//! Takes earlier corrections out of a file, and moves weights between two states of a skeleton.
+//! Takes earlier corrections off a character, and keeps what it takes to put them back.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
-use crate::formats::gltf::read::clips::clip_names;
-use crate::formats::gltf::read::drivers::{has_drivers, read_drivers};
-use crate::formats::gltf::storage::asset::Asset;
-use crate::formats::gltf::write::drivers::remove_drivers;
-use crate::formats::gltf::write::morphs::remove_morphs;
-use crate::formats::gltf::write::recycle::Recycler;
-use crate::formats::gltf::write::sub_joints::{remove_nodes, store_matrices, unlist_sub_joints};
-use crate::formats::gltf::write::tracks::{append_tracks, remove_channels};
-use crate::formats::gltf::write::weights::{SkinUpdate, write_skins};
-use crate::model::{Character, Drivers, JointId, Layout, NodeId, Rig, Weights};
+use super::weights::{set_corrected_weights, with_spared_weights};
+use crate::editing::morphs::remove_morphs;
+use crate::editing::sub_joints::remove_sub_joints;
+use crate::model::{Character, Data, Drivers, NodeId, PoseSpace, Recipe, Scene, WholeCharacter, is_sculpt};
 use crate::ops::load;
 use crate::support::error::Checked;
 
-/// A rig with those of its meshes that have weights.
-pub fn weighted_character(asset: &Asset, layout: &Layout, rig: &Rig) -> Checked<Character> {
-    let instances = rig.instances.iter().filter(|instance| instance.has_weights() && !instance.is_flattened());
-    load::character(asset, layout, rig, instances.cloned().collect(), |_| true)
+/// The corrections that a character had.
+pub struct Earlier {
+    pub recipe: Recipe,
+    /// How many shapes autorig had made.
+    pub shapes: usize,
+    /// The drivers of the artist's sculpts, whose morph targets are still on the meshes.
+    pub sculpts: Vec<PoseSpace>,
 }
 
-/// Removes the sub-joints, whose weights go back to their bones, the shapes and the tracks of both. Returns the drivers.
-pub fn remove_corrections(asset: &mut Asset) -> Checked<Drivers> {
-    if !has_drivers(asset) {
-        return Ok(Drivers::default());
+/// Removes the sub-joints, whose weights go back to where they came from, autorig's own shapes, all drivers, and the
+/// tracks that those baked.
+pub fn take_off_corrections(character: &mut WholeCharacter) -> Checked<Option<Earlier>> {
+    if !character.has_drivers() {
+        return Ok(None);
     }
-    let layout = load::layout(asset)?;
-    let drivers = read_drivers(asset, &layout.scene)?;
+    let (layout, drivers) = (load::layout(character)?, character.drivers()?);
+    let record = character.correction_record.owned()?;
     let nodes: BTreeSet<NodeId> = drivers.sub_joints.iter().map(|sub_joint| sub_joint.node).collect();
     let split = layout.rigs.iter().filter(|rig| rig.skeleton.nodes().any(|node| nodes.contains(&node)));
-    let characters: Vec<Character> =
-        split.map(|rig| weighted_character(asset, &layout, rig)).collect::<Checked<_>>()?;
+    let views: Vec<Character> =
+        split.map(|rig| load::weighted_view(character, &layout, rig)).collect::<Checked<_>>()?;
 
-    // All is freed before anything is stored, so that the end of the file is used again.
-    let mut removal = remove_morphs(asset, &drivers.slots, |name| drivers.has_shape(name))?;
-    for animation in 0..clip_names(asset).len() {
-        removal.detached.extend(remove_channels(asset, animation, |node, _| nodes.contains(&node)));
+    let is_driven = |name: &str| drivers.has_shape(name);
+    remove_morphs(character, |name| is_driven(name) && !is_sculpt(name), is_driven)?;
+    remove_sub_joints(character, &nodes)?;
+    (character.stored_drivers, character.correction_record) = (Data::default(), Data::default());
+    for view in views {
+        let barred: Vec<bool> = view.skeleton.nodes().map(|node| nodes.contains(&node)).collect();
+        let owners = view.skeleton.substitutes(&barred);
+        let folded = view.weights.reassigned(|joint| owners[joint]);
+        let spared = record.as_ref().map_or(&[][..], |record| &record.spared_weights);
+        let weights = with_spared_weights(character, &view, folded, spared)?;
+        set_corrected_weights(character, &view, &weights, &view.skeleton.nodes().collect::<Vec<_>>())?;
     }
-    let (matrices, detached) = unlist_sub_joints(asset, &nodes)?;
-    Recycler::new(asset, &removal.detached | &detached).finish(asset);
-    append_tracks(asset, &removal.tracks);
-    store_matrices(asset, &matrices);
-    remove_nodes(asset, &nodes);
-    remove_drivers(asset);
-
-    for character in characters {
-        let skeleton = &character.skeleton;
-        let barred: Vec<bool> = skeleton.nodes().map(|node| nodes.contains(&node)).collect();
-        let owners = skeleton.substitutes(&barred);
-        let weights = character.weights.reassigned(|joint| owners[joint]);
-        write_weights(asset, &character, &weights, &skeleton.nodes().collect::<Vec<_>>())?;
-    }
-    Ok(drivers)
+    let sculpts = drivers.spaces.iter().filter(|space| space.drives_sculpts());
+    Ok(Some(Earlier {
+        recipe: record.map_or_else(|| inferred_recipe(&drivers, &layout.scene), |record| record.recipe),
+        shapes: drivers.shapes().filter(|shape| !is_sculpt(&shape.name)).count(),
+        sculpts: sculpts.cloned().collect(),
+    }))
 }
 
-/// Writes the meshes whose weights have changed, after joints have come or gone. `nodes` are those of their joints.
-pub fn write_weights(asset: &mut Asset, character: &Character, weights: &Weights, nodes: &[NodeId]) -> Checked<()> {
-    let (layout, geometry) = (load::layout(asset)?, &character.geometry);
-    let first = geometry.instances.first().map(|instance| instance.node);
-    let Some(rig) = layout.rigs.iter().find(|rig| rig.instances.iter().any(|own| Some(own.node) == first)) else {
-        return Ok(());
-    };
-    let joint_of: HashMap<NodeId, JointId> = rig.skeleton.nodes().zip((0..).map(JointId)).collect();
-    let joints: Vec<JointId> = nodes.iter().map(|node| joint_of.get(node).copied().unwrap_or_default()).collect();
-    let has_changed = |submesh: &usize| {
-        let (vertices, skin) = (&geometry.mesh.submeshes[*submesh].vertices, geometry.instances[*submesh].skin);
-        let slots_stay = skin.is_some_and(|skin| {
-            let [old, new] = [&character.scene, &layout.scene].map(|scene| &scene.skins[skin].joints);
-            old.iter().zip(new).all(|(old, new)| old == new)
-        });
-        !slots_stay || weights.rows(vertices.clone()) != character.weights.rows(vertices.clone())
-    };
-    let submeshes = (0..geometry.instances.len()).filter(has_changed).collect();
-    let weights = &weights.reassigned(|joint| joints[joint]);
-    write_skins(asset, &layout, &[SkinUpdate { rig, geometry, weights, submeshes }], None)
+/// For a file without a record: the options that its sub-joints point to.
+fn inferred_recipe(drivers: &Drivers, scene: &Scene) -> Recipe {
+    let (mut bendy, mut twists) = (BTreeMap::new(), false);
+    for sub_joint in &drivers.sub_joints {
+        let bone =
+            scene.nodes[sub_joint.node].parent.filter(|_| sub_joint.follows.iter().any(|follow| follow.swing != 0.0));
+        match bone {
+            Some(bone) => *bendy.entry(scene.nodes[bone].name.clone()).or_insert(0) += 1,
+            None => twists = true,
+        }
+    }
+    Recipe { joints: Vec::new(), twist: (!twists).then_some(0), bendy: bendy.into_iter().collect() }
 }

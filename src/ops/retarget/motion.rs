@@ -5,9 +5,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::formats::bvh;
-use crate::formats::gltf::read::clips::{clip_names, read_clip};
-use crate::formats::gltf::storage::asset::Asset;
 use crate::model::{Clip, Instance, NodeId, Rig, Scene, Skeleton};
+use crate::ops::asset::Asset;
 use crate::ops::load;
 use crate::ops::open::ReadOptions;
 use crate::rigging::retarget::source::Source;
@@ -105,9 +104,7 @@ fn stem(file: &str) -> String {
 }
 
 fn read(asset: &Asset) -> Checked<Motion> {
-    let layout = load::layout(asset)?;
-    let clip = |(index, name): (usize, String)| read_clip(asset, &layout.scene, index, &name);
-    let clips: Vec<Clip> = clip_names(asset).into_iter().enumerate().map(clip).collect::<Checked<_>>()?;
+    let (layout, clips) = (load::layout(&asset.character)?, asset.character.clips()?);
     if clips.is_empty() {
         return Err(Fault::new(
             "",
@@ -122,7 +119,7 @@ fn read(asset: &Asset) -> Checked<Motion> {
         Some(rig) => (rig.skeleton.clone(), Kind::Rigged),
         None => (all_nodes(&layout.scene)?, Kind::Unskinned),
     };
-    Ok(Motion { file: asset.name.clone(), clips, warnings: Vec::new(), scene: layout.scene, skeleton, kind })
+    Ok(Motion { file: asset.name().to_owned(), clips, warnings: Vec::new(), scene: layout.scene, skeleton, kind })
 }
 
 /// The nodes as joints, but for meshes, cameras and lights at the ends of the tree.

@@ -2,6 +2,8 @@
 
 use serde::Serialize;
 
+use crate::support::warning::Warning;
+
 use super::map::JointMap;
 
 /// What [`retarget`](crate::retarget) did.
@@ -11,7 +13,7 @@ pub struct RetargetReport {
     /// One for each source that gave an animation.
     pub sources: Vec<SourceReport>,
     /// What may need a look.
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
 }
 
 /// How one source was matched, and what came of it.

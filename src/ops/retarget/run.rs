@@ -8,11 +8,11 @@ use super::report::{AnimationReport, RetargetReport, SourceReport};
 use crate::animation::deformer::Skinning;
 use crate::animation::pose::Pose;
 use crate::animation::posed::Posed;
-use crate::formats::gltf::read::clips::clip_names;
-use crate::formats::gltf::storage::asset::Asset;
-use crate::formats::gltf::write::clips::insert_clip;
+use crate::editing::tracks::insert_clip;
 use crate::math::Vec3;
+use crate::model::WholeCharacter;
 use crate::model::{Character, Clip, Instance, Layout, Rig};
+use crate::ops::asset::Asset;
 use crate::ops::correct::bake::bake_drivers;
 use crate::ops::load;
 use crate::rigging::retarget::figure::Figure;
@@ -22,6 +22,7 @@ use crate::rigging::retarget::source::Source;
 use crate::support::error::{Checked, Error, Fault};
 use crate::support::patterns::Named;
 use crate::support::setting::Setting;
+use crate::support::warning::WarningKind;
 
 /// Frames times the joints of both skeletons: twenty minutes at 120 Hz between two bodies with fingers.
 const MOST_JOINT_FRAMES: usize = if cfg!(fuzzing) { 20_000 } else { 20_000_000 };
@@ -37,26 +38,9 @@ const MOST_JOINT_FRAMES: usize = if cfg!(fuzzing) { 20_000 } else { 20_000_000 }
 /// walking.write_glb(std::io::sink())?;
 /// # Ok::<(), autorig::Error>(())
 /// ```
-pub fn retarget(
-    mut asset: Asset,
-    motions: &[Motion],
-    options: &RetargetOptions,
-) -> Result<(Asset, RetargetReport), Error> {
-    let report = add_clips(&mut asset, motions, options).map_err(|fault| asset.error(fault))?;
-    Ok((asset, report))
-}
-
-impl Motion {
-    /// The match of a target's joints with this motion's, as a map to edit. It goes as far as it can even for bodies
-    /// that [`retarget`] refuses as unlike.
-    pub fn map_onto(&self, target: &Asset, options: &RetargetOptions) -> Result<JointMap, Error> {
-        let draft = || {
-            let targets = targets(target, &load::layout(target)?)?;
-            let (figure, source, pairs) = read_bodies(&targets[0], self, options)?;
-            Ok(pairing::describe(&pairing::as_far_as_it_goes(&figure, &source.figure, &pairs), &self.file).map())
-        };
-        draft().map_err(|fault| target.error(fault))
-    }
+pub fn retarget(asset: Asset, motions: &[Motion], options: &RetargetOptions) -> Result<(Asset, RetargetReport), Error> {
+    let report = RetargetReport { warnings: asset.warnings().to_vec(), ..RetargetReport::default() };
+    asset.change(|character| add_clips(character, motions, options, report))
 }
 
 /// A skeleton of the target with its skinned meshes, and where their vertices are in the stored pose.
@@ -65,18 +49,27 @@ struct Target {
     stored: Vec<Vec3>,
 }
 
-fn add_clips(asset: &mut Asset, motions: &[Motion], options: &RetargetOptions) -> Checked<RetargetReport> {
+fn add_clips(
+    character: &mut WholeCharacter,
+    motions: &[Motion],
+    options: &RetargetOptions,
+    mut report: RetargetReport,
+) -> Checked<RetargetReport> {
     if options.fps.is_some_and(|fps| !(1.0..=1000.0).contains(&fps)) {
         return Err(Fault::of(Setting("fps"), "is out of range", "give a rate from 1 to 1000"));
     }
-    let layout = load::layout(asset)?;
-    let targets = targets(asset, &layout)?;
-    let mut report = RetargetReport { warnings: asset.warnings().to_vec(), ..RetargetReport::default() };
-    let mut names = clip_names(asset);
+    let layout = load::layout(character)?;
+    let targets = targets(character, &layout)?;
+    let mut names = character.clip_names();
     let first_new = names.len();
     for (motion, clips) in motions.iter().zip(chosen(motions, &options.animations)?).filter(|entry| !entry.1.is_empty())
     {
-        report.warnings.extend(motion.warnings.iter().map(|warning| format!("{}: {warning}", motion.file)));
+        report.warnings.extend(
+            motion
+                .warnings
+                .iter()
+                .map(|warning| WarningKind::IncompleteInput.saying(format!("{}: {warning}", motion.file))),
+        );
         // The largest skeleton must match. Others, such as a second copy for clothes, move along if they do.
         let (mut own, mut made) = convert(&targets[0], motion, &clips, options)?;
         for other in targets[1..].iter().filter_map(|target| {
@@ -89,23 +82,24 @@ fn add_clips(asset: &mut Asset, motions: &[Motion], options: &RetargetOptions) -
                 (1..).map(|count| if count == 1 { clip.name.clone() } else { format!("{} {count}", clip.name) });
             let name = spellings.into_iter().find(|name| !names.contains(name)).unwrap_or_default();
             if name != clip.name {
-                report
-                    .warnings
-                    .push(format!("it has an animation '{}' already, so the new one is '{name}'", clip.name));
+                report.warnings.push(
+                    WarningKind::NameTaken
+                        .saying(format!("it has an animation '{}' already, so the new one is '{name}'", clip.name)),
+                );
             }
             (entry.name, entry.keys) = (name.clone(), clip.tracks.iter().map(|track| track.times.len()).sum());
             names.push(name.clone());
             clip.name = name;
-            insert_clip(asset, &layout.scene, &clip, usize::MAX);
+            insert_clip(character, clip, usize::MAX);
         }
         report.sources.push(own);
     }
-    bake_drivers(asset, first_new..)?;
+    bake_drivers(character, first_new..)?;
     Ok(report)
 }
 
 /// The largest first. There is at least one.
-fn targets(asset: &Asset, layout: &Layout) -> Checked<Vec<Target>> {
+fn targets(character: &WholeCharacter, layout: &Layout) -> Checked<Vec<Target>> {
     let is_skinned = |rig: &&Rig| rig.instances.iter().any(Instance::has_weights);
     let mut rigs: Vec<&Rig> = layout.rigs.iter().collect();
     rigs.sort_by_key(|rig| std::cmp::Reverse((is_skinned(rig), rig.skeleton.len())));
@@ -113,8 +107,7 @@ fn targets(asset: &Asset, layout: &Layout) -> Checked<Vec<Target>> {
         return Err(Fault::new("", "it has no skeleton to animate", "give it one with `autorig rig`"));
     }
     let target = |rig: &Rig| {
-        let instances = rig.instances.iter().filter(|instance| instance.has_weights() && !instance.is_flattened());
-        let character = load::character(asset, layout, rig, instances.cloned().collect(), |_| true)?;
+        let character = load::weighted_view(character, layout, rig)?;
         let stored = Posed::new(&character, &Pose::default(), Skinning::Linear).positions()?;
         Ok(Target { character, stored })
     };
@@ -186,4 +179,16 @@ fn convert(
         made.push(Clip { name, tracks: result.tracks });
     }
     Ok((report, made))
+}
+impl Motion {
+    /// The match of a target's joints with this motion's, as a map to edit. It goes as far as it can even for bodies
+    /// that [`retarget`] refuses as unlike.
+    pub fn map_onto(&self, target: &Asset, options: &RetargetOptions) -> Result<JointMap, Error> {
+        let draft = || {
+            let targets = targets(&target.character, &load::layout(&target.character)?)?;
+            let (figure, source, pairs) = read_bodies(&targets[0], self, options)?;
+            Ok(pairing::describe(&pairing::as_far_as_it_goes(&figure, &source.figure, &pairs), &self.file).map())
+        };
+        draft().map_err(|fault| target.error(fault))
+    }
 }

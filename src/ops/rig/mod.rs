@@ -3,6 +3,7 @@
 mod fitting;
 pub mod markers;
 pub mod options;
+mod replacing;
 pub mod report;
 pub mod run;
 mod template;

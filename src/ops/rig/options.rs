@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::markers::Markers;
 use crate::anatomy::body::BodyPlan;
 use crate::anatomy::naming::NameScheme;
-use crate::formats::gltf::storage::asset::Asset;
+use crate::ops::asset::Asset;
 use crate::ops::bind::options::BindOptions;
 
 /// Options for [`rig`](crate::rig). Start from the default.

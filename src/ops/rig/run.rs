@@ -1,34 +1,31 @@
-//! Fits a skeleton, writes it into the asset and binds to it.
+//! Fits a skeleton, adds it to the character and binds to it.
 
 use super::fitting::{fit, markers_of};
 use super::options::RigOptions;
+use super::replacing::clear_skeleton;
 use super::report::{PlacedJoint, RigReport};
 use super::template::Template;
 use crate::anatomy::body::BodyPlan;
-use crate::anatomy::rigs::bind_pose::bind_to_shown;
-use crate::formats::gltf::read::geometry::read_geometry;
-use crate::formats::gltf::read::scene::read_scene;
-use crate::formats::gltf::storage::asset::Asset;
-use crate::formats::gltf::write::skeleton::{add_joints, move_trees, place_joints, remove_skeletons};
+use crate::editing::hierarchy::move_trees;
+use crate::editing::skeleton::{add_joints, place_joints};
 use crate::math::{Mat4, apply, linear_part, to_f32};
-use crate::model::{Instance, Mesh, NodeId, Rig};
+use crate::model::{Instance, Mesh, NodeId, WholeCharacter, gather_geometry};
+use crate::ops::asset::Asset;
 use crate::ops::bind::options::BindOptions;
 use crate::ops::bind::report::Report;
-use crate::ops::bind::run::bind;
-use crate::ops::correct::undo::remove_corrections;
+use crate::ops::bind::run::bind_character;
 use crate::ops::load;
 use crate::rigging::fit::Fitted;
 use crate::skinning::request::Stage;
 use crate::support::error::{Checked, Error, Fault};
 use crate::support::patterns::Named;
 use crate::support::setting::Setting;
+use crate::support::warning::WarningKind;
 
 /// Below this confidence, a joint or a whole fit is worth a look.
 const DOUBTFUL: f32 = 0.5;
 /// With less of the surface mirrored, the character is posed, or is several.
 const LOPSIDED: f64 = 0.35;
-/// Fewer empty nodes than this, in a file without a skin, are locators rather than a skeleton.
-const FEWEST_EMPTIES: usize = 6;
 
 /// Fits a skeleton to the asset's meshes and binds them to it. All else in the asset stays as it is.
 ///
@@ -40,44 +37,55 @@ const FEWEST_EMPTIES: usize = 6;
 /// rigged.write_glb(std::io::sink())?;
 /// # Ok::<(), autorig::Error>(())
 /// ```
-pub fn rig(mut asset: Asset, options: &RigOptions) -> Result<(Asset, RigReport), Error> {
+pub fn rig(asset: Asset, options: &RigOptions) -> Result<(Asset, RigReport), Error> {
     options.bind.begin(Stage::Load);
     let template = options.template.as_deref().map(Template::read).transpose()?;
-    let mut report = add_skeleton(&mut asset, options, template.as_ref()).map_err(|fault| asset.error(fault))?;
-    let (asset, mut bound) = bind(asset, &options.bind)?;
-    bound.warnings.splice(..0, report.bind.warnings);
-    report.bind = bound;
+    let (asset, mut report) = asset.change(|character| rig_character(character, options, template.as_ref()))?;
+    report.bind.warnings.extend(asset.losses());
     Ok((asset, report))
 }
 
-fn add_skeleton(asset: &mut Asset, options: &RigOptions, template: Option<&Template>) -> Checked<RigReport> {
+fn rig_character(
+    character: &mut WholeCharacter,
+    options: &RigOptions,
+    template: Option<&Template>,
+) -> Checked<RigReport> {
     check_bind_options(&options.bind)?;
-    if options.replace {
-        remove_corrections(asset)?;
-    }
-    let mut warnings = Vec::from_iter(clear_skeleton(asset, options.replace)?);
-    let mesh = read_body(asset, &options.bind)?;
+    let replaced = clear_skeleton(character, options.replace)?;
+    let mut report = add_skeleton(character, options, template)?;
+    let mut bound = bind_character(character, &options.bind)?;
+    bound.warnings.splice(..0, replaced.finish(character)?.into_iter().chain(report.bind.warnings));
+    report.bind = bound;
+    Ok(report)
+}
+
+fn add_skeleton(
+    character: &mut WholeCharacter,
+    options: &RigOptions,
+    template: Option<&Template>,
+) -> Checked<RigReport> {
+    let mesh = read_body(character, &options.bind)?;
     options.bind.begin(Stage::Fit);
     let (fitted, pinned) = fit(&mesh, options, template)?;
     let mut motion = Mat4::identity();
     if options.upright {
         let turn = fitted.axes.transpose();
         motion = turn.to_homogeneous().append_translation(&-(turn * fitted.ground));
-        let scene = read_scene(asset)?;
+        let scene = character.scene();
         let roots: Vec<NodeId> = scene
             .ids()
             .filter(|&node| scene.nodes[node].parent.is_none() && !scene.scenes_of(node).is_empty())
             .collect();
-        move_trees(asset, &scene, &roots, &motion, |root| scene.nodes[root].animated);
+        move_trees(character, &scene, &roots, &motion, |root| scene.nodes[root].animated);
     }
     let mut joints = match template {
-        Some(template) => template.add(asset, &fitted, &motion)?,
-        None => add_fitted(asset, &fitted, options, &motion)?,
+        Some(template) => template.add(character, &fitted, &motion)?,
+        None => add_fitted(character, &fitted, options, &motion),
     };
     joints.iter_mut().for_each(|joint| joint.confidence = in_hundredths(joint.confidence));
     let doubtful: Vec<String> =
         joints.iter().filter(|joint| joint.confidence < DOUBTFUL).map(|joint| joint.name.clone()).collect();
-    warnings.extend(doubts(&fitted, !pinned.is_empty()));
+    let warnings = WarningKind::DoubtfulFit.each(doubts(&fitted, !pinned.is_empty())).collect();
     let axis = |column: usize| {
         to_f32(&(linear_part(&motion) * fitted.axes.column(column)).map(|x| (x * 1e6).round() / 1e6 + 0.0))
     };
@@ -110,26 +118,9 @@ fn check_bind_options(options: &BindOptions) -> Checked<()> {
     }
 }
 
-/// Returns a warning if animations were lost with the old skeleton.
-fn clear_skeleton(asset: &mut Asset, may_replace: bool) -> Checked<Option<String>> {
-    let (layout, replace) = (load::layout(asset)?, Setting("replace"));
-    let is_real = |rig: &&Rig| !rig.skins.is_empty() || rig.skeleton.len() >= FEWEST_EMPTIES;
-    let Some(old) = layout.rigs.iter().find(is_real) else { return Ok(None) };
-    if layout.scene.nodes.iter().any(|node| node.humanoid.is_some()) {
-        let fix = "bind to it with `autorig bind`, or export the meshes alone as glTF";
-        return Err(Fault::new("", "it has a skeleton that its VRM data refers to, and so must keep it", fix));
-    }
-    if !may_replace {
-        let fix = format!("bind to it with `autorig bind`, or fit a new one in its place with {replace}");
-        return Err(Fault::new("", format!("it already has a skeleton, of {} joints", old.skeleton.len()), fix));
-    }
-    let lost = remove_skeletons(asset, &layout, |rig| bind_to_shown(&layout.scene, &rig.skeleton))?;
-    Ok((lost > 0).then(|| format!("{replace} removed what moved the old skeleton from {lost} of the animations")))
-}
-
 /// The meshes that will be bound, of the scene that a viewer opens if it has any.
-fn read_body(asset: &Asset, options: &BindOptions) -> Checked<Mesh> {
-    let layout = load::layout(asset)?;
+fn read_body(character: &WholeCharacter, options: &BindOptions) -> Checked<Mesh> {
+    let layout = load::layout(character)?;
     let all: Vec<&Instance> = layout.instances().collect();
     let named = Named::new("mesh", all.iter().map(|instance| instance.names()));
     let mut excluded = named.select(Setting("exclude_meshes"), &options.exclude_meshes)?;
@@ -152,26 +143,31 @@ fn read_body(asset: &Asset, options: &BindOptions) -> Checked<Mesh> {
     if let Some(scene) = default.or(first.scene) {
         chosen.retain(|instance| shows(scene, instance));
     }
-    Ok(read_geometry(asset, chosen)?.mesh)
+    Ok(gather_geometry(character, chosen)?.mesh)
 }
 
-fn add_fitted(asset: &mut Asset, fitted: &Fitted, options: &RigOptions, motion: &Mat4) -> Checked<Vec<PlacedJoint>> {
+fn add_fitted(
+    character: &mut WholeCharacter,
+    fitted: &Fitted,
+    options: &RigOptions,
+    motion: &Mat4,
+) -> Vec<PlacedJoint> {
     let named =
         fitted.joints.iter().map(|joint| (options.names.name(fitted.plan, joint.side, &joint.part), joint.parent));
     let named: Vec<(String, Option<usize>)> = named.collect();
-    let (skin, nodes) = add_joints(asset, &read_scene(asset)?, &named);
+    let (skin, nodes) = add_joints(character, &named);
     place_joints(
-        asset,
+        character,
         skin,
         &nodes.into_iter().zip(fitted.matrices().iter().map(|matrix| motion * matrix)).collect(),
-    )?;
+    );
     let placed = named.into_iter().zip(&fitted.joints).map(|((name, parent), joint)| PlacedJoint {
         name,
         parent,
         position: to_f32(&apply(motion, &joint.position)),
         confidence: joint.confidence as f32,
     });
-    Ok(placed.collect())
+    placed.collect()
 }
 
 fn doubts(fitted: &Fitted, has_pins: bool) -> Option<String> {

@@ -1,12 +1,12 @@
 //! The skeleton of another asset, as a template.
 
 use crate::anatomy::body::{Body, BodyPlan};
-use crate::formats::gltf::read::scene::{read_nodes, read_scene};
-use crate::formats::gltf::storage::asset::Asset;
-use crate::formats::gltf::write::copy_rig::copy_skeleton;
-use crate::formats::gltf::write::skeleton::{move_trees, place_joints};
+use crate::editing::copy_rig::copy_skeleton;
+use crate::editing::hierarchy::move_trees;
+use crate::editing::skeleton::place_joints;
 use crate::math::{Mat4, origin_of, to_f32};
-use crate::model::{Layout, NodeId, Rig};
+use crate::model::{Layout, NodeId, Rig, WholeCharacter};
+use crate::ops::asset::Asset;
 use crate::ops::load;
 use crate::rigging::fit::{Fitted, Overlay, overlay};
 use crate::support::error::{Checked, Error, Fault};
@@ -23,7 +23,7 @@ pub struct Template<'a> {
 impl<'a> Template<'a> {
     /// Takes the donor's largest skeleton.
     pub fn read(donor: &'a Asset) -> Result<Self, Error> {
-        let mut layout = load::layout(donor).map_err(|fault| donor.error(fault))?;
+        let mut layout = donor.ask(load::layout)?;
         layout.rigs.sort_by_key(|rig| std::cmp::Reverse(rig.skeleton.len()));
         let body = layout.rigs.first().map(|rig| Body::of(&rig.skeleton)).filter(|body| body.hips.is_some());
         let fix = "name a glTF file with the skeleton of a character";
@@ -53,18 +53,18 @@ impl<'a> Template<'a> {
         self.over(fitted).into_iter().flat_map(|overlay| overlay.twins).map(names).collect()
     }
 
-    /// Copies the skeleton into the asset, laid over the fit and then moved by `motion`.
-    pub fn add(&self, asset: &mut Asset, fitted: &Fitted, motion: &Mat4) -> Checked<Vec<PlacedJoint>> {
+    /// Copies the skeleton into the character, laid over the fit and then moved by `motion`.
+    pub fn add(&self, character: &mut WholeCharacter, fitted: &Fitted, motion: &Mat4) -> Checked<Vec<PlacedJoint>> {
         let (overlay, skeleton) = (self.over(fitted)?, &self.rig().skeleton);
-        let (skin, copies) = copy_skeleton(asset, &read_scene(asset)?, self.donor, &self.layout.scene, self.rig());
+        let (skin, copies) = copy_skeleton(character, &self.donor.character, &self.layout.scene, self.rig());
         let (scene, nodes): (_, Vec<NodeId>) =
-            (read_nodes(asset)?, skeleton.nodes().map(|node| copies[&node]).collect());
+            (character.scene(), skeleton.nodes().map(|node| copies[&node]).collect());
         let mut roots: Vec<NodeId> = nodes.iter().map(|&node| scene.nodes[node].root).collect();
         roots.sort();
         roots.dedup();
-        move_trees(asset, &scene, &roots, &(motion * overlay.placement), |root| nodes.contains(&root));
+        move_trees(character, &scene, &roots, &(motion * overlay.placement), |root| nodes.contains(&root));
         let matrices = overlay.joints.iter().map(|(matrix, _)| motion * matrix);
-        place_joints(asset, skin, &nodes.iter().copied().zip(matrices).collect())?;
+        place_joints(character, skin, &nodes.iter().copied().zip(matrices).collect());
         let placed = skeleton.joints.iter().zip(&overlay.joints).map(|(joint, (matrix, confidence))| PlacedJoint {
             name: joint.name.clone(),
             parent: joint.parent,

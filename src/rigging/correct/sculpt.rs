@@ -78,15 +78,23 @@ pub fn fixes(character: &Character, pose: &Pose, offsets: &[Vec3]) -> Vec<Fix> {
     fixes.iter().map(own).collect()
 }
 
-/// A shape for each fix: whole in its own pose, and absent in the bind pose and in those of its joint's other fixes.
+/// A shape for each fix: whole in its own pose, and absent in the bind pose and in those of its joint's other fixes
+/// and earlier sculpts.
 /// Fails with a joint that has two fixes for one pose.
 pub fn sculpted_shapes(character: &Character, mut fixes: Vec<Fix>) -> Result<(Vec<NewMorph>, Vec<PoseSpace>), usize> {
     let (maker, mut morphs, mut spaces) = (MorphMaker::new(&character.geometry.mesh), Vec::new(), Vec::new());
     fixes.sort_by_key(|fix| fix.joint);
     for fixes in fixes.chunk_by(|a, b| a.joint == b.joint) {
         let Fix { joint, hinge, .. } = fixes[0];
-        let centres: Vec<_> =
-            [UnitQuaternion::identity()].into_iter().chain(fixes.iter().map(|fix| fix.rotation)).collect();
+        let own =
+            character.drivers.spaces.iter().filter(|space| space.hinge.joint == hinge.joint && space.drives_sculpts());
+        let mut centres =
+            Vec::from_iter([UnitQuaternion::identity()].into_iter().chain(fixes.iter().map(|fix| fix.rotation)));
+        for earlier in own.flat_map(|space| &space.centres) {
+            let is_new = centres.iter().all(|centre| centre.angle_to(earlier) > LEAST_TURN.to_radians());
+            centres.extend(is_new.then_some(earlier));
+        }
+        let poses = centres.len() - 1;
         let gaps = centres.iter().enumerate().flat_map(|(i, a)| centres[..i].iter().map(move |b| a.angle_to(b)));
         let (nearest, farthest) =
             (gaps.fold(f64::MAX, f64::min), centres.iter().map(|a| a.angle()).fold(0.0, f64::max));
@@ -94,11 +102,11 @@ pub fn sculpted_shapes(character: &Character, mut fixes: Vec<Fix>) -> Result<(Ve
             return Err(joint);
         }
         // Kernels as wide as the mean step from the bind pose to the farthest fix.
-        let sharpness = (farthest / fixes.len() as f64 / 2.0).sin().powi(-2);
+        let sharpness = (farthest / poses as f64 / 2.0).sin().powi(-2);
         let mut shapes = Vec::new();
         for (index, fix) in fixes.iter().enumerate() {
-            let values = DVector::from_fn(fixes.len(), |pose, _| f64::from(pose == index));
-            let coefficients = fit_kernels(sharpness, &centres, &centres[1..], &vec![1.0; fixes.len()], &values);
+            let values = DVector::from_fn(poses, |pose, _| f64::from(pose == index));
+            let coefficients = fit_kernels(sharpness, &centres, &centres[1..], &vec![1.0; poses], &values);
             let joint_name = &character.skeleton.joints[joint].name;
             let shape = DrivenShape::new(joint_name, &format!("sculpt{}", index + 1), coefficients.ok_or(joint)?);
             morphs.push(maker.morph(shape.name.clone(), &fix.offsets));

@@ -53,6 +53,7 @@ impl Fitted {
             humanoid: None,
             holds_prop: false,
             is_constrained: false,
+            is_spring: false,
             has_placeholder_bind: false,
         };
         (Skeleton::new(order.iter().map(joint).collect()), order)

@@ -9,6 +9,7 @@ use crate::model::MOST_INFLUENCES;
 use crate::model::check_influence_limit;
 use crate::support::error::Checked;
 use crate::support::setting::Setting;
+use crate::support::warning::WarningKind;
 
 /// With `fresh`, the edit keeps to what a bind has just solved. `listed` has, for each editor, the rows that an import
 /// or a transfer brings.
@@ -28,7 +29,9 @@ pub fn edit_all(editors: &mut [Editor], edit: &Edit, listed: &[Listed], fresh: O
     if let Some(fresh) = fresh {
         editors.iter().zip(&mut strengths).for_each(|(editor, strengths)| editor.confine(fresh, strengths));
         if !selects_any(&strengths) {
-            report.warnings.push("it selects only meshes that were not bound, and was skipped".to_owned());
+            report
+                .warnings
+                .push(WarningKind::NothingToDo.saying("it selects only meshes that were not bound, and was skipped"));
             return Ok(report);
         }
     }
@@ -52,15 +55,15 @@ pub fn edit_all(editors: &mut [Editor], edit: &Edit, listed: &[Listed], fresh: O
         let is_reached =
             |vertex: &usize| strengths[*vertex] > 0.0 && (listed.is_empty() || listed.contains_key(vertex));
         report.selected += (0..strengths.len()).filter(is_reached).count();
-        report.warnings.extend(import::warnings(editor, listed, strengths));
+        report.warnings.extend(WarningKind::WeightsDiffer.each(import::warnings(editor, listed, strengths)));
         editor.accept(weights, &outcomes, &mut report);
         if let (None, Some(had), Some(has)) = (ordered, had, editor.influence_limit()) {
             // Engines read four anyway, so only a tighter limit was someone's choice.
             report.warnings.extend((had < has && had < 4).then(|| {
-                format!(
+                WarningKind::WeightsDiffer.saying(format!(
                     "no vertex followed more than {had} joints, and now some follow {has}; {} {had} keeps that limit",
                     Setting("max_influences")
-                )
+                ))
             }));
         }
     }

@@ -7,6 +7,7 @@ use crate::model::MaterialUse;
 use crate::model::{
     Character, Influence, JointId, Locks, NodeId, Outcome, WeightFormat, Weights, Welded, distance, total, weight_of,
 };
+use crate::support::warning::WarningKind;
 
 /// What a bind has just solved. Its edits touch nothing else, or they would pile up with each run.
 pub struct Fresh {
@@ -105,7 +106,7 @@ impl Editor {
         }
         let unpaired = outcomes.iter().filter(|&&outcome| outcome == Some(Outcome::Unpaired)).count();
         report.warnings.extend((unpaired > 0).then(|| {
-            format!("joints without a counterpart have weight on {unpaired} of the vertices or their images, which stay as they were")
+            WarningKind::WeightsDiffer.saying(format!("joints without a counterpart have weight on {unpaired} of the vertices or their images, which stay as they were"))
         }));
         self.character.weights = weights;
     }

@@ -2,6 +2,8 @@
 
 use serde::Serialize;
 
+use crate::support::warning::{Warning, WarningKind};
+
 /// What an edit did, in numbers of vertices.
 #[derive(Debug, Clone, Default, Serialize)]
 #[non_exhaustive]
@@ -15,7 +17,7 @@ pub struct EditReport {
     /// Those left as they were, because no joint could take the rest.
     pub stuck: usize,
     /// Anything else worth knowing.
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
     /// Of the stuck ones: those without any weight, and those with a locked joint.
     #[serde(skip)]
     pub(crate) unweighted: usize,
@@ -25,20 +27,21 @@ pub struct EditReport {
 
 impl EditReport {
     /// Where the edit could not do all that was asked, and then [`warnings`](Self::warnings).
-    pub fn messages(&self) -> Vec<String> {
+    pub fn messages(&self) -> Vec<Warning> {
         let why_stuck = match self.stuck {
-            all if self.unweighted == all => {
-                "left unchanged, for want of any weight; give some with `autorig weights set` or `autorig bind`"
-            }
+            all if self.unweighted == all => "left unchanged, for want of any weight; set some, or bind the mesh",
             _ if self.locked_in > 0 => "left unchanged, because no unlocked joint can take the rest",
             _ => {
-                "left unchanged, because no other joint can take the rest; `autorig weights move` and `remove` name one or find one"
+                "left unchanged, because no other joint can take the rest; move the weight to a named joint, or remove the joint"
             }
         };
         let counts = [(self.capped, "capped, because locked joints hold the rest"), (self.stuck, why_stuck)];
         let message = |(count, what): (usize, &str)| {
             format!("{count} {} {what}", if count == 1 { "vertex was" } else { "vertices were" })
         };
-        counts.into_iter().filter(|entry| entry.0 > 0).map(message).chain(self.warnings.clone()).collect()
+        WarningKind::WeightsDiffer
+            .each(counts.into_iter().filter(|entry| entry.0 > 0).map(message))
+            .chain(self.warnings.clone())
+            .collect()
     }
 }

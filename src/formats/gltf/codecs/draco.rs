@@ -26,6 +26,10 @@ pub fn decode(source: &[u8], place: &str) -> Checked<Decoded> {
 }
 
 impl Decoded {
+    pub fn vertex_count(&self) -> usize {
+        self.0.num_points()
+    }
+
     pub fn indices(&self) -> Vec<u32> {
         self.0.faces().iter().flatten().map(|corner| corner.0).collect()
     }

@@ -5,8 +5,7 @@ use std::collections::BTreeMap;
 use nalgebra::{Quaternion, UnitQuaternion};
 use serde::{Deserialize, Serialize};
 
-use super::morphs::morph_slots;
-use crate::formats::gltf::storage::asset::Asset;
+use crate::formats::gltf::storage::document::Document;
 use crate::formats::gltf::storage::json;
 use crate::math::Vec3;
 use crate::model::{DrivenShape, Drivers, Follow, Hinge, NodeId, PoseSpace, Scene, SubJoint};
@@ -72,16 +71,16 @@ fn broken(cause: impl std::fmt::Display) -> Fault {
     Fault::at(format!("extras.{DRIVERS_KEY}"), cause, fix)
 }
 
-pub fn has_drivers(asset: &Asset) -> bool {
-    !asset.json["extras"][DRIVERS_KEY].is_null()
+pub fn has_drivers(document: &Document) -> bool {
+    !document.json["extras"][DRIVERS_KEY].is_null()
 }
 
 /// Empty for a file that has none.
-pub fn read_drivers(asset: &Asset, scene: &Scene) -> Checked<Drivers> {
-    if !has_drivers(asset) {
+pub fn read_drivers(document: &Document, scene: &Scene) -> Checked<Drivers> {
+    if !has_drivers(document) {
         return Ok(Drivers::default());
     }
-    let object = &asset.json["extras"][DRIVERS_KEY];
+    let object = &document.json["extras"][DRIVERS_KEY];
     if let Some(version) = json::index(&object["version"]).filter(|&version| version != DRIVERS_VERSION) {
         let cause = format!("it has version {version}, and this autorig reads version {DRIVERS_VERSION}");
         return Err(broken(cause).with_fix("update autorig"));
@@ -89,14 +88,7 @@ pub fn read_drivers(asset: &Asset, scene: &Scene) -> Checked<Drivers> {
     let stored: StoredDrivers = serde_path_to_error::deserialize(object).map_err(broken)?;
     let sub_joints = stored.sub_joints.iter().map(|stored| sub_joint(scene, stored)).collect::<Checked<_>>()?;
     let spaces = stored.pose_spaces.into_iter().map(|stored| space(scene, stored)).collect::<Checked<_>>()?;
-    let mut drivers = Drivers { sub_joints, spaces, slots: BTreeMap::new() };
-    for node in scene.ids() {
-        let slots = morph_slots(asset, node);
-        if slots.names.iter().any(|name| drivers.has_shape(name)) {
-            drivers.slots.insert(node, slots);
-        }
-    }
-    Ok(drivers)
+    Ok(Drivers { sub_joints, spaces, slots: BTreeMap::new() })
 }
 
 fn node(scene: &Scene, stored: &StoredNode) -> Checked<NodeId> {

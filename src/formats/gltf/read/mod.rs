@@ -1,13 +1,11 @@
-//! From a file to the model.
+//! From a file to a character, whose bulk data stays in the file until it is needed.
 
-pub mod appearance;
-pub mod clips;
+mod animations;
+pub mod character;
+pub mod corrections;
 pub mod drivers;
-pub mod geometry;
-pub mod header;
-pub mod materials;
-pub mod morphs;
-pub mod scene;
-pub mod skins;
-pub mod vrm;
-pub mod weights;
+mod materials;
+pub mod meshes;
+mod nodes;
+mod skins;
+mod vrm;

@@ -5,8 +5,8 @@ use gltf::json::accessor::{Accessor, ComponentType, Type};
 use gltf::json::validation::Checked::Valid;
 use serde_json::{Value, json};
 
-use super::asset::Asset;
 use super::buffers::{INDEX_TARGET, VERTEX_TARGET};
+use super::document::Document;
 use super::json;
 use super::json::damaged;
 use crate::support::error::{Checked, Fault};
@@ -128,7 +128,7 @@ impl Elements {
     }
 }
 
-impl Asset {
+impl Document {
     fn parse_accessor(&self, index: usize, referrer: &str) -> Checked<(Accessor, Shape, String)> {
         const KEYS: &[&str] = &["bufferView", "byteOffset", "componentType", "count", "type", "normalized", "sparse"];
         let place = format!("accessors[{index}]");

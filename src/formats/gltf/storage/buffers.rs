@@ -2,15 +2,16 @@
 
 use std::collections::HashSet;
 use std::ops::Range;
+use std::sync::{Arc, PoisonError};
 
 use bytes::Bytes;
 use serde_json::{Value, json};
 
-use super::asset::Asset;
+use super::document::Document;
 use super::json::damaged;
-use super::uri::SideFile;
 use super::{container, json, uri};
-use crate::formats::gltf::codecs::meshopt;
+use crate::formats::gltf::codecs::{draco, meshopt};
+use crate::formats::side_files::{SideFile, is_data};
 use crate::support::error::{Checked, Fault};
 
 pub const VERTEX_TARGET: u32 = 34962;
@@ -41,27 +42,27 @@ pub fn each_span_mut(view: &mut Value, mut visit: impl FnMut(&mut Value, usize, 
     }
 }
 
-impl Asset {
+impl Document {
     pub(crate) fn load_buffers(
         &mut self,
         mut bin: Option<Bytes>,
         read_side_file: &mut impl FnMut(&str, &str) -> Checked<SideFile>,
     ) -> Checked<()> {
         let buffers = json::list(&self.json, "buffers");
-        self.embedded = buffers.iter().any(|buffer| buffer["uri"].as_str().is_some_and(uri::is_data));
+        self.embedded = buffers.iter().any(|buffer| buffer["uri"].as_str().is_some_and(is_data));
         for (i, buffer) in buffers.iter().enumerate() {
             let place = format!("buffers[{i}]");
             let length = json::index(&buffer["byteLength"])
                 .ok_or_else(|| damaged(&place, "byteLength is not a whole number"))?;
             let data = match buffer["uri"].as_str() {
-                Some(text) if uri::is_data(text) => Some(uri::decode_data(&place, text)?),
+                Some(text) if is_data(text) => Some(uri::decode_data(&place, text)?),
                 Some(text) => Some(read_side_file(&place, text)?.data),
                 None if i == 0 => bin.take(),
                 None => None,
             };
             if let Some(data) = data.as_ref().filter(|data| data.len() < length) {
                 let fault = container::truncated(&place, length, data.len());
-                return Err(match buffer["uri"].as_str().filter(|text| !uri::is_data(text)) {
+                return Err(match buffer["uri"].as_str().filter(|text| !is_data(text)) {
                     Some(text) => fault.with_place(format!("{place} '{text}'")),
                     None => fault,
                 });
@@ -76,7 +77,7 @@ impl Asset {
                 let place = format!("bufferViews[{i}]");
                 json::item(&self.json, "buffers", buffer, &place)?;
                 if self.buffers[buffer].is_some() {
-                    self.stored_bytes(&place, buffer, range.clone())?;
+                    self.bytes_in(&place, buffer, range.clone())?;
                 }
                 needed[buffer] = needed[buffer].max(range.end);
             }
@@ -87,7 +88,7 @@ impl Asset {
         Ok(())
     }
 
-    pub(crate) fn stored_bytes(&self, place: &str, buffer: usize, range: Range<usize>) -> Checked<Bytes> {
+    pub(crate) fn bytes_in(&self, place: &str, buffer: usize, range: Range<usize>) -> Checked<Bytes> {
         match self.buffers.get(buffer) {
             Some(Some(data)) if range.end <= data.len() => Ok(data.slice(range)),
             Some(Some(data)) => Err(damaged(
@@ -109,7 +110,7 @@ impl Asset {
         let bytes_of = |object: &Value| {
             let (buffer, range) =
                 span(object).ok_or_else(|| damaged(&place, "its buffer, offset or length is invalid"))?;
-            self.stored_bytes(&place, buffer, range)
+            self.bytes_in(&place, buffer, range)
         };
         let Some(extension) = meshopt::extension_of(object) else {
             return Ok((bytes_of(object)?, stride));
@@ -120,6 +121,17 @@ impl Asset {
             decoded.insert(index, meshopt::decode(extension, &bytes_of(extension)?, already, &place)?.into());
         }
         Ok((decoded[&index].clone(), stride))
+    }
+
+    /// The Draco stream in a view, decoded.
+    pub(crate) fn draco_stream(&self, view: usize, referrer: &str) -> Checked<Arc<draco::Decoded>> {
+        let mut last = self.last_stream.lock().unwrap_or_else(PoisonError::into_inner);
+        let decoded = match last.take().filter(|last| last.0 == view) {
+            Some((_, decoded)) => decoded,
+            None => Arc::new(draco::decode(&self.view(view, referrer)?.0, referrer)?),
+        };
+        *last = Some((view, decoded.clone()));
+        Ok(decoded)
     }
 
     /// A required extension on geometry may change what its bytes mean, so we must know it.
@@ -172,7 +184,7 @@ impl Asset {
             }
         }
         *old = view;
-        self.decoded_views = Default::default();
+        (self.decoded_views, self.last_stream) = Default::default();
         index
     }
 

@@ -3,9 +3,24 @@
 use serde_json::Value;
 
 use super::json;
+use crate::model::Property;
 
-/// The animated properties that move a node.
-pub const MOVES: [&str; 3] = ["translation", "rotation", "scale"];
+/// What a channel drives that shows and hides a node.
+pub const VISIBILITY_PATH: &str = "extensions/KHR_node_visibility/visible";
+
+pub fn path_of(property: Property) -> &'static str {
+    match property {
+        Property::Translation => "translation",
+        Property::Rotation => "rotation",
+        Property::Scale => "scale",
+        Property::MorphWeights => "weights",
+    }
+}
+
+pub fn property_of(path: &str) -> Option<Property> {
+    let all = [Property::Translation, Property::Rotation, Property::Scale, Property::MorphWeights];
+    all.into_iter().find(|&property| path_of(property) == path)
+}
 
 /// The node and property that an animation channel drives, by `KHR_animation_pointer` too.
 pub fn channel_target(channel: &Value) -> Option<(usize, &str)> {

@@ -1,4 +1,4 @@
-//! Withdraws the extensions that a file lists and no longer lives up to. Loaders act on those lists alone.
+//! The lists of the extensions that a file uses. Loaders act on those lists alone, so they must stay true.
 
 use serde_json::{Value, json};
 
@@ -35,6 +35,13 @@ const LISTS: [&str; 2] = ["extensionsUsed", "extensionsRequired"];
 
 fn is_listed(document: &Value, name: &str) -> bool {
     LISTS.iter().flat_map(|key| json::list(document, key)).any(|entry| entry == name)
+}
+
+/// Lists an extension as used, unless it is listed already.
+pub fn declare(document: &mut Value, name: &str) {
+    if !is_listed(document, name) {
+        json::push(document, "extensionsUsed", name.into());
+    }
 }
 
 pub fn withdraw(document: &mut Value, name: &str) {

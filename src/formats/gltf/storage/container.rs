@@ -3,12 +3,13 @@
 use std::borrow::Cow;
 
 use bytes::Bytes;
-use encoding_rs::Encoding;
 use serde_json::Value;
 
 use super::json::EXPORT_AGAIN;
+use crate::formats::signature;
 use crate::support::error::{Checked, Fault};
 use crate::support::limits;
+use crate::support::text;
 
 const MAGIC: &[u8] = b"glTF";
 const JSON_CHUNK: [u8; 4] = *b"JSON";
@@ -34,11 +35,10 @@ pub fn parse(bytes: Bytes) -> Checked<Container> {
     let container = if bytes.starts_with(MAGIC) {
         parse_glb(&bytes)?
     } else {
-        let text = as_utf8(&bytes);
-        if !text.trim_ascii_start().starts_with(b"{") {
-            return Err(name_foreign_format(&text));
+        if !signature::head(&bytes).starts_with('{') {
+            return Err(name_foreign_format(&bytes));
         }
-        Container { json: parse_json(&text)?, bin: None, other_chunks: Vec::new() }
+        Container { json: parse_json(&bytes)?, bin: None, other_chunks: Vec::new() }
     };
     check_version(&container.json)?;
     Ok(container)
@@ -50,16 +50,6 @@ pub fn truncated(place: &str, expected: usize, found: usize) -> Fault {
         format!("the file is truncated: it should hold {expected} bytes and holds {found}"),
         "download or copy it again",
     )
-}
-
-pub fn lfs_pointer(place: &str, bytes: &[u8]) -> Option<Fault> {
-    bytes.starts_with(b"version https://git-lfs").then(|| {
-        Fault::at(
-            place,
-            "this is a Git LFS pointer, not the file that it stands for",
-            "run `git lfs pull`; in CI, check out with LFS enabled",
-        )
-    })
 }
 
 fn parse_glb(bytes: &Bytes) -> Checked<Container> {
@@ -97,21 +87,20 @@ fn parse_glb(bytes: &Bytes) -> Checked<Container> {
     let text = chunks.remove(0).data;
     // Some exporters pad with zeros where the specification asks for spaces.
     let padding = text.iter().rev().take_while(|&&byte| byte == 0 || byte == b' ').count();
-    let json = parse_json(&as_utf8(&text[..text.len() - padding]))?;
+    let json = parse_json(&text[..text.len() - padding])?;
     let bin = chunks.iter().position(|chunk| chunk.kind == BIN_CHUNK).map(|i| chunks.remove(i).data);
     Ok(Container { json, bin, other_chunks: chunks })
 }
 
 /// glTF is UTF-8 without a byte-order mark, but editors add one, or save UTF-16.
-fn as_utf8(bytes: &[u8]) -> Cow<'_, [u8]> {
-    match Encoding::for_bom(bytes) {
-        Some((encoding, _)) => Cow::Owned(encoding.decode(bytes).0.into_owned().into_bytes()),
-        None => Cow::Borrowed(bytes),
+fn parse_json(bytes: &[u8]) -> Checked<Value> {
+    limits::check("", "bytes of JSON", bytes.len() as u64, limits::JSON_BYTES)?;
+    let decoded = text::decode(bytes);
+    // Text that needed no decoding is valid, even if a converter has left a replacement mark in a name.
+    if let Cow::Owned(decoded) = &decoded {
+        text::require_utf8(decoded)?;
     }
-}
-
-fn parse_json(text: &[u8]) -> Checked<Value> {
-    limits::check("", "bytes of JSON", text.len() as u64, limits::JSON_BYTES)?;
+    let text = decoded.as_bytes();
     limits::check("", "JSON values", count_values(text), limits::JSON_VALUES)?;
     serde_json::from_slice(text).map_err(|error| {
         if error.is_eof() {
@@ -167,7 +156,7 @@ fn name_foreign_format(bytes: &[u8]) -> Fault {
     if !bytes.is_empty() && MAGIC.starts_with(bytes) {
         return truncated("", HEADER_BYTES, bytes.len());
     }
-    crate::formats::signature::other_than("glTF", bytes)
+    signature::other_than("glTF", bytes)
         .unwrap_or_else(|| Fault::new("", "this is a file of unknown format, not glTF", EXPORT_AS_GLTF))
 }
 

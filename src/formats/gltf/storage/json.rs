@@ -50,6 +50,25 @@ pub fn push(object: &mut Value, key: &str, item: Value) -> usize {
     items.len() - 1
 }
 
+/// Sets a key, or removes it for a null. A key that is there keeps its place.
+pub fn set(object: &mut Value, key: &str, value: Value) {
+    if value.is_null() {
+        remove(object, key);
+    } else {
+        *child_mut(object, key) = value;
+    }
+}
+
+/// Sets a list, or removes it for no items, since glTF allows no empty list.
+pub fn set_list(object: &mut Value, key: &str, items: Vec<Value>) {
+    set(object, key, if items.is_empty() { Value::Null } else { items.into() });
+}
+
+/// An object's name, unless it is empty.
+pub fn name(object: &Value) -> Option<String> {
+    object["name"].as_str().filter(|name| !name.is_empty()).map(str::to_owned)
+}
+
 pub fn remove(object: &mut Value, key: &str) -> Option<Value> {
     object.as_object_mut()?.shift_remove(key)
 }
@@ -133,16 +152,4 @@ pub fn count(value: &Value) -> usize {
         Value::Object(fields) => fields.values().map(count).sum(),
         _ => 0,
     }
-}
-
-/// Filters a list, which glTF does not allow to be empty. Returns whether it lost anything.
-pub fn retain(object: &mut Value, key: &str, keep: impl Fn(&Value) -> bool) -> bool {
-    let Some(items) = object.get_mut(key).and_then(Value::as_array_mut) else { return false };
-    let before = items.len();
-    items.retain(keep);
-    let after = items.len();
-    if after == 0 {
-        remove(object, key);
-    }
-    after < before
 }

@@ -1,18 +1,20 @@
 //! One primitive's attributes and faces, whether plain or Draco-compressed.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::accessor::Elements;
-use super::asset::Asset;
+use super::document::Document;
 use super::json;
 use super::json::damaged;
 use crate::formats::gltf::codecs::draco;
 use crate::support::error::Checked;
 use crate::support::limits;
 
+pub const POINTS: u32 = 0;
 pub const TRIANGLES: u32 = 4;
 const STRIP: u32 = 5;
 const FAN: u32 = 6;
@@ -31,43 +33,37 @@ struct DracoFields {
     attributes: BTreeMap<String, u32>,
 }
 
-pub struct Primitive<'a> {
-    asset: &'a Asset,
+pub struct PrimitiveReader<'a> {
+    document: &'a Document,
     pub json: &'a Value,
     pub place: String,
     fields: Fields,
-    compressed: Option<(draco::Decoded, BTreeMap<String, u32>)>,
+    compressed: Option<(Arc<draco::Decoded>, BTreeMap<String, u32>)>,
 }
 
 pub fn is_skin_attribute(name: &str) -> bool {
     name.starts_with("JOINTS_") || name.starts_with("WEIGHTS_")
 }
 
-impl Asset {
-    pub(crate) fn primitive_count(&self, mesh: usize) -> usize {
-        json::list(&self.json["meshes"][mesh], "primitives").len()
-    }
-
-    pub(crate) fn primitive(&self, mesh: usize, index: usize) -> Checked<Primitive<'_>> {
+impl<'a> PrimitiveReader<'a> {
+    pub fn new(document: &'a Document, mesh: usize, index: usize) -> Checked<Self> {
         let place = format!("meshes[{mesh}].primitives[{index}]");
-        let object = &self.json["meshes"][mesh]["primitives"][index];
+        let object = &document.json["meshes"][mesh]["primitives"][index];
         let fields: Fields = json::typed(object, &["attributes", "indices", "mode"], &place)?;
-        self.refuse_unknown_required(object, &place)?;
+        document.refuse_unknown_required(object, &place)?;
         if let Some(mode) = fields.mode.filter(|&mode| mode > FAN) {
             return Err(damaged(place, format!("mode {mode} is not one that glTF has")));
         }
         let compressed = match object["extensions"].get(draco::NAME) {
             Some(extension) => {
                 let extension: DracoFields = json::typed(extension, &["bufferView", "attributes"], &place)?;
-                Some((draco::decode(&self.view(extension.buffer_view, &place)?.0, &place)?, extension.attributes))
+                Some((document.draco_stream(extension.buffer_view, &place)?, extension.attributes))
             }
             None => None,
         };
-        Ok(Primitive { asset: self, json: object, place, fields, compressed })
+        Ok(Self { document, json: object, place, fields, compressed })
     }
-}
 
-impl Primitive<'_> {
     pub fn is_compressed(&self) -> bool {
         self.compressed.is_some()
     }
@@ -80,43 +76,46 @@ impl Primitive<'_> {
         self.fields.attributes.keys().map(String::as_str)
     }
 
-    pub fn accessor_of(&self, name: &str) -> Option<usize> {
-        self.fields.attributes.get(name).copied()
-    }
-
     pub fn attribute(&self, name: &str) -> Checked<Option<Elements>> {
-        let Some(index) = self.accessor_of(name) else { return Ok(None) };
+        let Some(index) = self.fields.attributes.get(name).copied() else { return Ok(None) };
         let referrer = format!("{}.attributes.{name}", self.place);
         match self.compressed.as_ref().and_then(|(decoded, ids)| Some((decoded, *ids.get(name)?))) {
             Some((decoded, id)) => {
-                decoded.attribute(id, self.asset.accessor_shape(index, &referrer)?, format!("accessors[{index}]"))
+                decoded.attribute(id, self.document.accessor_shape(index, &referrer)?, format!("accessors[{index}]"))
             }
-            None => self.asset.accessor(index, &referrer),
+            None => self.document.accessor(index, &referrer),
         }
         .map(Some)
     }
 
-    /// An attribute that must have one element for each of `count` vertices.
-    pub fn vertex_attribute(&self, name: &str, count: usize) -> Checked<Option<Elements>> {
-        self.attribute(name)?.map(|elements| one_each(elements, count)).transpose()
+    /// A Draco stream's own count wins over its accessors', as it does in viewers.
+    pub fn vertex_count(&self) -> Checked<usize> {
+        match (self.fields.attributes.get("POSITION"), &self.compressed) {
+            (None, _) => Ok(0),
+            (Some(_), Some((decoded, ids))) if ids.contains_key("POSITION") => Ok(decoded.vertex_count()),
+            (Some(&accessor), _) => Ok(self.document.accessor_shape(accessor, &self.place)?.count),
+        }
     }
 
-    pub fn morph_target_count(&self) -> usize {
-        json::list(self.json, "targets").len()
+    /// An attribute that must have one element for each vertex.
+    pub fn vertex_attribute(&self, name: &str) -> Checked<Option<Elements>> {
+        self.attribute(name)?.map(|elements| one_each(elements, self.vertex_count()?)).transpose()
     }
 
-    pub fn morph_attribute(&self, target: usize, name: &str, count: usize) -> Checked<Option<Vec<[f32; 3]>>> {
-        let Some(index) = json::index(&self.json["targets"][target][name]) else { return Ok(None) };
-        let elements = self.asset.accessor(index, &format!("{}.targets[{target}]", self.place))?;
-        one_each(elements, count)?.vectors().map(Some)
+    /// Empty if the target lacks it.
+    pub fn morph_attribute(&self, target: usize, name: &str) -> Checked<Vec<[f32; 3]>> {
+        let Some(index) = json::index(&self.json["targets"][target][name]) else { return Ok(Vec::new()) };
+        let elements = self.document.accessor(index, &format!("{}.targets[{target}]", self.place))?;
+        one_each(elements, self.vertex_count()?)?.vectors()
     }
 
-    /// The corners in the file's order, each below `vertex_count`.
-    pub fn corners(&self, vertex_count: usize) -> Checked<Vec<u32>> {
+    /// The corners in the file's order, each of them a vertex that the primitive has.
+    pub fn corners(&self) -> Checked<Vec<u32>> {
+        let vertex_count = self.vertex_count()?;
         let corners = match (&self.compressed, self.fields.indices) {
             (Some((decoded, _)), _) => decoded.indices(),
             (None, Some(index)) => {
-                self.asset.accessor(index, &format!("{}.indices", self.place))?.indices::<1>()?.into_flattened()
+                self.document.accessor(index, &format!("{}.indices", self.place))?.indices::<1>()?.into_flattened()
             }
             (None, None) => return Ok((0..vertex_count as u32).collect()),
         };
@@ -134,11 +133,11 @@ impl Primitive<'_> {
     }
 
     /// The faces as a triangle list; none for points and lines.
-    pub fn triangles(&self, vertex_count: usize) -> Checked<Vec<[u32; 3]>> {
+    pub fn triangles(&self) -> Checked<Vec<[u32; 3]>> {
         if !self.has_faces() {
             return Ok(Vec::new());
         }
-        let mut corners = self.corners(vertex_count)?;
+        let mut corners = self.corners()?;
         let mode = self.fields.mode.filter(|_| !self.is_compressed()).unwrap_or(TRIANGLES);
         if mode == TRIANGLES {
             corners.truncate(corners.len() / 3 * 3);

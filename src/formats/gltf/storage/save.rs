@@ -1,111 +1,77 @@
-//! Writing an asset as one GLB, or as a .gltf with its side files beside it.
+//! Writes a document as one GLB, or as a .gltf with its side files beside it.
 
 use std::fs;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use bytes::Bytes;
 
-use super::asset::Asset;
 use super::claims::withdraw_stale_extensions;
+use super::document::Document;
 use super::{container, json, uri};
+use crate::formats::side_files::{decode_path, is_data};
 use crate::support::error::{Checked, Error, Fault};
 use crate::support::files::{folder_of, write_atomically};
 
-impl Asset {
-    /// Writes a .glb, .vrm or .gltf, by the extension of `path`. The result needs nothing from the
-    /// input's folder, and a failure leaves what was at `path` whole.
-    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        let path = path.as_ref();
-        let replaces_source = path.canonicalize().is_ok_and(|real| self.sources.contains(&real));
-        let is_device = fs::metadata(path).is_ok_and(|found| !found.is_file() && !found.is_dir());
-        match path.extension().map(|extension| extension.to_string_lossy().to_lowercase()).as_deref() {
-            Some("gltf") => self.save_gltf(path, replaces_source),
-            extension if is_device || matches!(extension, Some("glb" | "vrm")) => {
-                write_atomically(path, &self.glb_pieces().map_err(|fault| self.error(fault))?, replaces_source)
-            }
-            _ => Err(Fault::new(
-                "",
-                "the output's extension names no format that can be written",
-                "end it in .glb, .gltf or .vrm",
-            )
-            .in_file(path.display())),
-        }
-    }
+/// A self-contained GLB, in pieces.
+pub fn glb_pieces(mut document: Document) -> Checked<Vec<Bytes>> {
+    embed_images(&mut document)?;
+    let other_chunks = std::mem::take(&mut document.other_chunks);
+    let (mut json, bin) = document.into_joined();
+    withdraw_stale_extensions(&mut json);
+    container::glb_pieces(&json, bin, &other_chunks)
+}
 
-    /// Writes a self-contained GLB to a stream.
-    pub fn write_glb(&self, mut writer: impl Write) -> Result<(), Error> {
-        let pieces = self.glb_pieces().map_err(|fault| self.error(fault))?;
-        pieces
-            .iter()
-            .try_for_each(|piece| writer.write_all(piece))
-            .and_then(|()| writer.flush())
-            .map_err(|cause| Error::Write { path: "-".into(), cause })
+fn embed_images(document: &mut Document) -> Checked<()> {
+    for i in 0..json::list(&document.json, "images").len() {
+        let Some(address) = document.json["images"][i]["uri"].as_str() else { continue };
+        let data = match document.image_files.get(&i) {
+            Some(file) => file.data.clone(),
+            None if is_data(address) => match uri::decode_data("", address) {
+                Ok(data) => data,
+                Err(_) => continue,
+            },
+            None => continue,
+        };
+        if data.is_empty() {
+            return Err(Fault::at(format!("images[{i}]"), "the image is empty", "download or export it again"));
+        }
+        let media_type = media_type(&data);
+        let view = document.put_view(None, data, None, None);
+        let image = &mut document.json["images"][i];
+        json::remove(image, "uri");
+        image["bufferView"] = view.into();
+        if image["mimeType"].is_null() {
+            image["mimeType"] = media_type.into();
+        }
     }
+    Ok(())
+}
 
-    fn glb_pieces(&self) -> Checked<Vec<Bytes>> {
-        let mut packed = self.clone();
-        packed.embed_images()?;
-        let (mut document, bin) = packed.into_joined();
-        withdraw_stale_extensions(&mut document);
-        container::glb_pieces(&document, bin, &self.other_chunks)
+/// Side files go first and never replace other content, so the old .gltf stays whole until the
+/// one rename that replaces it. Its buffer stays too, since a copy of it anywhere may need that.
+pub fn save_gltf(source: Document, path: &Path, durable: bool) -> Result<(), Error> {
+    if !source.other_chunks.is_empty() {
+        let cause = "the model has extra GLB chunks, which a .gltf cannot hold";
+        return Err(Fault::new("", cause, "write a .glb instead").in_file(path.display()));
     }
-
-    fn embed_images(&mut self) -> Checked<()> {
-        for i in 0..json::list(&self.json, "images").len() {
-            let Some(address) = self.json["images"][i]["uri"].as_str() else { continue };
-            let data = match self.image_files.get(&i) {
-                Some(file) => file.data.clone(),
-                None if uri::is_data(address) => match uri::decode_data("", address) {
-                    Ok(data) => data,
-                    Err(_) => continue,
-                },
-                None => continue,
-            };
-            if data.is_empty() {
-                return Err(Fault::at(format!("images[{i}]"), "the image is empty", "download or export it again"));
-            }
-            let media_type = media_type(&data);
-            let view = self.put_view(None, data, None, None);
-            let image = &mut self.json["images"][i];
-            json::remove(image, "uri");
-            image["bufferView"] = view.into();
-            if image["mimeType"].is_null() {
-                image["mimeType"] = media_type.into();
-            }
+    let (folder, image_files, is_embedded) = (folder_of(path), source.image_files.clone(), source.embedded);
+    let (mut document, bin) = source.into_joined();
+    withdraw_stale_extensions(&mut document);
+    for (&i, file) in &image_files {
+        let name = place_side_file(folder, &file.relative, std::slice::from_ref(&file.data), durable)?;
+        if document["images"][i]["uri"].as_str().map(decode_path).as_ref() != Some(&name) {
+            document["images"][i]["uri"] = uri::encode_path(&name).into();
         }
-        Ok(())
     }
-
-    /// Side files go first and never replace other content, so the old .gltf stays whole until the
-    /// one rename that replaces it. Its buffer stays too, since a copy of it anywhere may need that.
-    fn save_gltf(&self, path: &Path, durable: bool) -> Result<(), Error> {
-        if !self.other_chunks.is_empty() {
-            return Err(self.error(Fault::new(
-                "",
-                "it has extra GLB chunks, which a .gltf cannot hold",
-                "write a .glb instead",
-            )));
-        }
-        let folder = folder_of(path);
-        let (mut document, bin) = self.clone().into_joined();
-        withdraw_stale_extensions(&mut document);
-        for (&i, file) in &self.image_files {
-            let name = place_side_file(folder, &file.relative, std::slice::from_ref(&file.data), durable)?;
-            if document["images"][i]["uri"].as_str().map(uri::decode_path).as_ref() != Some(&name) {
-                document["images"][i]["uri"] = uri::encode_path(&name).into();
-            }
-        }
-        let wanted = Path::new(path.file_name().unwrap_or_default()).with_extension("bin");
-        if self.embedded && !bin.is_empty() {
-            document["buffers"][0]["uri"] = uri::encode_data(&bin.concat()).into();
-        } else if !bin.is_empty() {
-            let name = place_side_file(folder, &wanted, &bin, durable)?;
-            document["buffers"][0]["uri"] = uri::encode_path(&name).into();
-        }
-        write_atomically(path, &[format!("{document:#}\n")], durable)
+    let wanted = Path::new(path.file_name().unwrap_or_default()).with_extension("bin");
+    if is_embedded && !bin.is_empty() {
+        document["buffers"][0]["uri"] = uri::encode_data(&bin.concat()).into();
+    } else if !bin.is_empty() {
+        let name = place_side_file(folder, &wanted, &bin, durable)?;
+        document["buffers"][0]["uri"] = uri::encode_path(&name).into();
     }
+    write_atomically(path, &[format!("{document:#}\n")], durable)
 }
 
 /// Puts `pieces` in `folder` under the name `wanted` or, if another file has it, under that name with

@@ -8,91 +8,106 @@ use serde_json::Value;
 use super::recycle::Recycler;
 use crate::formats::gltf::codecs::{draco, meshopt};
 use crate::formats::gltf::storage::accessor::Shape;
-use crate::formats::gltf::storage::asset::Asset;
 use crate::formats::gltf::storage::buffers::VERTEX_TARGET;
 use crate::formats::gltf::storage::claims::withdraw;
+use crate::formats::gltf::storage::document::Document;
 use crate::formats::gltf::storage::json;
-use crate::formats::gltf::storage::primitive::TRIANGLES;
+use crate::formats::gltf::storage::primitive::{PrimitiveReader, TRIANGLES};
 use crate::math::{Vec3, to_f32, to_f64};
 use crate::support::error::Checked;
 
 const QUANTIZATION: &str = "KHR_mesh_quantization";
 
-pub fn store_plainly(asset: &mut Asset) -> Checked<()> {
-    let before = asset.json.clone();
-    expand_meshopt(asset)?;
+pub fn store_plainly(document: &mut Document) -> Checked<()> {
+    let before = document.json.clone();
+    expand_meshopt(document)?;
     let mut floats = HashMap::new();
     for mesh in 0..json::list(&before, "meshes").len() {
-        for index in 0..asset.primitive_count(mesh) {
-            expand_draco(asset, mesh, index)?;
-            let mut primitive = asset.json["meshes"][mesh]["primitives"][index].take();
-            dequantize(asset, &mut primitive, &mut floats)?;
-            asset.json["meshes"][mesh]["primitives"][index] = primitive;
+        for index in 0..json::list(&before["meshes"][mesh], "primitives").len() {
+            expand_draco(document, mesh, index)?;
+            let mut primitive = document.json["meshes"][mesh]["primitives"][index].take();
+            dequantize(document, &mut primitive, &mut floats)?;
+            document.json["meshes"][mesh]["primitives"][index] = primitive;
         }
     }
-    withdraw(&mut asset.json, QUANTIZATION);
-    if asset.json != before {
-        Recycler::since(asset, &before).finish(asset);
+    withdraw(&mut document.json, QUANTIZATION);
+    if document.json != before {
+        Recycler::since(document, &before).finish(document);
     }
     Ok(())
 }
 
-/// Whether a Draco primitive has weights that its stream does not hold. The extension allows that, and Unity's
-/// glTFast does not read them.
-pub fn has_weights_outside_draco(asset: &Asset) -> bool {
-    let mut primitives = json::list(&asset.json, "meshes").iter().flat_map(|mesh| json::list(mesh, "primitives"));
-    primitives.any(|primitive| {
+/// The Draco primitives, by mesh and place, that have weights which their streams do not hold. The extension allows
+/// that, and Unity's glTFast does not read them.
+pub fn weights_outside_draco(document: &Document) -> Vec<(usize, usize)> {
+    let is_one = |primitive: &Value| {
         let stream = &primitive["extensions"][draco::NAME];
         stream.is_object()
             && !primitive["attributes"]["WEIGHTS_0"].is_null()
             && stream["attributes"]["WEIGHTS_0"].is_null()
-    })
+    };
+    let meshes = json::list(&document.json, "meshes").iter().enumerate();
+    let all =
+        meshes.flat_map(|(mesh, own)| json::list(own, "primitives").iter().zip((0..).map(move |index| (mesh, index))));
+    all.filter(|entry| is_one(entry.0)).map(|entry| entry.1).collect()
 }
 
-fn expand_meshopt(asset: &mut Asset) -> Checked<()> {
-    let views = json::list(&asset.json, "bufferViews").iter().enumerate();
-    let packed = views.filter(|(_, view)| meshopt::extension_of(view).is_some());
-    let decoded = packed.map(|(index, view)| Ok((index, asset.view(index, "")?, json::index(&view["target"]))));
-    for (index, (bytes, stride), target) in decoded.collect::<Checked<Vec<_>>>()? {
-        asset.put_view(Some(index), bytes, target.map(|target| target as u32), stride);
+/// Stores those primitives plainly, so that every engine reads their weights.
+pub fn expand_reskinned_draco(document: &mut Document) -> Checked<()> {
+    let primitives = weights_outside_draco(document);
+    if !primitives.is_empty() {
+        let before = document.json.clone();
+        primitives.into_iter().try_for_each(|(mesh, index)| expand_draco(document, mesh, index))?;
+        Recycler::since(document, &before).finish(document);
     }
     Ok(())
 }
 
-fn expand_draco(asset: &mut Asset, mesh: usize, index: usize) -> Checked<()> {
-    let primitive = asset.primitive(mesh, index)?;
+fn expand_meshopt(document: &mut Document) -> Checked<()> {
+    let views = json::list(&document.json, "bufferViews").iter().enumerate();
+    let packed = views.filter(|(_, view)| meshopt::extension_of(view).is_some());
+    let decoded = packed.map(|(index, view)| Ok((index, document.view(index, "")?, json::index(&view["target"]))));
+    for (index, (bytes, stride), target) in decoded.collect::<Checked<Vec<_>>>()? {
+        document.put_view(Some(index), bytes, target.map(|target| target as u32), stride);
+    }
+    Ok(())
+}
+
+pub fn expand_draco(document: &mut Document, mesh: usize, index: usize) -> Checked<()> {
+    let primitive = PrimitiveReader::new(document, mesh, index)?;
     let mut plain = primitive.json.clone();
     let Some(stream) = json::remove_extension(&mut plain, draco::NAME) else { return Ok(()) };
     let mut attributes = Vec::new();
     for (name, _) in json::entries(&stream["attributes"]) {
         attributes.extend(primitive.attribute(name)?.map(|elements| (name, elements)));
     }
-    let count = attributes.first().map_or(0, |(_, elements)| elements.len());
-    let corners = primitive.corners(count)?;
+    let corners = primitive.corners()?;
     for (name, elements) in attributes {
         plain["attributes"][name] = match elements.shape.component {
             ComponentType::F32 if name == "POSITION" => {
-                asset.push_bounded_floats::<3>(&elements.vectors()?, Some(VERTEX_TARGET))
+                document.push_bounded_floats::<3>(&elements.vectors()?, Some(VERTEX_TARGET))
             }
-            _ => asset.push_accessor(elements.shape, elements.raw().flatten().copied().collect(), Some(VERTEX_TARGET)),
+            _ => {
+                document.push_accessor(elements.shape, elements.raw().flatten().copied().collect(), Some(VERTEX_TARGET))
+            }
         }
         .into();
     }
     if !corners.is_empty() {
-        plain["indices"] = asset.push_indices(&corners).into();
+        plain["indices"] = document.push_indices(&corners).into();
         plain.get_mut("mode").into_iter().for_each(|mode| *mode = TRIANGLES.into());
     }
-    asset.json["meshes"][mesh]["primitives"][index] = plain;
+    document.json["meshes"][mesh]["primitives"][index] = plain;
     Ok(())
 }
 
 /// `floats` has the new accessor for each old one, which primitives may share.
-fn dequantize(asset: &mut Asset, primitive: &mut Value, floats: &mut HashMap<usize, usize>) -> Checked<()> {
+fn dequantize(document: &mut Document, primitive: &mut Value, floats: &mut HashMap<usize, usize>) -> Checked<()> {
     let mut convert = |table: &mut Value, is_morph: bool| {
         for (name, slot) in table.as_object_mut().into_iter().flatten() {
             let Some(old) = json::index(slot) else { continue };
-            if !floats.contains_key(&old) && needs_quantization(name, asset.accessor_shape(old, name)?, is_morph) {
-                floats.insert(old, as_floats(asset, old, name, is_morph)?);
+            if !floats.contains_key(&old) && needs_quantization(name, document.accessor_shape(old, name)?, is_morph) {
+                floats.insert(old, as_floats(document, old, name, is_morph)?);
             }
             floats.get(&old).into_iter().for_each(|&new| *slot = new.into());
         }
@@ -112,8 +127,8 @@ fn needs_quantization(name: &str, shape: Shape, is_morph: bool) -> bool {
         }
 }
 
-fn as_floats(asset: &mut Asset, accessor: usize, name: &str, is_morph: bool) -> Checked<usize> {
-    let (elements, target) = (asset.accessor(accessor, name)?, Some(VERTEX_TARGET));
+fn as_floats(document: &mut Document, accessor: usize, name: &str, is_morph: bool) -> Checked<usize> {
+    let (elements, target) = (document.accessor(accessor, name)?, Some(VERTEX_TARGET));
     // Rounded directions are a little off the unit length that floats must have.
     let unit = |vector: [f32; 3]| to_f32(&to_f64(vector).try_normalize(0.0).unwrap_or(Vec3::y()));
     let tangent = |[x, y, z, side]: [f32; 4]| {
@@ -121,11 +136,11 @@ fn as_floats(asset: &mut Asset, accessor: usize, name: &str, is_morph: bool) -> 
         [x, y, z, side.signum()]
     };
     Ok(match (name, elements.shape.width()) {
-        (_, 2) => asset.push_floats::<2>(&elements.vectors()?, target),
-        (_, 4) => asset.push_floats(&elements.vectors()?.into_iter().map(tangent).collect::<Vec<_>>(), target),
+        (_, 2) => document.push_floats::<2>(&elements.vectors()?, target),
+        (_, 4) => document.push_floats(&elements.vectors()?.into_iter().map(tangent).collect::<Vec<_>>(), target),
         ("NORMAL", _) if !is_morph => {
-            asset.push_floats(&elements.vectors()?.into_iter().map(unit).collect::<Vec<_>>(), target)
+            document.push_floats(&elements.vectors()?.into_iter().map(unit).collect::<Vec<_>>(), target)
         }
-        _ => asset.push_bounded_floats::<3>(&elements.vectors()?, target),
+        _ => document.push_bounded_floats::<3>(&elements.vectors()?, target),
     })
 }

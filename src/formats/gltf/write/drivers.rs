@@ -2,19 +2,40 @@
 
 use nalgebra::UnitQuaternion;
 
+use crate::formats::gltf::read::corrections::{RECORD_KEY, RECORD_VERSION};
 use crate::formats::gltf::read::drivers::{
     DRIVERS_KEY, DRIVERS_VERSION, StoredDrivers, StoredFollow, StoredHinge, StoredNode, StoredShape, StoredSpace,
     StoredSubJoint,
 };
-use crate::formats::gltf::storage::asset::Asset;
+use crate::formats::gltf::storage::document::Document;
 use crate::formats::gltf::storage::json;
-use crate::model::{DrivenShape, Drivers, Follow, Hinge, NodeId, PoseSpace, Scene, SubJoint};
+use crate::model::{DrivenShape, Drivers, Follow, Hinge, NodeId, PoseSpace, Scene, SubJoint, WholeCharacter};
 use crate::support::error::{Checked, Fault};
 
+/// Stores the drivers and the record of the corrections, unless the document has them as they are.
+pub fn write_corrections(document: &mut Document, character: &WholeCharacter) -> Checked<()> {
+    let is_lacking = |key: &str| document.json["extras"][key].is_null();
+    let (lacks_drivers, lacks_record) = (is_lacking(DRIVERS_KEY), is_lacking(RECORD_KEY));
+    if character.stored_drivers.is_new() || lacks_drivers && character.has_drivers() {
+        write_drivers(document, &character.scene(), &*character.stored_drivers.get()?)?;
+    }
+    if character.correction_record.is_new() || lacks_record {
+        match &*character.correction_record.get()? {
+            None => remove_extra(&mut document.json, RECORD_KEY),
+            Some(record) => {
+                require_room(&document.json["extras"], "extras")?;
+                document.json["extras"][RECORD_KEY] = serde_json::json!(record);
+                document.json["extras"][RECORD_KEY]["version"] = RECORD_VERSION.into();
+            }
+        }
+    }
+    Ok(())
+}
+
 /// Without any drivers, the key goes.
-pub fn write_drivers(asset: &mut Asset, scene: &Scene, drivers: &Drivers) -> Checked<()> {
+fn write_drivers(document: &mut Document, scene: &Scene, drivers: &Drivers) -> Checked<()> {
     if drivers.is_empty() {
-        remove_drivers(asset);
+        remove_drivers(document);
         return Ok(());
     }
     let node = |node: NodeId| StoredNode { index: node.index(), name: scene.nodes[node].name.clone() };
@@ -46,13 +67,13 @@ pub fn write_drivers(asset: &mut Asset, scene: &Scene, drivers: &Drivers) -> Che
         sub_joints: drivers.sub_joints.iter().map(sub_joint).collect(),
         pose_spaces: drivers.spaces.iter().map(space).collect(),
     };
-    require_room(&asset.json["extras"], "extras")?;
-    asset.json["extras"][DRIVERS_KEY] = serde_json::json!(stored);
+    require_room(&document.json["extras"], "extras")?;
+    document.json["extras"][DRIVERS_KEY] = serde_json::json!(stored);
     Ok(())
 }
 
-pub fn remove_drivers(asset: &mut Asset) {
-    remove_extra(&mut asset.json, DRIVERS_KEY);
+fn remove_drivers(document: &mut Document) {
+    remove_extra(&mut document.json, DRIVERS_KEY);
 }
 
 /// Removes a key of the object's `extras`, and those if it was the last.

@@ -1,20 +1,14 @@
-//! Patches the model's changes into a file.
+//! Stores a character in a document: as a patch on the one that it was read from, or in an empty one.
 
-pub mod bake;
-pub mod clips;
-pub mod copy_rig;
+mod animations;
 pub mod decompress;
-pub mod drivers;
-pub mod freeze;
-pub mod morphs;
-pub mod paint;
-pub mod placement;
-pub mod recycle;
-pub mod retire;
-pub mod skeleton;
-pub mod skins;
-pub mod sub_joints;
-pub mod tracks;
-pub mod visibility;
-pub mod weight_attributes;
-pub mod weights;
+mod drivers;
+mod materials;
+mod meshes;
+mod morphs;
+mod nodes;
+pub mod patch;
+mod recycle;
+mod skins;
+mod weight_attributes;
+mod weights;

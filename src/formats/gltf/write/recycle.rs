@@ -7,8 +7,8 @@ use bytes::Bytes;
 use serde_json::{Value, json};
 
 use super::weight_attributes::Attribute;
-use crate::formats::gltf::storage::asset::Asset;
 use crate::formats::gltf::storage::buffers::VERTEX_TARGET;
+use crate::formats::gltf::storage::document::Document;
 use crate::formats::gltf::storage::json;
 
 const PLACEHOLDER_NAME: &str = "unused";
@@ -26,33 +26,22 @@ pub struct Recycler {
 
 impl Recycler {
     /// `detached` are accessors that primitives have just stopped using.
-    pub fn new(asset: &Asset, detached: BTreeSet<usize>) -> Self {
-        Self::with_views(asset, detached, BTreeSet::new())
+    pub fn new(document: &Document, detached: BTreeSet<usize>) -> Self {
+        Self::with_views(document, detached, BTreeSet::new())
     }
 
     /// For all that the meshes, skins and animations of `before` used. Any other accessor may belong to an extension.
-    pub fn since(asset: &Asset, before: &Value) -> Self {
+    pub fn since(document: &Document, before: &Value) -> Self {
         let all: BTreeSet<usize> = (0..json::list(before, "accessors").len()).collect();
         let (mut unused, mut views) = (all.clone(), BTreeSet::new());
         for key in ["meshes", "skins", "animations"] {
             note_references(&before[key], &mut unused, &mut views);
         }
-        Self::with_views(asset, &all - &unused, views)
+        Self::with_views(document, &all - &unused, views)
     }
 
-    /// For the Draco streams of `before`, and the accessors that only described them.
-    pub fn of_draco(asset: &Asset, before: &Value) -> Self {
-        let mut views = BTreeSet::new();
-        let is_hollow = |accessor: &Value| accessor["bufferView"].is_null() && accessor["sparse"].is_null();
-        let accessors = json::list(before, "accessors").iter().enumerate();
-        let hollow: BTreeSet<usize> = accessors.filter(|entry| is_hollow(entry.1)).map(|entry| entry.0).collect();
-        let mut unused = hollow.clone();
-        note_references(&before["meshes"], &mut unused, &mut views);
-        Self::with_views(asset, &hollow - &unused, views)
-    }
-
-    fn with_views(asset: &Asset, mut detached: BTreeSet<usize>, views: BTreeSet<usize>) -> Self {
-        let accessors = json::list(&asset.json, "accessors");
+    fn with_views(document: &Document, mut detached: BTreeSet<usize>, views: BTreeSet<usize>) -> Self {
+        let accessors = json::list(&document.json, "accessors");
         let placeholders = (0..accessors.len()).filter(|&accessor| is_placeholder(&accessors[accessor]));
         detached.extend(placeholders);
         detached.retain(|&accessor| accessors.get(accessor).is_some_and(Value::is_object));
@@ -62,7 +51,7 @@ impl Recycler {
         }
         let mut kept_views = BTreeSet::new();
         for (_, section) in
-            json::entries(&asset.json).filter(|(key, _)| !matches!(key.as_str(), "accessors" | "bufferViews"))
+            json::entries(&document.json).filter(|(key, _)| !matches!(key.as_str(), "accessors" | "bufferViews"))
         {
             note_references(section, &mut recycler.accessors, &mut kept_views);
         }
@@ -74,35 +63,35 @@ impl Recycler {
                 if recycler.accessors.contains(&index) { &mut recycler.views } else { &mut kept_views }.insert(view);
             }
         }
-        recycler.views.retain(|view| !kept_views.contains(view) && asset.json["bufferViews"][view].is_object());
+        recycler.views.retain(|view| !kept_views.contains(view) && document.json["bufferViews"][view].is_object());
         recycler
     }
 
     /// Stores an attribute, in the place of `previous` if that is free, and returns its accessor.
-    pub fn store(&mut self, asset: &mut Asset, attribute: &Attribute, previous: Option<usize>) -> usize {
-        let spare = || self.accessors.iter().copied().find(|&index| is_placeholder(&asset.json["accessors"][index]));
+    pub fn store(&mut self, document: &mut Document, attribute: &Attribute, previous: Option<usize>) -> usize {
+        let spare = || self.accessors.iter().copied().find(|&index| is_placeholder(&document.json["accessors"][index]));
         let Some(index) = previous.or_else(spare).filter(|index| self.accessors.remove(index)) else {
-            let view = asset.put_view(self.views.pop_last(), attribute.bytes.clone(), Some(VERTEX_TARGET), None);
-            return json::push(&mut asset.json, "accessors", attribute.shape.to_json(view));
+            let view = document.put_view(self.views.pop_last(), attribute.bytes.clone(), Some(VERTEX_TARGET), None);
+            return json::push(&mut document.json, "accessors", attribute.shape.to_json(view));
         };
-        let old_view = json::index(&asset.json["accessors"][index]["bufferView"]);
-        let (view, offset) = match old_view.filter(|view| self.fits_in_place(asset, index, *view, attribute)) {
+        let old_view = json::index(&document.json["accessors"][index]["bufferView"]);
+        let (view, offset) = match old_view.filter(|view| self.fits_in_place(document, index, *view, attribute)) {
             Some(view) => {
-                let offset = offset_of(&asset.json["accessors"][index]);
+                let offset = offset_of(&document.json["accessors"][index]);
                 self.overwrites.entry(view).or_default().push((offset, attribute.clone()));
                 (view, offset)
             }
             None => {
                 let reused = old_view.filter(|view| self.views.remove(view));
-                let is_spare = is_placeholder(&asset.json["accessors"][index]);
-                let reused = reused.or_else(|| is_spare.then(|| self.spare_view(asset))?);
+                let is_spare = is_placeholder(&document.json["accessors"][index]);
+                let reused = reused.or_else(|| is_spare.then(|| self.spare_view(document))?);
                 if is_spare {
-                    json::remove(&mut asset.json["accessors"][index], "name");
+                    json::remove(&mut document.json["accessors"][index], "name");
                 }
-                (asset.put_view(reused, attribute.bytes.clone(), Some(VERTEX_TARGET), None), 0)
+                (document.put_view(reused, attribute.bytes.clone(), Some(VERTEX_TARGET), None), 0)
             }
         };
-        let (old, mut new) = (&mut asset.json["accessors"][index], attribute.shape.to_json(view));
+        let (old, mut new) = (&mut document.json["accessors"][index], attribute.shape.to_json(view));
         if offset > 0 {
             new["byteOffset"] = offset.into();
         }
@@ -116,15 +105,15 @@ impl Recycler {
     }
 
     /// A view that an earlier run shrank.
-    fn spare_view(&mut self, asset: &Asset) -> Option<usize> {
-        let is_shrunk = |view: &usize| asset.json["bufferViews"][view]["byteLength"] == PLACEHOLDER_BYTES.len();
+    fn spare_view(&mut self, document: &Document) -> Option<usize> {
+        let is_shrunk = |view: &usize| document.json["bufferViews"][view]["byteLength"] == PLACEHOLDER_BYTES.len();
         self.views.iter().copied().find(is_shrunk).inspect(|view| _ = self.views.remove(view))
     }
 
     /// Whether the attribute can overwrite the old one inside a view that it shares with others.
-    fn fits_in_place(&self, asset: &Asset, index: usize, view: usize, attribute: &Attribute) -> bool {
-        let accessors = &asset.json["accessors"];
-        let plain = asset.json["bufferViews"][view]["extensions"].is_null() && accessors[index]["sparse"].is_null();
+    fn fits_in_place(&self, document: &Document, index: usize, view: usize, attribute: &Attribute) -> bool {
+        let accessors = &document.json["accessors"];
+        let plain = document.json["bufferViews"][view]["extensions"].is_null() && accessors[index]["sparse"].is_null();
         let lives_here = |accessor: usize| json::index(&accessors[accessor]["bufferView"]) == Some(view);
         let shared = self.tenants[&view]
             .iter()
@@ -132,13 +121,13 @@ impl Recycler {
         if !plain
             || !shared
             || self.views.contains(&view)
-            || !asset.accessor(index, "").is_ok_and(|old| old.shape == attribute.shape)
+            || !document.accessor(index, "").is_ok_and(|old| old.shape == attribute.shape)
         {
             return false;
         }
-        let stride = json::index(&asset.json["bufferViews"][view]["byteStride"]).filter(|&stride| stride > 0);
+        let stride = json::index(&document.json["bufferViews"][view]["byteStride"]).filter(|&stride| stride > 0);
         let footprint = |accessor: usize| {
-            let shape = asset.accessor_shape(accessor, "").ok().filter(|_| lives_here(accessor))?;
+            let shape = document.accessor_shape(accessor, "").ok().filter(|_| lives_here(accessor))?;
             let (start, size) = (offset_of(&accessors[accessor]), shape.element_bytes());
             let lane = stride.map_or(0..usize::MAX, |stride| start % stride..start % stride + size);
             Some((
@@ -159,9 +148,9 @@ impl Recycler {
     }
 
     /// Applies the overwrites, and shrinks what found no new use to placeholders.
-    pub fn finish(mut self, asset: &mut Asset) {
+    pub fn finish(mut self, document: &mut Document) {
         for (view, attributes) in self.overwrites {
-            let Ok((old, stride)) = asset.view(view, "") else { continue };
+            let Ok((old, stride)) = document.view(view, "") else { continue };
             let mut bytes = old.to_vec();
             for (offset, attribute) in attributes {
                 let size = attribute.shape.element_bytes();
@@ -169,26 +158,26 @@ impl Recycler {
                     bytes[offset + i * stride.unwrap_or(size)..][..size].copy_from_slice(element);
                 }
             }
-            let target = json::index(&asset.json["bufferViews"][view]["target"]).map(|target| target as u32);
-            asset.put_view(Some(view), bytes.into(), target, stride);
+            let target = json::index(&document.json["bufferViews"][view]["target"]).map(|target| target as u32);
+            document.put_view(Some(view), bytes.into(), target, stride);
         }
-        while self.accessors.last().is_some_and(|last| last + 1 == json::list(&asset.json, "accessors").len()) {
+        while self.accessors.last().is_some_and(|last| last + 1 == json::list(&document.json, "accessors").len()) {
             self.accessors.pop_last();
-            json::list_mut(&mut asset.json, "accessors").pop();
+            json::list_mut(&mut document.json, "accessors").pop();
         }
         // The `gltf` crate, and so Bevy, refuses an accessor without data, even one that nothing uses.
         if !self.accessors.is_empty() {
-            let view = asset.put_view(self.views.pop_first(), Bytes::from_static(PLACEHOLDER_BYTES), None, None);
+            let view = document.put_view(self.views.pop_first(), Bytes::from_static(PLACEHOLDER_BYTES), None, None);
             for accessor in self.accessors {
-                asset.json["accessors"][accessor] = placeholder(view);
+                document.json["accessors"][accessor] = placeholder(view);
             }
         }
         for &view in self.views.iter().rev() {
-            asset.put_view(Some(view), Bytes::from_static(PLACEHOLDER_BYTES), None, None);
-            let all = json::list_mut(&mut asset.json, "bufferViews");
+            document.put_view(Some(view), Bytes::from_static(PLACEHOLDER_BYTES), None, None);
+            let all = json::list_mut(&mut document.json, "bufferViews");
             if view + 1 == all.len() {
                 all.pop();
-                asset.released.push((asset.buffers.len() - 1, 0..PLACEHOLDER_BYTES.len()));
+                document.released.push((document.buffers.len() - 1, 0..PLACEHOLDER_BYTES.len()));
             }
         }
     }
@@ -198,12 +187,11 @@ fn placeholder(view: usize) -> Value {
     json!({"bufferView": view, "componentType": 5121, "count": 1, "type": "SCALAR", "name": PLACEHOLDER_NAME})
 }
 
-/// Version 0.1 wrote them without a view or a name.
 fn is_placeholder(accessor: &Value) -> bool {
     accessor["count"] == 1
         && accessor["componentType"] == 5121
         && accessor["type"] == "SCALAR"
-        && (accessor["name"] == PLACEHOLDER_NAME || accessor.as_object().is_some_and(|fields| fields.len() == 3))
+        && accessor["name"] == PLACEHOLDER_NAME
 }
 
 fn offset_of(accessor: &Value) -> usize {

@@ -1,127 +1,51 @@
-//! Finds, makes and extends the skins that new weights refer to.
+//! Skins, and their inverse bind matrices.
 
-use std::collections::{HashMap, HashSet};
+use serde_json::{Value, json};
 
-use serde_json::json;
-
-use crate::formats::gltf::read::skins::{inverse_binds, skin_joints};
-use crate::formats::gltf::storage::asset::Asset;
+use super::nodes::numbers;
+use crate::formats::gltf::storage::document::Document;
 use crate::formats::gltf::storage::json;
-use crate::math::{Mat4, invert, linear_part, origin_of};
-use crate::model::{NodeId, Rig, Scene};
-use crate::support::error::{Checked, Fault};
+use crate::model::{Data, StoredSkin, WholeCharacter};
+use crate::support::error::Checked;
 
-/// Matrices this alike, relative to their size, differ only by rounding.
-const SAME_MATRIX: f64 = 2e-6;
+const MATRICES: &str = "inverseBindMatrices";
 
-pub struct Skins<'a> {
-    pub scene: &'a Scene,
-    in_use: HashSet<usize>,
-    /// By the rig's first node and the bits of a mesh's transform.
-    made: HashMap<(NodeId, [u64; 16]), usize>,
+/// Lists the skins, without the matrices that are new. Returns whether any old matrices were let go.
+pub fn arrange_skins(document: &mut Document, before: &WholeCharacter, after: &WholeCharacter) -> bool {
+    let (old_objects, blank) = (json::list(&document.json, "skins"), StoredSkin::default());
+    let arranged = |new: &StoredSkin| {
+        let origin = new.origin.filter(|&origin| origin < before.skins.len());
+        let (mut object, old) = origin.map_or((json!({}), &blank), |at| (old_objects[at].clone(), &before.skins[at]));
+        if origin.is_none() {
+            json::set(&mut object, "name", json!(new.name));
+            json::set(&mut object, "extras", new.properties.clone());
+        }
+        if new.joints != old.joints {
+            object["joints"] = numbers(&new.joints);
+        }
+        if new.top != old.top {
+            json::set(&mut object, "skeleton", json!(new.top.map(|top| top.index())));
+        }
+        if new.matrices.as_ref().is_some_and(|matrices| origin.is_none() || Data::is_new(matrices)) {
+            object[MATRICES] = Value::Null;
+        }
+        object
+    };
+    let objects: Vec<Value> = after.skins.iter().map(arranged).collect();
+    let with_matrices = |skins: &[Value]| skins.iter().filter(|skin| !skin[MATRICES].is_null()).count();
+    let has_freed = with_matrices(&objects) < with_matrices(old_objects);
+    json::set_list(&mut document.json, "skins", objects);
+    has_freed
 }
 
-impl<'a> Skins<'a> {
-    pub fn new(scene: &'a Scene) -> Self {
-        Self { scene, in_use: scene.nodes.iter().filter_map(|node| node.skin).collect(), made: HashMap::new() }
-    }
-
-    /// A skin of all the rig's joints whose matrices fold in a mesh's transform.
-    pub fn for_transform(&mut self, asset: &mut Asset, rig: &Rig, to_world: &Mat4) -> Checked<usize> {
-        let key = (rig.skeleton.node(0), std::array::from_fn(|i| to_world[i].to_bits()));
-        if let Some(&skin) = self.made.get(&key) {
-            return Ok(skin);
+pub fn write_inverse_binds(document: &mut Document, character: &WholeCharacter) -> Checked<()> {
+    for (index, skin) in character.skins.iter().enumerate() {
+        if skin.matrices.is_some() && document.json["skins"][index][MATRICES].is_null() {
+            let matrices = skin.inverse_binds()?;
+            let stored: Vec<[f32; 16]> =
+                matrices.iter().map(|matrix| std::array::from_fn(|i| matrix[i] as f32)).collect();
+            document.json["skins"][index][MATRICES] = document.push_floats(&stored, None).into();
         }
-        let wanted: Vec<Mat4> =
-            (0..rig.skeleton.len()).map(|joint| inverse_bind(rig, joint, to_world)).collect::<Checked<_>>()?;
-        let joint_of_node: HashMap<NodeId, usize> = rig.skeleton.nodes().zip(0..).collect();
-        let mut chosen = None;
-        for &skin in &rig.skins {
-            let nodes = skin_joints(asset, skin)?;
-            if nodes.iter().collect::<HashSet<_>>().len() < rig.skeleton.len() {
-                continue;
-            }
-            let matrices: Vec<Mat4> = nodes.iter().map(|node| wanted[joint_of_node[node]]).collect();
-            let reach = matrices.iter().map(|matrix| origin_of(matrix).amax()).fold(0.0, f64::max);
-            let alike = |(a, b): (&Mat4, &Mat4)| {
-                linear_part(&(a - b)).amax() <= SAME_MATRIX * linear_part(a).amax()
-                    && origin_of(&(a - b)).amax() <= SAME_MATRIX * reach
-            };
-            if !inverse_binds(asset, skin, nodes.len()).is_ok_and(|stored| matrices.iter().zip(&stored).all(alike)) {
-                if self.in_use.contains(&skin) {
-                    continue;
-                }
-                set_inverse_binds(asset, skin, &matrices);
-            }
-            chosen = Some(skin);
-            break;
-        }
-        let skin = chosen.unwrap_or_else(|| {
-            let skin = json::push(
-                &mut asset.json,
-                "skins",
-                json!({"joints": rig.skeleton.nodes().map(NodeId::index).collect::<Vec<_>>()}),
-            );
-            set_inverse_binds(asset, skin, &wanted);
-            skin
-        });
-        self.in_use.insert(skin);
-        self.made.insert(key, skin);
-        Ok(skin)
     }
-
-    /// Where each joint stands in the skin, which gains those that are `used` and that it lacks.
-    pub fn slots(
-        &self,
-        asset: &mut Asset,
-        skin: usize,
-        rig: &Rig,
-        used: &[bool],
-        to_world: &Mat4,
-    ) -> Checked<Vec<u32>> {
-        let mut nodes = skin_joints(asset, skin)?;
-        let mut slot_of_node: HashMap<NodeId, u32> =
-            nodes.iter().enumerate().rev().map(|(slot, &node)| (node, slot as u32)).collect();
-        let missing: Vec<usize> = (0..used.len())
-            .filter(|&joint| used[joint] && !slot_of_node.contains_key(&rig.skeleton.node(joint)))
-            .collect();
-        if !missing.is_empty() {
-            let mut matrices = inverse_binds(asset, skin, nodes.len())?;
-            for joint in missing {
-                slot_of_node.insert(rig.skeleton.node(joint), nodes.len() as u32);
-                nodes.push(rig.skeleton.node(joint));
-                matrices.push(inverse_bind(rig, joint, to_world)?);
-            }
-            set_inverse_binds(asset, skin, &matrices);
-            let object = &mut asset.json["skins"][skin];
-            let is_above_all = |top: NodeId| {
-                nodes.iter().all(|&node| node == top || self.scene.ancestors(node).any(|above| above == top))
-            };
-            if json::index(&object["skeleton"]).is_some_and(|top| !is_above_all(NodeId::new(top))) {
-                json::remove(object, "skeleton");
-            }
-            object["joints"] = nodes.into_iter().map(NodeId::index).collect();
-        }
-        Ok(rig.skeleton.nodes().map(|node| slot_of_node.get(&node).copied().unwrap_or(0)).collect())
-    }
-}
-
-fn inverse_bind(rig: &Rig, joint: usize, to_world: &Mat4) -> Checked<Mat4> {
-    let inverse = invert(&rig.skeleton.joints[joint].bind).map(|inverse| inverse * to_world);
-    inverse.filter(|matrix| matrix.iter().all(|&x| (x as f32).is_finite())).ok_or_else(|| {
-        let cause = format!("the transform of joint '{}' is singular", rig.skeleton.joints[joint].name);
-        Fault::at(
-            format!("nodes[{}]", rig.skeleton.node(joint)),
-            cause,
-            "give it and its parents a scale that is not zero",
-        )
-    })
-}
-
-pub fn set_inverse_binds(asset: &mut Asset, skin: usize, matrices: &[Mat4]) {
-    // The last row must be exactly 0 0 0 1.
-    let stored =
-        |matrix: &Mat4| std::array::from_fn(|i| if i % 4 == 3 { f32::from(i == 15) } else { matrix[i] as f32 });
-    let accessor = asset.push_floats::<16>(&matrices.iter().map(stored).collect::<Vec<_>>(), None);
-    asset.json["skins"][skin]["inverseBindMatrices"] = accessor.into();
+    Ok(())
 }

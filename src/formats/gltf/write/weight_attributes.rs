@@ -1,13 +1,10 @@
 //! Encodes weights as `JOINTS_n` and `WEIGHTS_n`.
 
-use std::ops::Range;
-
 use bytes::Bytes;
 use gltf::json::accessor::{ComponentType, Type};
-use rayon::prelude::*;
 
 use crate::formats::gltf::storage::accessor::Shape;
-use crate::model::{Influence, WeightFormat, Weights, sort_heaviest_first};
+use crate::model::{Influences, WeightFormat};
 
 /// One attribute's new content.
 #[derive(Clone, PartialEq)]
@@ -17,85 +14,27 @@ pub struct Attribute {
     pub bytes: Bytes,
 }
 
-/// How one mesh's weights are to be stored.
-pub struct Encoding<'a> {
-    pub slot_of_joint: &'a [u32],
-    pub wide_joints: bool,
-    pub format: WeightFormat,
-}
-
-impl Encoding<'_> {
-    /// The attributes for some vertices: heaviest first, with joint 0 in the unused slots.
-    pub fn encode(&self, weights: &Weights, vertices: Range<usize>) -> Vec<Attribute> {
-        const CHUNK: usize = 4096;
-        let sets = weights.widest(vertices.clone()).div_ceil(4).max(1);
-        let joints = Shape::new(
-            if self.wide_joints { ComponentType::U16 } else { ComponentType::U8 },
-            Type::Vec4,
-            vertices.len(),
-        );
-        let component = match self.format {
-            WeightFormat::F32 => ComponentType::F32,
-            WeightFormat::U16 => ComponentType::U16,
-            WeightFormat::U8 => ComponentType::U8,
+/// Joints take 16 bits if they are `wide`, and otherwise 8.
+pub fn encode(influences: &Influences, wide: bool, format: WeightFormat) -> Vec<Attribute> {
+    let mut attributes = Vec::new();
+    for (number, set) in influences.sets.iter().enumerate() {
+        let (slots, weights) = (set.slots.as_flattened().iter(), set.weights.as_flattened().iter());
+        let (component, bytes): (_, Vec<u8>) = match wide {
+            true => (ComponentType::U16, slots.flat_map(|slot| slot.to_le_bytes()).collect()),
+            false => (ComponentType::U8, slots.map(|&slot| slot as u8).collect()),
         };
-        let amounts = Shape { component, normalized: self.format != WeightFormat::F32, ..joints };
-        let (joint_size, amount_size) = (joints.element_bytes(), amounts.element_bytes());
-        let mut attributes = Vec::new();
-        for set in 0..sets {
-            let mut joint_bytes = vec![0; vertices.len() * joint_size];
-            let mut amount_bytes = vec![0; vertices.len() * amount_size];
-            let chunks =
-                joint_bytes.par_chunks_mut(CHUNK * joint_size).zip(amount_bytes.par_chunks_mut(CHUNK * amount_size));
-            chunks.enumerate().for_each(|(chunk, (joint_bytes, amount_bytes))| {
-                let mut row = Vec::new();
-                for (i, (joints, amounts)) in
-                    joint_bytes.chunks_mut(joint_size).zip(amount_bytes.chunks_mut(amount_size)).enumerate()
-                {
-                    weights.row(vertices.start + chunk * CHUNK + i).clone_into(&mut row);
-                    self.store(&mut row, set, joints, amounts);
-                }
-            });
-            attributes.push(Attribute { name: format!("JOINTS_{set}"), shape: joints, bytes: joint_bytes.into() });
-            attributes.push(Attribute { name: format!("WEIGHTS_{set}"), shape: amounts, bytes: amount_bytes.into() });
-        }
-        attributes
-    }
-
-    fn store(&self, row: &mut Vec<Influence>, set: usize, joints: &mut [u8], amounts: &mut [u8]) {
-        if let Some(steps) = self.format.steps() {
-            quantize(row, steps);
-        }
-        sort_heaviest_first(row);
-        for (k, influence) in row.iter().skip(4 * set).take(4).enumerate() {
-            let slot = self.slot_of_joint[influence.joint];
-            if self.wide_joints {
-                joints[2 * k..][..2].copy_from_slice(&(slot as u16).to_le_bytes());
-            } else {
-                joints[k] = slot as u8;
+        let shape = Shape::new(component, Type::Vec4, set.slots.len());
+        attributes.push(Attribute { name: format!("JOINTS_{number}"), shape, bytes: bytes.into() });
+        let whole = |weight: &f32| (f64::from(*weight) * format.steps().unwrap_or(1.0)).round();
+        let (component, bytes): (_, Vec<u8>) = match format {
+            WeightFormat::F32 => (ComponentType::F32, weights.flat_map(|weight| weight.to_le_bytes()).collect()),
+            WeightFormat::U16 => {
+                (ComponentType::U16, weights.flat_map(|weight| (whole(weight) as u16).to_le_bytes()).collect())
             }
-            match self.format {
-                WeightFormat::F32 => amounts[4 * k..][..4].copy_from_slice(&influence.weight.to_le_bytes()),
-                WeightFormat::U16 => amounts[2 * k..][..2].copy_from_slice(&(influence.weight as u16).to_le_bytes()),
-                WeightFormat::U8 => amounts[k] = influence.weight as u8,
-            }
-        }
+            WeightFormat::U8 => (ComponentType::U8, weights.map(|weight| whole(weight) as u8).collect()),
+        };
+        let shape = Shape { component, normalized: format != WeightFormat::F32, ..shape };
+        attributes.push(Attribute { name: format!("WEIGHTS_{number}"), shape, bytes: bytes.into() });
     }
-}
-
-/// Turns weights into whole steps with the same total. Those that rounding moved most absorb the
-/// difference, so a weight that was already whole stays as it is.
-fn quantize(row: &mut Vec<Influence>, steps: f64) {
-    let total: f64 = row.iter().map(|influence| f64::from(influence.weight) * steps).sum();
-    row.iter_mut().for_each(|influence| influence.weight = (f64::from(influence.weight) * steps) as f32);
-    let missing = total.round() - row.iter().map(|influence| f64::from(influence.weight.round())).sum::<f64>();
-    let direction = missing.signum() as f32;
-    if missing != 0.0 {
-        let slack = |influence: &Influence| (influence.weight - influence.weight.round()) * direction;
-        row.sort_by(|a, b| slack(b).total_cmp(&slack(a)));
-    }
-    for (k, influence) in row.iter_mut().enumerate() {
-        influence.weight = influence.weight.round() + if (k as f64) < missing.abs() { direction } else { 0.0 };
-    }
-    row.retain(|influence| influence.weight > 0.0);
+    attributes
 }

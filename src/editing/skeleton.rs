@@ -1,0 +1,46 @@
+//! Adds a new skeleton, and places the joints of a new or copied one.
+
+use std::collections::BTreeMap;
+
+use super::hierarchy::{scenes_with_meshes, show_in};
+use crate::math::{Mat4, Transform, invert};
+use crate::model::{NodeId, Placement, StoredNode, StoredSkin, WholeCharacter, as_stored};
+
+/// What most tools call the node above a skeleton, and its skin.
+const ARMATURE: &str = "Armature";
+
+/// Adds joints, each with a name and an earlier joint as its parent, and a skin that lists them. Returns the skin
+/// and the joints' nodes, which [`place_joints`] has yet to place.
+pub fn add_joints(character: &mut WholeCharacter, joints: &[(String, Option<usize>)]) -> (usize, Vec<NodeId>) {
+    let scenes = scenes_with_meshes(&character.scene());
+    let top = character.add_node(StoredNode::named(ARMATURE));
+    show_in(character, &scenes, top);
+    let mut nodes: Vec<NodeId> = Vec::new();
+    for (name, parent) in joints {
+        let node = character.add_node(StoredNode::named(name));
+        character.nodes[parent.map_or(top, |parent| nodes[parent])].children.push(node);
+        nodes.push(node);
+    }
+    character.skins.push(StoredSkin { name: Some(ARMATURE.to_owned()), ..StoredSkin::of_joints(nodes.clone()) });
+    (character.skins.len() - 1, nodes)
+}
+
+/// Gives a skin's joints these matrices in the world, as their stored pose and as their bind pose.
+pub fn place_joints(character: &mut WholeCharacter, skin: usize, wanted: &BTreeMap<NodeId, Mat4>) {
+    let scene = character.scene();
+    let mut worlds = vec![Mat4::identity(); scene.nodes.len()];
+    for &node in &scene.order {
+        let above = scene.nodes[node].parent.map_or(Mat4::identity(), |parent| worlds[parent]);
+        worlds[node] = above * scene.nodes[node].local;
+        if let Some((world, from_world)) = wanted.get(&node).zip(invert(&above)) {
+            let mut local = Transform::from_matrix(&(from_world * world));
+            // Rounding must not look like a scale to an importer.
+            local.scale.apply(|factor| *factor = as_stored(*factor));
+            character.nodes[node].placement = Placement::of(&local);
+            worlds[node] = above * local.matrix();
+        }
+    }
+    let inverse = |&node: &NodeId| invert(&worlds[node]).unwrap_or_else(Mat4::identity);
+    let matrices: Vec<Mat4> = character.skins[skin].joints.iter().map(inverse).collect();
+    character.skins[skin].set_inverse_binds(&matrices);
+}
