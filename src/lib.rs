@@ -1,14 +1,29 @@
-//! Rigs, skins, corrects and animates 3D characters, and writes glTF.
+//! Rigs, skins, corrects and animates 3D characters.
+//!
+//! Open an [`Asset`] from a file, from bytes or from arrays. Each verb takes it and gives it back changed, with a report,
+//! so verbs chain in memory. Then save it, or read its joints, weights and tracks.
 //!
 //! ```
-//! use autorig::{Asset, BindOptions, ReadOptions};
+//! use autorig::{Asset, Motion};
 //!
-//! let asset = Asset::open("fixtures/mannequin.glb", &ReadOptions::default())?;
-//! let (skinned, report) = autorig::bind(asset, &BindOptions::default())?;
-//! assert!(report.warnings.is_empty());
-//! skinned.write_glb(std::io::sink())?;
+//! let bare = Asset::open("fixtures/bare.glb", &Default::default())?;
+//! let (rigged, report) = autorig::rig(bare, &Default::default())?;
+//! assert!(report.bind.warnings.is_empty());
+//! let walk = Motion::open("fixtures/walk.bvh", &Default::default())?;
+//! let (walking, _) = autorig::retarget(rigged, &[walk], &Default::default())?;
+//! assert_eq!(walking.clips()?[0].name, "walk");
+//! walking.write_glb(std::io::sink())?;
 //! # Ok::<(), autorig::Error>(())
 //! ```
+//!
+//! | Feature | Adds | Needs |
+//! |---|---|---|
+//! | `cli` | The program, and the three below | |
+//! | `fbx` | Reading FBX | A C compiler |
+//! | `meshopt` | Reading glTF that meshopt has compressed | A C++ compiler |
+//! | `viewer` | The page that shows a character in a browser | |
+//!
+//! All are on by default. Without them, the library is pure Rust.
 //!
 //! The library never exits or panics on input, and only `run_command_line` prints.
 

@@ -6,6 +6,7 @@ pub mod driving;
 pub mod finish;
 pub mod ik;
 pub mod lattice;
+pub mod linear_keys;
 pub mod pose;
 pub mod posed;
 pub mod poser;

@@ -11,7 +11,7 @@ use crate::cli::guard::gate::{Guard, ModelPlace, refuse_false_vrm};
 use crate::cli::output;
 use crate::cli::output::Failure;
 use crate::cli::paths::{extension, is_bvh, is_stream};
-use crate::{Asset, ModelFormat, ReadOptions, UpAxis};
+use crate::{Asset, ModelFormat, ReadOptions, UpAxis, Warning};
 
 #[derive(Args, Clone)]
 pub struct ReadFlags {
@@ -58,8 +58,16 @@ impl WriteFlags {
     pub fn save(&self, asset: Asset, place: ModelPlace, guard: &Guard) -> Result<()> {
         let asset = self.prepare(asset)?;
         refuse_false_vrm(&asset, place.path)?;
-        guard.write(Some((&asset, place)), &[])
+        let lost = lost_in_output(&asset, place.path)?;
+        guard.write(Some((&asset, place)), &[])?;
+        lost.iter().for_each(|warning| output::warning(place.path.display(), warning));
+        Ok(())
     }
+}
+
+/// What the format that `path` names cannot hold of the asset.
+pub fn lost_in_output(asset: &Asset, path: &Path) -> Result<Option<Warning>> {
+    Ok(if extension(path) == "fbx" { asset.fbx_warning()? } else { None })
 }
 
 impl ReadFlags {

@@ -26,7 +26,7 @@ use output::Failure;
 
 const MOST_THREADS: usize = 256;
 
-/// Rigs, skins, corrects and animates 3D characters, and writes glTF.
+/// Rigs, skins, corrects and animates 3D characters, and writes glTF or FBX.
 #[derive(Parser)]
 #[command(name = "autorig", version)]
 struct Cli {
@@ -59,7 +59,7 @@ enum Command {
     Weights(weights::Arguments),
     /// Copy weights from a body or a proxy onto other meshes
     Transfer(transfer::Arguments),
-    /// Turn an FBX, OBJ, STL or PLY file into glTF
+    /// Turn a model into glTF or FBX
     Convert(convert::Arguments),
     /// Add animations from motion capture or from another character
     Retarget(retarget::Arguments),

@@ -3,6 +3,7 @@
 pub mod bvh;
 #[cfg(feature = "fbx")]
 pub mod fbx;
+pub mod fbx_writer;
 pub mod foreign;
 pub mod gltf;
 pub mod import;

@@ -30,6 +30,7 @@ pub use ids::*;
 pub use lattice::*;
 pub use layout::*;
 pub use mesh::*;
+pub use morph::*;
 pub use new_morph::*;
 pub use scene::*;
 pub use skeleton::*;

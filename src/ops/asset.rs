@@ -5,6 +5,8 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::flatten::{flattened, lost_in_fbx};
+use crate::formats::fbx_writer;
 use crate::formats::gltf::original::Original;
 use crate::formats::gltf::storage::document::Document;
 use crate::formats::gltf::storage::save::{glb_pieces, save_gltf};
@@ -75,7 +77,7 @@ impl Asset {
         vertices.chain(file).fold(BYTES_FOR_ANY_JOB, usize::saturating_add)
     }
 
-    /// Writes a .glb, .vrm or .gltf, by the extension of `path`. The result needs nothing from the
+    /// Writes a .glb, .vrm, .gltf or .fbx, by the extension of `path`. The result needs nothing from the
     /// input's folder, and a failure leaves what was at `path` whole.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         let path = path.as_ref();
@@ -83,13 +85,14 @@ impl Asset {
         let is_device = path.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir());
         match path.extension().map(|extension| extension.to_string_lossy().to_lowercase()).as_deref() {
             Some("gltf") => save_gltf(self.document().map_err(|fault| self.error(fault))?, path, replaces_source),
+            Some("fbx") => write_atomically(path, &[self.to_fbx()?], replaces_source),
             extension if is_device || matches!(extension, Some("glb" | "vrm")) => {
                 let pieces = self.document().and_then(glb_pieces).map_err(|fault| self.error(fault))?;
                 write_atomically(path, &pieces, replaces_source)
             }
             _ => {
                 let cause = "the output's extension names no format that can be written";
-                Err(Fault::new("", cause, "end it in .glb, .gltf or .vrm").in_file(path.display()))
+                Err(Fault::new("", cause, "end it in .glb, .gltf, .vrm or .fbx").in_file(path.display()))
             }
         }
     }
@@ -99,6 +102,22 @@ impl Asset {
         let pieces = self.document().and_then(glb_pieces).map_err(|fault| self.error(fault))?;
         let written = pieces.iter().try_for_each(|piece| writer.write_all(piece)).and_then(|()| writer.flush());
         written.map_err(|cause| Error::Write { path: "-".into(), cause })
+    }
+
+    /// A binary FBX 7.4 with its textures embedded. [`Asset::fbx_warning`] names what it cannot hold.
+    ///
+    /// ```
+    /// let asset = autorig::Asset::open("fixtures/mannequin.glb", &Default::default())?;
+    /// assert!(asset.to_fbx()?.starts_with(b"Kaydara FBX Binary"));
+    /// # Ok::<(), autorig::Error>(())
+    /// ```
+    pub fn to_fbx(&self) -> Result<Vec<u8>, Error> {
+        self.ask(|character| flattened(character).and_then(|(view, hidden)| fbx_writer::write(&view, &hidden)))
+    }
+
+    /// What an FBX of the asset leaves out, if anything.
+    pub fn fbx_warning(&self) -> Result<Option<Warning>, Error> {
+        self.ask(lost_in_fbx)
     }
 
     fn document(&self) -> Checked<Document> {

@@ -12,6 +12,7 @@ pub mod correct;
 
 pub mod edit;
 pub mod exchange;
+mod flatten;
 #[cfg(feature = "cli")]
 pub mod identity;
 pub mod lattice;

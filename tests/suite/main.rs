@@ -21,6 +21,7 @@ mod encodings;
 mod engines;
 mod extents;
 mod fbx;
+mod fbx_output;
 mod gaps;
 mod gear;
 mod heat;

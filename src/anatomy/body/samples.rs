@@ -72,6 +72,7 @@ pub fn skeleton(rows: &[Row], placement: &Mat4) -> Skeleton {
             holds_prop: false,
             has_placeholder_bind: false,
             is_constrained: false,
+            is_spring: false,
         });
         pending.extend(below(name));
     }

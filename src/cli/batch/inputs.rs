@@ -92,13 +92,17 @@ fn is_model(path: &Path, wanted: &[Wanted]) -> bool {
     format == ModelFormat::Gltf || wanted.iter().any(covers)
 }
 
-/// `hero.fbx` becomes `hero.glb`, or `hero.fbx.glb` if another input would also become that. Files in `output_folder`
-/// are earlier outputs, and no rivals.
-fn name_outputs(inputs: &mut [Input], output_folder: Option<&Path>) {
-    let is_converted =
-        |input: &Input| ModelFormat::of_path(&input.path).is_some_and(|found| found != ModelFormat::Gltf);
+/// Gives each output the `extension`; without one, a glTF keeps its own, and `hero.fbx` becomes `hero.glb`. If another
+/// input would get the same name, it becomes `hero.fbx.glb`. Files in `output_folder` are earlier outputs, and no rivals.
+fn name_outputs(inputs: &mut [Input], output_folder: Option<&Path>, extension: Option<&str>) {
+    let is_converted = |input: &Input| match extension {
+        Some(wanted) => crate::cli::paths::extension(&input.path) != wanted,
+        None => ModelFormat::of_path(&input.path).is_some_and(|found| found != ModelFormat::Gltf),
+    };
+    let extension = extension.unwrap_or("glb");
     let key = |input: &Input| {
-        let output = if is_converted(input) { input.relative.with_extension("glb") } else { input.relative.clone() };
+        let output =
+            if is_converted(input) { input.relative.with_extension(extension) } else { input.relative.clone() };
         output.to_string_lossy().to_lowercase()
     };
     let is_output = |input: &Input| {
@@ -111,14 +115,20 @@ fn name_outputs(inputs: &mut [Input], output_folder: Option<&Path>) {
     for input in inputs.iter_mut().filter(|input| is_converted(input)) {
         let is_contested = claims[&key(input)] > 1;
         let own = &input.relative;
-        input.relative = if is_contested { own.with_added_extension("glb") } else { own.with_extension("glb") };
+        input.relative = if is_contested { own.with_added_extension(extension) } else { own.with_extension(extension) };
     }
 }
 
+/// Where a batch writes, and in which format if one is asked for.
+pub struct Outputs<'a> {
+    pub folder: &'a Path,
+    pub extension: Option<&'a str>,
+}
+
 /// Named files are taken as they are. Folders are searched for glTF and the `wanted` formats, except in
-/// hidden folders, in linked ones and in `skipped`.
-pub fn find(paths: &[PathBuf], wanted: &[Wanted], skipped: Option<&Path>) -> Result<Found> {
-    let skipped = skipped.and_then(|folder| folder.canonicalize().ok());
+/// hidden folders, in linked ones and in the folder of the `outputs`.
+pub fn find(paths: &[PathBuf], wanted: &[Wanted], outputs: Option<Outputs>) -> Result<Found> {
+    let (skipped, extension) = outputs.map_or((None, None), |own| (own.folder.canonicalize().ok(), own.extension));
     let (mut inputs, mut other_formats, mut linked_folders) = (Vec::new(), Vec::new(), Vec::new());
     for path in paths {
         if !path.is_dir() {
@@ -159,7 +169,7 @@ pub fn find(paths: &[PathBuf], wanted: &[Wanted], skipped: Option<&Path>) -> Res
         let problem = format!("{}: there is no .glb, .gltf or .vrm file{others}", named.join(", "));
         bail!(Failure::new(problem, "check the path, or take other models too with --formats all"));
     }
-    name_outputs(&mut inputs, skipped.as_deref());
+    name_outputs(&mut inputs, skipped.as_deref(), extension);
     // What the command line names as well has not been skipped.
     let named: HashSet<PathBuf> = paths.iter().filter_map(|path| path.canonicalize().ok()).collect();
     for list in [&mut other_formats, &mut linked_folders] {

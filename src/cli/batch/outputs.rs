@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use super::inputs;
-use super::inputs::Input;
+use super::inputs::{Input, Outputs};
 use super::replacing::has_same_content;
 use super::stamp::is_stamped;
 use super::verb::{FileFlags, Verb, sheet_path};
@@ -25,7 +25,12 @@ pub fn choose_inputs(verb: &impl Verb, arguments: &FileFlags, folder: &Path) -> 
             "name a folder, or use -o for a file"
         ));
     }
-    let found = inputs::find(&arguments.inputs, &arguments.many.formats, Some(folder))?;
+    let extension = arguments.out_format.as_deref().map(str::to_lowercase);
+    let found = inputs::find(
+        &arguments.inputs,
+        &arguments.many.formats,
+        Some(Outputs { folder, extension: extension.as_deref() }),
+    )?;
     found.warn_of_skipped();
     let mut inputs = found.inputs;
     let rigs: Vec<PathBuf> = inputs

@@ -15,6 +15,7 @@ use super::workers::Budget;
 use super::{inputs, workers};
 use crate::cli::exit::ExitCode;
 use crate::cli::guard::gate::ModelPlace;
+use crate::cli::io::lost_in_output;
 use crate::cli::output;
 use crate::cli::output::{Failure, Format, GREEN, Plain, RED, counted};
 
@@ -97,9 +98,10 @@ fn run_file<V: Verb>(
         return Ok((Status::WouldDo, warnings));
     }
     let claim = budget.claim(&asset);
-    let (asset, report) = verb.apply(&input.path, asset, None)?;
+    let (asset, mut report) = verb.apply(&input.path, asset, None)?;
     let asset = arguments.write.prepare(asset)?;
     let (output, guard) = (folder.join(&input.relative), &arguments.read.guard);
+    V::warnings(&mut report).extend(lost_in_output(&asset, &output)?);
     let sheet = arguments.sheet(&asset, &output)?;
     refuse_unrelated(&arguments.read, input, folder, &asset, sheet.as_ref())?;
     let write = move || guard.write(Some((&asset, ModelPlace { path: &output, revises: None })), sheet.as_slice());
@@ -108,7 +110,7 @@ fn run_file<V: Verb>(
         None => write()?,
     }
     drop(claim);
-    let reported: Vec<String> = V::warnings(&report).iter().map(ToString::to_string).collect();
+    let reported: Vec<String> = V::warnings(&mut report).iter().map(ToString::to_string).collect();
     warnings.retain(|warning| !reported.contains(warning));
     warnings.extend(reported.into_iter().chain(V::doubts(&report)));
     Ok((Status::Done, warnings))

@@ -28,10 +28,11 @@ pub fn run_one<V: Verb>(verb: &V, arguments: &FileFlags, input: &Path, output: &
         bail!(Failure::new("--preview writes beside the output, and stdout has no folder", "name a file with -o"));
     }
     let (watch, bar) = Stopwatch::start(!arguments.quiet);
-    let (asset, report) = verb.apply(input, arguments.read.open(input)?, Some(watch.observer()))?;
+    let (asset, mut report) = verb.apply(input, arguments.read.open(input)?, Some(watch.observer()))?;
     watch.begin("write");
     let asset = arguments.write.prepare(asset)?;
     refuse_false_vrm(&asset, output)?;
+    V::warnings(&mut report).extend(io::lost_in_output(&asset, output)?);
     let (editable, kept) = verb.editable(&report).map(|editable| editable.place(guard)).transpose()?.unzip();
     let files: Vec<_> = arguments.sheet(&asset, output)?.into_iter().chain(editable).collect();
     guard.write(Some((&asset, place)), &files)?;
@@ -40,7 +41,7 @@ pub fn run_one<V: Verb>(verb: &V, arguments: &FileFlags, input: &Path, output: &
     std::mem::forget(asset);
     drop(bar);
 
-    let warnings = V::warnings(&report).iter().map(|warning| &warning.message).chain(kept.iter().flatten());
+    let warnings = V::warnings(&mut report).iter().map(|warning| &warning.message).chain(kept.iter().flatten());
     warnings.for_each(|warning| output::warning(input.display(), warning));
     match arguments.format {
         Format::Json => io::summarize(

@@ -27,7 +27,7 @@ pub trait Verb: Sync {
     /// All else that this input's output depends on, as text.
     fn settings(&self, input: &Path) -> String;
     fn apply(&self, input: &Path, asset: Asset, progress: Option<Progress>) -> Result<(Asset, Self::Report)>;
-    fn warnings(report: &Self::Report) -> &[crate::Warning];
+    fn warnings(report: &mut Self::Report) -> &mut Vec<crate::Warning>;
     fn summary(report: &Self::Report, output: &Path) -> Result<String>;
 
     /// What the summary says may be wrong. A batch prints no summaries, and warns of this instead.
@@ -46,8 +46,8 @@ pub struct FileFlags {
     /// A glTF, FBX, OBJ, STL or PLY file, or - for glTF on stdin; with --out-dir, any number of files and folders
     #[arg(required = true, value_name = "PATH")]
     pub inputs: Vec<PathBuf>,
-    /// The file to write: .glb, .gltf or .vrm, or - for a GLB on stdout
-    #[arg(short, long, value_name = "FILE", required_unless_present = "out_dir", conflicts_with_all = ["out_dir", "incremental", "dry_run", "shard"])]
+    /// The file to write: .glb, .gltf, .vrm or .fbx, or - for a GLB on stdout
+    #[arg(short, long, value_name = "FILE", required_unless_present = "out_dir", conflicts_with_all = ["out_dir", "out_format", "incremental", "dry_run", "shard"])]
     pub output: Option<PathBuf>,
     /// Also draw a preview sheet beside each output, as NAME.preview.png
     #[arg(long)]
@@ -72,6 +72,9 @@ pub struct FileFlags {
     /// Write all outputs below this folder, in the inputs' folder tree
     #[arg(long, value_name = "DIR")]
     pub out_dir: Option<PathBuf>,
+    /// The format of the outputs in --out-dir [default: a glTF input's own, and glb for the others]
+    #[arg(long, value_name = "FORMAT", ignore_case = true, value_parser = ["glb", "gltf", "fbx"])]
+    pub out_format: Option<String>,
     /// Skip files whose content, options and autorig version are as in the last such run
     #[arg(long)]
     pub incremental: bool,

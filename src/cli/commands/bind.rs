@@ -51,8 +51,8 @@ impl Verb for Bind<'_> {
         crate::bind(asset, &options).map_err(|error| settings.trace(error))
     }
 
-    fn warnings(report: &Report) -> &[crate::Warning] {
-        &report.warnings
+    fn warnings(report: &mut Report) -> &mut Vec<crate::Warning> {
+        &mut report.warnings
     }
 
     fn summary(report: &Report, output: &Path) -> Result<String> {

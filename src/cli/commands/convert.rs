@@ -40,8 +40,8 @@ impl Verb for Convert {
         Ok(crate::convert(asset)?)
     }
 
-    fn warnings(report: &ConvertReport) -> &[crate::Warning] {
-        &report.warnings
+    fn warnings(report: &mut ConvertReport) -> &mut Vec<crate::Warning> {
+        &mut report.warnings
     }
 
     fn summary(report: &ConvertReport, output: &Path) -> Result<String> {

@@ -96,8 +96,8 @@ impl Verb for Arguments {
         Ok(crate::correct(asset, &self.options()?)?)
     }
 
-    fn warnings(report: &CorrectReport) -> &[crate::Warning] {
-        &report.warnings
+    fn warnings(report: &mut CorrectReport) -> &mut Vec<crate::Warning> {
+        &mut report.warnings
     }
 
     fn summary(report: &CorrectReport, output: &Path) -> Result<String> {

@@ -92,14 +92,14 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     options.views = arguments.view.iter().map(|&side| views[side as usize]).collect();
 
     match extension(output).as_str() {
-        "glb" | "gltf" | "html" | "htm" if arguments.on.is_some() => {
+        "glb" | "gltf" | "fbx" | "html" | "htm" if arguments.on.is_some() => {
             bail!(Failure::new("--on draws pictures only", "end the output in .png"))
         }
         "html" | "htm" => write_page(arguments, &options)?,
         _ if arguments.other.is_some() => {
             bail!(Failure::new("only a page can show two files", "end the output in .html, or give one file"))
         }
-        "glb" | "gltf" => {
+        "glb" | "gltf" | "fbx" => {
             let model = crate::preview_model(&arguments.read.open(&arguments.input)?, &options)?;
             arguments.write.save(model, ModelPlace { path: output, revises: None }, guard)?
         }

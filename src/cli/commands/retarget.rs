@@ -104,8 +104,8 @@ impl Verb for Retarget<'_> {
         Some(editable_map(self.arguments.write_map.as_ref()?, &report.sources.first()?.map()))
     }
 
-    fn warnings(report: &RetargetReport) -> &[crate::Warning] {
-        &report.warnings
+    fn warnings(report: &mut RetargetReport) -> &mut Vec<crate::Warning> {
+        &mut report.warnings
     }
 
     fn summary(report: &RetargetReport, output: &Path) -> Result<String> {

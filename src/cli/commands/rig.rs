@@ -97,8 +97,8 @@ impl Verb for Rig<'_> {
         (!names.is_empty()).then(|| format!("doubtful: {names}{}", more.unwrap_or_default()))
     }
 
-    fn warnings(report: &RigReport) -> &[crate::Warning] {
-        &report.bind.warnings
+    fn warnings(report: &mut RigReport) -> &mut Vec<crate::Warning> {
+        &mut report.bind.warnings
     }
 
     fn summary(report: &RigReport, output: &Path) -> Result<String> {

@@ -22,7 +22,7 @@ pub struct Arguments {
     /// The skinned file to copy from; its skeleton is copied too if the input has none
     #[arg(long, value_name = "SOURCE")]
     from: PathBuf,
-    /// The file to write: .glb, .gltf or .vrm, or - for a GLB on stdout
+    /// The file to write: .glb, .gltf, .vrm or .fbx, or - for a GLB on stdout
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
     /// Give weights only to these meshes

@@ -68,11 +68,13 @@ impl Guard {
     /// Writing asks this too. Asking early saves work that would be thrown away.
     pub fn permit_model(&self, ModelPlace { path, revises }: ModelPlace) -> Result<()> {
         refuse_binary_on_terminal(path)?;
-        // Through a link, a glTF could land in a file of another format.
-        let is_other_format = ModelFormat::of_path(real(path)).is_some_and(|format| format != ModelFormat::Gltf);
+        // Through a link, a model could land in a file of another format.
+        let written = ModelFormat::of_path(path).unwrap_or(ModelFormat::Gltf);
+        let is_other_format = ModelFormat::of_path(real(path)).is_some_and(|format| format != written);
         let is_revision = revises.is_some_and(|input| input_id(input) == file_id(path));
         if is_other_format && path.is_symlink() {
-            let problem = format!("{}: it is a link to {}, which is no glTF", path.display(), real(path).display());
+            let problem =
+                format!("{}: it is a link to {}, which has another format", path.display(), real(path).display());
             bail!(Failure::new(problem, "name another file"));
         }
         let is_gltf = revises.and_then(ModelFormat::of_path).is_none_or(|format| format == ModelFormat::Gltf);
