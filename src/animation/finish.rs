@@ -8,13 +8,13 @@ use super::pose::Pose;
 use super::posed::Posed;
 use super::poser::PoseOptions;
 use crate::math::{Mat4, Vec3};
-use crate::model::{Character, NodeId};
+use crate::model::{CharacterView, NodeId};
 use crate::support::error::{Checked, Fault};
 use crate::support::patterns::Named;
 use crate::support::setting::Setting;
 
 pub struct Finish<'a> {
-    character: &'a Character,
+    character: &'a CharacterView,
     /// A submesh, one of its targets and its weight.
     morphs: Vec<(usize, usize, f64)>,
     /// For each joint; empty for linear blending throughout.
@@ -22,13 +22,13 @@ pub struct Finish<'a> {
 }
 
 impl<'a> Finish<'a> {
-    pub fn new(character: &'a Character, options: &PoseOptions) -> Checked<Self> {
+    pub fn new(character: &'a CharacterView, options: &PoseOptions) -> Checked<Self> {
         let dual_shares = dual_shares(character, options.skinning, &options.dual_quaternion)?;
         Ok(Self { character, morphs: morph_weights(character, &options.morphs)?, dual_shares })
     }
 
     pub fn apply(&self, pose: &mut Pose) {
-        let Character { drivers, scene, geometry, morphs, .. } = self.character;
+        let CharacterView { drivers, scene, geometry, morphs, .. } = self.character;
         drive(drivers, scene, pose);
         if !self.dual_shares.is_empty() {
             self.fade_shapes(pose);
@@ -43,7 +43,7 @@ impl<'a> Finish<'a> {
 
     /// The vertices and joints once each joint has made its move from the bind pose. Sub-joints obey their drivers.
     pub fn moved(&self, moves: &[Mat4], skinning: Skinning) -> Checked<(Vec<Vec3>, Vec<Mat4>)> {
-        let Character { drivers, scene, skeleton, .. } = self.character;
+        let CharacterView { drivers, scene, skeleton, .. } = self.character;
         let free = skeleton.joints.iter().zip(moves).filter(|(joint, _)| !drivers.has_sub_joint(joint.node));
         let worlds: HashMap<NodeId, Mat4> = free.map(|(joint, motion)| (joint.node, motion * joint.bind)).collect();
         let mut pose = Pose::placing(scene, |node| worlds.get(&node).copied());
@@ -59,7 +59,7 @@ impl<'a> Finish<'a> {
 
     /// Shapes make up for linear blending, and would swell a joint that does not use it.
     fn fade_shapes(&self, pose: &mut Pose) {
-        let Character { drivers, skeleton, .. } = self.character;
+        let CharacterView { drivers, skeleton, .. } = self.character;
         let share =
             |node: NodeId| skeleton.nodes().position(|own| own == node).map_or(0.0, |joint| self.dual_shares[joint]);
         for space in &drivers.spaces {
@@ -73,7 +73,7 @@ impl<'a> Finish<'a> {
     }
 }
 
-fn morph_weights(character: &Character, wanted: &[(String, f64)]) -> Checked<Vec<(usize, usize, f64)>> {
+fn morph_weights(character: &CharacterView, wanted: &[(String, f64)]) -> Checked<Vec<(usize, usize, f64)>> {
     let (setting, mut weights) = (Setting("morphs"), Vec::new());
     let morphs = &character.morphs;
     let places = morphs.iter().enumerate().flat_map(|(submesh, own)| (0..own.len()).map(move |at| (submesh, at)));
@@ -97,7 +97,7 @@ fn morph_weights(character: &Character, wanted: &[(String, f64)]) -> Checked<Vec
 }
 
 /// A later pattern overrules an earlier one. Sub-joints go with their bone.
-fn dual_shares(character: &Character, skinning: Skinning, wanted: &[(String, f64)]) -> Checked<Vec<f64>> {
+fn dual_shares(character: &CharacterView, skinning: Skinning, wanted: &[(String, f64)]) -> Checked<Vec<f64>> {
     let (skeleton, setting) = (&character.skeleton, Setting("dual_quaternion"));
     if wanted.is_empty() && (skinning == Skinning::Linear || character.drivers.is_empty()) {
         return Ok(Vec::new());

@@ -7,11 +7,11 @@ use rayon::prelude::*;
 use super::deformer::{Deformer, Skinning};
 use super::pose::Pose;
 use crate::math::{Mat4, Vec3, apply, invert};
-use crate::model::{Character, Instance, NodeId};
+use crate::model::{CharacterView, Instance, NodeId};
 use crate::support::error::Checked;
 
 pub struct Posed<'a> {
-    character: &'a Character,
+    character: &'a CharacterView,
     pose: &'a Pose,
     skinning: Skinning,
     /// For each node.
@@ -19,7 +19,7 @@ pub struct Posed<'a> {
 }
 
 impl<'a> Posed<'a> {
-    pub fn new(character: &'a Character, pose: &'a Pose, skinning: Skinning) -> Self {
+    pub fn new(character: &'a CharacterView, pose: &'a Pose, skinning: Skinning) -> Self {
         Self { character, pose, skinning, worlds: pose.worlds(&character.scene) }
     }
 
@@ -51,7 +51,7 @@ impl<'a> Posed<'a> {
     }
 
     pub fn positions(&self) -> Checked<Vec<Vec3>> {
-        let Character { geometry, weights, morphs, .. } = self.character;
+        let CharacterView { geometry, weights, morphs, .. } = self.character;
         let mut positions = geometry.mesh.positions.clone();
         for (index, (instance, submesh)) in geometry.instances.iter().zip(&geometry.mesh.submeshes).enumerate() {
             for (target, weight) in morphs[index].iter().zip(self.morph_weights(index)).filter(|entry| entry.1 != 0.0) {

@@ -5,7 +5,7 @@ use nalgebra::UnitQuaternion;
 use super::deformer::Skinning;
 use super::pose::Pose;
 use super::sampling::sample_clip;
-use crate::model::{Character, Clip, Instance, NodeId, no_weights};
+use crate::model::{CharacterView, Clip, Instance, NodeId, no_weights};
 use crate::support::error::{Checked, Fault};
 use crate::support::setting::Setting;
 
@@ -48,7 +48,7 @@ impl PoseOptions {
 
 /// The poses of one character: a clip, if there is one, with the user's rotations on top.
 pub struct Poser<'a> {
-    character: &'a Character,
+    character: &'a CharacterView,
     pub clip: Option<&'a Clip>,
     turns: Vec<(NodeId, UnitQuaternion<f64>)>,
     pub skinning: Skinning,
@@ -56,7 +56,7 @@ pub struct Poser<'a> {
 
 impl<'a> Poser<'a> {
     /// If the options name an animation, it is the character's first clip.
-    pub fn new(character: &'a Character, options: &PoseOptions) -> Checked<Self> {
+    pub fn new(character: &'a CharacterView, options: &PoseOptions) -> Checked<Self> {
         if !options.rotations.iter().flat_map(|rotation| rotation.1).chain(options.time).all(f64::is_finite) {
             return Err(Fault::new("", "an angle or the time is not finite", "give plain numbers"));
         }

@@ -4,12 +4,12 @@ use nalgebra::UnitQuaternion;
 
 use super::trials::Trials;
 use crate::math::{Vec3, linear_part};
-use crate::model::{Character, Clip, Track};
+use crate::model::{CharacterView, Clip, Track};
 
 const SWING: f64 = 45.0f64.to_radians();
 
 /// For each joint in turn, a second's swing both ways about each of two axes across its bone.
-pub fn range_of_motion(character: &Character, joints: &[usize]) -> Clip {
+pub fn range_of_motion(character: &CharacterView, joints: &[usize]) -> Clip {
     let trials = Trials::new(&character.skeleton, character.positions(), &character.weights);
     let track = |(turn, &index): (usize, &usize)| {
         let joint = &character.skeleton.joints[index];

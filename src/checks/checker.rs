@@ -8,7 +8,7 @@ use wildmatch::WildMatch;
 use super::finding::Finding;
 use super::options::CheckOptions;
 use super::rules::{Rule, Severity};
-use crate::model::{Character, JointId, Skeleton, Weights, heaviest};
+use crate::model::{CharacterView, JointId, Skeleton, Weights, heaviest};
 
 /// A vertex that breaks a rule.
 #[derive(Clone, Copy)]
@@ -75,7 +75,7 @@ impl<'a> Checker<'a> {
     /// One finding for each mesh, of its most severe offences.
     pub fn report_vertices(
         &mut self,
-        character: &Character,
+        character: &CharacterView,
         rule: Rule,
         things: [&str; 2],
         mut offences: Vec<Offence>,

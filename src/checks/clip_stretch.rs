@@ -10,7 +10,7 @@ use crate::animation::deformer::{Deformer, Skinning};
 use crate::animation::posed::Posed;
 use crate::animation::sampling::sample_clip;
 use crate::math::{apply, linear_part};
-use crate::model::{Character, JointId, distance, weight_of};
+use crate::model::{CharacterView, JointId, distance, weight_of};
 use crate::support::error::Checked;
 
 const FRAMES_PER_CLIP: usize = 24;
@@ -52,7 +52,7 @@ struct Worst {
 }
 
 impl Checker<'_> {
-    pub fn clips(&mut self, character: &Character) -> Checked<()> {
+    pub fn clips(&mut self, character: &CharacterView) -> Checked<()> {
         let frames = frames(&character.clips, FRAMES_PER_CLIP);
         if frames.is_empty() || !self.wants(&[Rule::ClipStretch]) {
             return Ok(());
@@ -71,7 +71,7 @@ impl Checker<'_> {
 }
 
 /// In the order of their submeshes.
-fn uneven_edges(character: &Character, waived: &[bool]) -> Vec<Edge> {
+fn uneven_edges(character: &CharacterView, waived: &[bool]) -> Vec<Edge> {
     let (mesh, weights) = (&character.geometry.mesh, &character.weights);
     let mut uneven: Vec<(f64, [usize; 2])> = (mesh.triangles.iter())
         .flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]])
@@ -94,7 +94,7 @@ fn uneven_edges(character: &Character, waived: &[bool]) -> Vec<Edge> {
     edges
 }
 
-fn play(character: &Character, edges: &[Edge], frame: ClipFrame, size: f64) -> Checked<Option<Worst>> {
+fn play(character: &CharacterView, edges: &[Edge], frame: ClipFrame, size: f64) -> Checked<Option<Worst>> {
     let pose = sample_clip(&character.clips[frame.clip], &character.scene, frame.time);
     let posed = Posed::new(character, &pose, Skinning::Linear);
     let mut visible = Vec::new();
@@ -108,7 +108,7 @@ fn play(character: &Character, edges: &[Edge], frame: ClipFrame, size: f64) -> C
 }
 
 /// A clip that scales its joints up does not stretch the skin by that.
-fn visible_stretch(character: &Character, deformer: &Deformer, ends: [usize; 2], size: f64) -> Option<Stretch> {
+fn visible_stretch(character: &CharacterView, deformer: &Deformer, ends: [usize; 2], size: f64) -> Option<Stretch> {
     let [from, to] = ends.map(|vertex| character.positions()[vertex]);
     let [first, second] = ends.map(|vertex| deformer.matrix(character.weights.row(vertex)));
     let scale = linear_part(&first).norm_squared().max(linear_part(&second).norm_squared()) / 3.0;
@@ -117,7 +117,7 @@ fn visible_stretch(character: &Character, deformer: &Deformer, ends: [usize; 2],
     Some(Stretch { ratio: posed / rest, growth: (posed - rest) / size }).filter(|stretch| stretch.over(VISIBLE) > 1.0)
 }
 
-fn describe(character: &Character, &Worst { frame, edge, stretch, count }: &Worst) -> Finding {
+fn describe(character: &CharacterView, &Worst { frame, edge, stretch, count }: &Worst) -> Finding {
     let (clip, time) = (&character.clips[frame.clip].name, frame.time as f32);
     let finding = Finding::new(Rule::ClipStretch, count, ["edge stretches", "edges stretch"])
         .in_mesh(&character.geometry.instances[edge.submesh])

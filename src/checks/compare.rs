@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::posed_distance::{in_clips, in_test_poses};
 use crate::anatomy::matching::{Counterpart, match_by_name};
 use crate::math::{Aabb, BoxTree, Mat4, Vec3, apply, invert};
-use crate::model::{Character, JointId, Weights, distance, weight_of};
+use crate::model::{CharacterView, JointId, Weights, distance, weight_of};
 use crate::support::error::{Checked, Fault};
 
 /// Vertices this close, in diagonals, are the same vertex after quantization or a round trip.
@@ -59,7 +59,7 @@ pub struct VertexComparison {
 }
 
 /// Both are posed with the skeleton of `first`, and by its clips if it has any. Faults are the second's.
-pub fn compare_vertices(first: &Character, second: &Character, first_name: &str) -> Checked<VertexComparison> {
+pub fn compare_vertices(first: &CharacterView, second: &CharacterView, first_name: &str) -> Checked<VertexComparison> {
     let mut names = first.skeleton.unique_names();
     let (joint_of, stand_ins) = match_joints(&mut names, first, second)?;
     let renamed = second.weights.reassigned(|joint| joint_of[joint]);
@@ -70,7 +70,7 @@ pub fn compare_vertices(first: &Character, second: &Character, first_name: &str)
     Ok(VertexComparison { names, theirs, posable, gaps })
 }
 
-pub fn compare_characters(first: &Character, second: &Character, first_name: &str) -> Checked<Comparison> {
+pub fn compare_characters(first: &CharacterView, second: &CharacterView, first_name: &str) -> Checked<Comparison> {
     let VertexComparison { names, theirs, gaps, .. } = compare_vertices(first, second, first_name)?;
     let mut areas = first.vertex_areas();
     if areas.iter().sum::<f64>() == 0.0 {
@@ -116,8 +116,8 @@ pub fn compare_characters(first: &Character, second: &Character, first_name: &st
 /// first file's joint that moves it: itself, or the nearest one above.
 fn match_joints(
     names: &mut Vec<String>,
-    first: &Character,
-    second: &Character,
+    first: &CharacterView,
+    second: &CharacterView,
 ) -> Checked<(Vec<JointId>, Vec<JointId>)> {
     let mut stand_ins: Vec<JointId> = (0..names.len()).map(JointId::new).collect();
     let place = |(counterpart, name): (Counterpart, String)| match counterpart {
@@ -142,8 +142,8 @@ fn match_joints(
 
 /// For each vertex of `first`, the vertex of `second` at its place. `weights` are the second's by the first's joints.
 fn match_vertices(
-    first: &Character,
-    second: &Character,
+    first: &CharacterView,
+    second: &CharacterView,
     weights: &Weights,
     joint_of: &[JointId],
     first_name: &str,

@@ -3,7 +3,7 @@
 
 use crate::anatomy::body::Body;
 use crate::math::{BoxTree, Segment, Vec3};
-use crate::model::{Character, Welded};
+use crate::model::{CharacterView, Welded};
 
 /// A joint with no more weight than this anywhere moves nothing that shows.
 pub const NOTICEABLE_WEIGHT: f32 = 0.05;
@@ -11,7 +11,7 @@ pub const NOTICEABLE_WEIGHT: f32 = 0.05;
 const MOST_CHILDREN: usize = 32;
 
 pub struct Flesh<'a> {
-    pub character: &'a Character,
+    pub character: &'a CharacterView,
     pub welded: &'a Welded,
     pub body: Body,
     pub heads: Vec<Vec3>,
@@ -25,7 +25,7 @@ pub struct Flesh<'a> {
 }
 
 impl<'a> Flesh<'a> {
-    pub fn new(character: &'a Character, welded: &'a Welded) -> Self {
+    pub fn new(character: &'a CharacterView, welded: &'a Welded) -> Self {
         let (skeleton, weights) = (&character.skeleton, &character.weights);
         let mut is_used = vec![false; skeleton.len()];
         for influence in weights.rows(0..weights.len()) {

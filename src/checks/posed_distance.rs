@@ -9,14 +9,14 @@ use crate::animation::deformer::Skinning;
 use crate::animation::posed::Posed;
 use crate::animation::sampling::sample_clip;
 use crate::animation::trials::Trials;
-use crate::model::{Character, Weights};
+use crate::model::{CharacterView, Weights};
 use crate::support::error::Checked;
 
 const POSES: u64 = 12;
 const FRAMES_PER_CLIP: usize = 8;
 
 /// Nobody animates an end marker, so weight on one counts as its parent's.
-pub fn in_test_poses(character: &Character, other: &Weights) -> Vec<f64> {
+pub fn in_test_poses(character: &CharacterView, other: &Weights) -> Vec<f64> {
     let (skeleton, positions) = (&character.skeleton, character.positions());
     let is_marker: Vec<bool> = (0..skeleton.len()).map(|joint| is_end_marker(skeleton, joint)).collect();
     let movers = skeleton.substitutes(&is_marker);
@@ -35,10 +35,10 @@ pub fn in_test_poses(character: &Character, other: &Weights) -> Vec<f64> {
     positions.par_iter().enumerate().map(gap).collect()
 }
 
-pub fn in_clips(character: &Character, other: Weights) -> Checked<Vec<f64>> {
-    let repainted = Character {
+pub fn in_clips(character: &CharacterView, other: Weights) -> Checked<Vec<f64>> {
+    let repainted = CharacterView {
         weights: other,
-        ..Character::new(character.scene.clone(), character.skeleton.clone(), character.geometry.clone())
+        ..CharacterView::new(character.scene.clone(), character.skeleton.clone(), character.geometry.clone())
     };
     let frames = frames(&character.clips, FRAMES_PER_CLIP);
     let scale = 100.0 / character.diagonal() / frames.len() as f64;

@@ -4,7 +4,7 @@ use super::checker::{Checker, warning_if};
 use super::flesh::Flesh;
 use super::rules::{Rule, Severity};
 use crate::anatomy::bones::{Bones, JointRules};
-use crate::model::{Character, Proxy, Surface, Welded};
+use crate::model::{CharacterView, Proxy, Surface, Welded};
 
 /// A joint this far from every surface, in diagonals, is not merely close by a thin part.
 const OUTSIDE: f64 = 0.05;
@@ -13,7 +13,7 @@ const MISFIT_SHARE: f64 = 0.25;
 
 impl Checker<'_> {
     /// The character's meshes are shown together. A skeleton's joints are judged against one such group only.
-    pub fn skinning(&mut self, character: &Character, judge_joints: bool) {
+    pub fn skinning(&mut self, character: &CharacterView, judge_joints: bool) {
         let welded = Welded::new(&character.geometry.mesh);
         let flesh = Flesh::new(character, &welded);
         let is_skinned = character.geometry.instances.iter().any(|instance| instance.skin.is_some());

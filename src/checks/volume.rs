@@ -10,7 +10,7 @@ use crate::animation::driving::rotation_in;
 use crate::animation::posed::Posed;
 use crate::animation::sampling::sample_clip;
 use crate::math::{Mat4, Vec3, apply, invert};
-use crate::model::{Character, total};
+use crate::model::{CharacterView, total};
 use crate::support::error::Checked;
 
 /// A bend of 90 degrees loses a quarter, and so does a twist of 60.
@@ -33,7 +33,7 @@ struct Extreme {
 
 impl Checker<'_> {
     /// The character has its clips and morph targets, which play as in any viewer.
-    pub fn volume(&mut self, character: &Character) -> Checked<()> {
+    pub fn volume(&mut self, character: &CharacterView) -> Checked<()> {
         let (skeleton, extremes) = (&character.skeleton, extremes(character));
         let turned = extremes.iter().enumerate().filter(|entry| entry.1.angle > LEAST_TURN.to_radians());
         let losses = turned.map(|(joint, extreme)| Ok((joint, loss(character, joint, extreme)?)));
@@ -52,8 +52,8 @@ impl Checker<'_> {
 }
 
 /// For each joint. Sub-joints have none: what they lose counts for no joint of the rig.
-fn extremes(character: &Character) -> Vec<Extreme> {
-    let Character { skeleton, scene, clips, drivers, .. } = character;
+fn extremes(character: &CharacterView) -> Vec<Extreme> {
+    let CharacterView { skeleton, scene, clips, drivers, .. } = character;
     let angle = |joint: usize, worlds: &[Mat4]| {
         let (own, parent) = (&skeleton.joints[joint], &skeleton.joints[skeleton.parent(joint)?]);
         let now = rotation_in(&worlds[parent.node], &worlds[own.node])?;
@@ -84,8 +84,8 @@ fn extremes(character: &Character) -> Vec<Extreme> {
 }
 
 /// The share of its cross-section that the middle of a joint's blend loses: by the squared distances from the joint.
-fn loss(character: &Character, joint: usize, extreme: &Extreme) -> Checked<f64> {
-    let Character { skeleton, weights, scene, .. } = character;
+fn loss(character: &CharacterView, joint: usize, extreme: &Extreme) -> Checked<f64> {
+    let CharacterView { skeleton, weights, scene, .. } = character;
     let below = skeleton.subtree(joint);
     let is_even = |vertex: &usize| {
         let moved = weights.row(*vertex).iter().filter(|influence| below.contains(&influence.joint.index()));

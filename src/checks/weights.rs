@@ -55,9 +55,9 @@ impl Checker<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::{Character, Welded, samples};
+    use crate::model::{CharacterView, Welded, samples};
 
-    fn findings(character: &Character) -> Vec<(Rule, usize)> {
+    fn findings(character: &CharacterView) -> Vec<(Rule, usize)> {
         let options = Default::default();
         let mut checker = Checker::new(&options);
         checker.weights(&Flesh::new(character, &Welded::new(&character.geometry.mesh)));

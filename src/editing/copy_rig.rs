@@ -4,19 +4,14 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::hierarchy::{scenes_with_meshes, show_in};
 use crate::math::invert;
-use crate::model::{Animation, Channel, NodeId, Rig, Scene, StoredNode, StoredSkin, Track, WholeCharacter};
+use crate::model::{Animation, Channel, Character, NodeId, Rig, Scene, StoredNode, StoredSkin, Track};
 use crate::support::error::Checked;
 
 /// Which node of the character each of the donor's nodes is.
 pub type NodeMap = HashMap<NodeId, NodeId>;
 
 /// Copies the joints, the nodes above them and the empties on them. Returns a skin that lists the joints.
-pub fn copy_skeleton(
-    character: &mut WholeCharacter,
-    donor: &WholeCharacter,
-    scene: &Scene,
-    rig: &Rig,
-) -> (usize, NodeMap) {
+pub fn copy_skeleton(character: &mut Character, donor: &Character, scene: &Scene, rig: &Rig) -> (usize, NodeMap) {
     let joints: Vec<NodeId> = rig.skeleton.nodes().collect();
     let mut taken: BTreeSet<NodeId> = joints.iter().copied().collect();
     let is_marker = |child: &&NodeId| scene.nodes[**child].is_empty() && scene.nodes[**child].children.is_empty();
@@ -50,11 +45,7 @@ pub fn copy_skeleton(
 
 /// Copies the donor's animations of the mapped nodes, unless the character has them from an earlier run. Returns the
 /// names of those that it has in another version, which is kept. Faults are the donor's.
-pub fn copy_animations(
-    character: &mut WholeCharacter,
-    donor: &WholeCharacter,
-    copies: &NodeMap,
-) -> Checked<Vec<String>> {
+pub fn copy_animations(character: &mut Character, donor: &Character, copies: &NodeMap) -> Checked<Vec<String>> {
     let (known, mut differing) = (character.animations.clone(), Vec::new());
     for (place, animation) in donor.animations.iter().enumerate() {
         let mut tracks = Vec::new();

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::hierarchy::lift_to_root;
 use super::vertices::{VertexMotion, freeze_vertices};
 use crate::math::{Mat4, Transform};
-use crate::model::{Data, Geometry, Layout, NodeId, Placement, WholeCharacter};
+use crate::model::{Character, Data, Geometry, Layout, NodeId, Placement};
 use crate::support::error::Checked;
 
 /// What a pose does to one submesh.
@@ -19,7 +19,7 @@ pub struct Deformation {
 
 /// Stores a pose in the nodes and the vertices, and removes skins, morph targets, animations and drivers.
 pub fn freeze(
-    character: &mut WholeCharacter,
+    character: &mut Character,
     layout: &Layout,
     geometry: &Geometry,
     transforms: &BTreeMap<NodeId, Transform>,

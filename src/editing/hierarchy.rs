@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::visibility::{Switches, Visibility};
 use crate::math::{Mat4, invert};
-use crate::model::{Driven, Layout, NodeId, Placement, Property, Scene, StoredNode, WholeCharacter};
+use crate::model::{Character, Driven, Layout, NodeId, Placement, Property, Scene, StoredNode};
 
 /// Puts the nodes' meshes at the top of their scenes, untransformed. Returns the node that holds each.
-pub fn lift_to_root(character: &mut WholeCharacter, layout: &Layout, nodes: &[NodeId]) -> Vec<NodeId> {
+pub fn lift_to_root(character: &mut Character, layout: &Layout, nodes: &[NodeId]) -> Vec<NodeId> {
     let scene = &layout.scene;
     let joints: BTreeSet<NodeId> = layout.rigs.iter().flat_map(|rig| rig.skeleton.nodes()).collect();
     let switches = Switches::find(character);
@@ -39,7 +39,7 @@ pub fn lift_to_root(character: &mut WholeCharacter, layout: &Layout, nodes: &[No
     holders
 }
 
-fn move_mesh_to_new_node(character: &mut WholeCharacter, node: NodeId) -> NodeId {
+fn move_mesh_to_new_node(character: &mut Character, node: NodeId) -> NodeId {
     let old = &mut character.nodes[node];
     let new = StoredNode {
         name: old.name.as_ref().map(|name| format!("{name}_skinned")),
@@ -59,7 +59,7 @@ fn move_mesh_to_new_node(character: &mut WholeCharacter, node: NodeId) -> NodeId
 }
 
 /// Replaces or drops nodes wherever a parent, a scene or a skin's top lists them.
-pub fn replace_links(character: &mut WholeCharacter, successors: &HashMap<NodeId, Option<NodeId>>) {
+pub fn replace_links(character: &mut Character, successors: &HashMap<NodeId, Option<NodeId>>) {
     let lists = character.nodes.iter_mut().map(|node| &mut node.children).chain(&mut character.scenes);
     for links in lists.filter(|links| links.iter().any(|link| successors.contains_key(link))) {
         let mut seen = BTreeSet::new();
@@ -72,11 +72,11 @@ pub fn replace_links(character: &mut WholeCharacter, successors: &HashMap<NodeId
 }
 
 /// Takes nodes out of their parents and their scenes.
-pub fn unlink(character: &mut WholeCharacter, nodes: impl IntoIterator<Item = NodeId>) {
+pub fn unlink(character: &mut Character, nodes: impl IntoIterator<Item = NodeId>) {
     replace_links(character, &nodes.into_iter().map(|node| (node, None)).collect());
 }
 
-pub fn show_in(character: &mut WholeCharacter, scenes: &[usize], node: NodeId) {
+pub fn show_in(character: &mut Character, scenes: &[usize], node: NodeId) {
     for &scene in scenes {
         character.scenes.get_mut(scene).into_iter().for_each(|roots| roots.push(node));
     }
@@ -89,7 +89,7 @@ pub fn scenes_with_meshes(scene: &Scene) -> Vec<usize> {
 }
 
 /// Hangs a node that has no parent from `parent`, or else from the top of `scenes`, with this matrix in the world.
-pub fn attach(character: &mut WholeCharacter, scene: &Scene, node: NodeId, world: &Mat4, place: Attachment) {
+pub fn attach(character: &mut Character, scene: &Scene, node: NodeId, world: &Mat4, place: Attachment) {
     let parent = place.parent.and_then(|parent| Some((parent, invert(&scene.nodes[parent].world)?)));
     character.nodes[node].placement = Placement::of_matrix(&parent.map_or(*world, |parent| parent.1 * world));
     match parent {
@@ -106,7 +106,7 @@ pub struct Attachment<'a> {
 }
 
 /// Removes nodes that nothing links to. Only the last ones can go altogether, since none is ever renumbered.
-pub fn vacate(character: &mut WholeCharacter, nodes: &BTreeSet<NodeId>) {
+pub fn vacate(character: &mut Character, nodes: &BTreeSet<NodeId>) {
     for &node in nodes.iter().rev() {
         character.nodes[node] = StoredNode::default();
         if node.index() + 1 == character.nodes.len() {
@@ -118,7 +118,7 @@ pub fn vacate(character: &mut WholeCharacter, nodes: &BTreeSet<NodeId>) {
 /// Applies a similarity to whole trees of nodes. A root that `is_driven`, by a clip or as a joint, gets a new parent
 /// to hold it.
 pub fn move_trees(
-    character: &mut WholeCharacter,
+    character: &mut Character,
     scene: &Scene,
     roots: &[NodeId],
     motion: &Mat4,

@@ -8,8 +8,8 @@ use nalgebra::UnitQuaternion;
 use super::tracks::replace_tracks;
 use crate::math::{Mat4, Vec3, direction, invert, linear_part, normal_matrix, to_f32, to_f64};
 use crate::model::{
-    Data, Deltas, Displacement, Geometry, MorphDeltas, MorphHeader, NewMorph, NodeId, PoseSpace, Primitive, Property,
-    Track, WholeCharacter,
+    Character, Data, Deltas, Displacement, Geometry, MorphDeltas, MorphHeader, NewMorph, NodeId, PoseSpace, Primitive,
+    Property, Track,
 };
 use crate::support::error::Checked;
 
@@ -17,7 +17,7 @@ use crate::support::error::Checked;
 type Columns = BTreeMap<NodeId, Vec<Option<usize>>>;
 
 /// Gives each morph to the meshes that it moves, with a weight of zero. It takes the place of one with its name.
-pub fn add_morphs(character: &mut WholeCharacter, geometry: &Geometry, morphs: &[NewMorph]) -> Checked<()> {
+pub fn add_morphs(character: &mut Character, geometry: &Geometry, morphs: &[NewMorph]) -> Checked<()> {
     let mut columns = Columns::new();
     for (submesh, instance) in geometry.instances.iter().enumerate() {
         let vertices = &geometry.mesh.submeshes[submesh].vertices;
@@ -53,7 +53,7 @@ pub fn add_morphs(character: &mut WholeCharacter, geometry: &Geometry, morphs: &
 
 /// Removes the targets that `goes` names from all meshes. Those that `is_reset` names stay, at a weight of zero.
 pub fn remove_morphs(
-    character: &mut WholeCharacter,
+    character: &mut Character,
     goes: impl Fn(&str) -> bool,
     is_reset: impl Fn(&str) -> bool,
 ) -> Checked<()> {
@@ -78,7 +78,7 @@ pub fn remove_morphs(
 }
 
 /// A track that only repeats the stored weights came with the removed targets.
-fn drop_idle_weight_tracks(character: &mut WholeCharacter, nodes: &BTreeSet<NodeId>) -> Checked<()> {
+fn drop_idle_weight_tracks(character: &mut Character, nodes: &BTreeSet<NodeId>) -> Checked<()> {
     /// Weights this close are the same to a file.
     const SAME_WEIGHT: f64 = 1e-6;
     for place in 0..character.animations.len() {
@@ -100,7 +100,7 @@ fn drop_idle_weight_tracks(character: &mut WholeCharacter, nodes: &BTreeSet<Node
 }
 
 /// The node's mesh, copied first if another node shows it too.
-fn own_mesh(character: &mut WholeCharacter, node: NodeId) -> Option<usize> {
+fn own_mesh(character: &mut Character, node: NodeId) -> Option<usize> {
     let mesh = character.nodes[node].mesh?;
     if character.nodes.iter().filter(|other| other.mesh == Some(mesh)).count() > 1 {
         character.nodes[node].mesh = Some(character.meshes.len());
@@ -110,7 +110,7 @@ fn own_mesh(character: &mut WholeCharacter, node: NodeId) -> Option<usize> {
 }
 
 /// Puts the nodes' own weights and their tracks in the new order. New places get zero.
-fn rearrange_weights(character: &mut WholeCharacter, columns: &Columns) -> Checked<()> {
+fn rearrange_weights(character: &mut Character, columns: &Columns) -> Checked<()> {
     let rearranged = |old: &[f64], columns: &[Option<usize>]| -> Vec<f64> {
         columns.iter().map(|&column| column.and_then(|at| old.get(at).copied()).unwrap_or(0.0)).collect()
     };
@@ -163,12 +163,12 @@ fn deltas_of(
 }
 
 /// The names of the morph targets of all meshes.
-pub fn morph_names(character: &WholeCharacter) -> BTreeSet<String> {
+pub fn morph_names(character: &Character) -> BTreeSet<String> {
     character.meshes.iter().flat_map(|mesh| &mesh.morphs).filter_map(|morph| morph.name.clone()).collect()
 }
 
 /// Renames the morphs whose names the character has already, and the shapes that drive them, which are in the same order.
-pub fn make_names_new(character: &WholeCharacter, morphs: &mut [NewMorph], spaces: &mut [PoseSpace]) {
+pub fn make_names_new(character: &Character, morphs: &mut [NewMorph], spaces: &mut [PoseSpace]) {
     let mut taken = morph_names(character);
     for (morph, shape) in morphs.iter_mut().zip(spaces.iter_mut().flat_map(|space| &mut space.shapes)) {
         while !taken.insert(morph.name.clone()) {

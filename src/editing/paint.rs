@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use crate::model::{Data, Geometry, Material, WholeCharacter};
+use crate::model::{Character, Data, Geometry, Material};
 use crate::support::error::Checked;
 
 /// `colours` are linear RGB, one for each of the geometry's vertices.
-pub fn paint(character: &mut WholeCharacter, geometry: &Geometry, colours: &[[f32; 3]]) -> Checked<()> {
+pub fn paint(character: &mut Character, geometry: &Geometry, colours: &[[f32; 3]]) -> Checked<()> {
     let mut all = character.materials.owned()?;
     let material = all.materials.len();
     all.materials.push(Material { roughness: 0.9, ..Material::plain("autorig preview") });

@@ -7,7 +7,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::hierarchy::{Attachment, attach, unlink, vacate};
 use super::tracks::drop_channels;
-use crate::model::{Animation, NodeId, Rig, Scene, StoredNode, WholeCharacter};
+use crate::model::{Animation, Character, NodeId, Rig, Scene, StoredNode};
 
 #[derive(Default)]
 pub struct Retired {
@@ -22,7 +22,7 @@ pub struct Retired {
 /// `stand_ins` has, for an old joint, the new one that takes its props. Nodes from `first_new` on were added by us.
 /// `None` if the skeleton has to stay.
 pub fn retire(
-    character: &mut WholeCharacter,
+    character: &mut Character,
     old: &Rig,
     stand_ins: &HashMap<NodeId, NodeId>,
     first_new: usize,
@@ -79,7 +79,7 @@ fn namesakes(scene: &Scene, going: &BTreeSet<NodeId>, first_new: usize) -> HashM
 /// An old animation gives way to the new skeleton's of its name. Any other keeps the channels that have a successor.
 /// Returns the names of those that keep some, and of those that lose some.
 fn settle_animations(
-    character: &mut WholeCharacter,
+    character: &mut Character,
     going: &BTreeSet<NodeId>,
     successors: &HashMap<NodeId, NodeId>,
     first_new: usize,
@@ -104,7 +104,7 @@ fn settle_animations(
     (redirected, cut)
 }
 
-fn remove_skins(character: &mut WholeCharacter, skins: &[usize]) {
+fn remove_skins(character: &mut Character, skins: &[usize]) {
     let mut numbers = 0..;
     character.skins.retain(|_| numbers.next().is_some_and(|skin| !skins.contains(&skin)));
     for skin in character.nodes.iter_mut().filter_map(|node| node.skin.as_mut()) {
@@ -114,7 +114,7 @@ fn remove_skins(character: &mut WholeCharacter, skins: &[usize]) {
 
 /// Moves the added nodes into the numbers of the going ones, and closes the gaps among the added.
 fn renumber(
-    character: &mut WholeCharacter,
+    character: &mut Character,
     going: &BTreeSet<NodeId>,
     successors: &HashMap<NodeId, NodeId>,
     first_new: usize,
@@ -150,8 +150,8 @@ fn succeeding(old: StoredNode, new: StoredNode) -> StoredNode {
     StoredNode { name: new.name, placement: new.placement, children: new.children, properties, ..old }
 }
 
-fn relink(character: &mut WholeCharacter, numbers: &HashMap<NodeId, NodeId>) {
-    let WholeCharacter { nodes, scenes, skins, animations, .. } = character;
+fn relink(character: &mut Character, numbers: &HashMap<NodeId, NodeId>) {
+    let Character { nodes, scenes, skins, animations, .. } = character;
     let children = nodes.iter_mut().flat_map(|node| &mut node.children).chain(scenes.iter_mut().flatten());
     let joints = skins.iter_mut().flat_map(|skin| skin.joints.iter_mut().chain(&mut skin.top));
     let channels = animations.iter_mut().flat_map(|animation| &mut animation.channels);

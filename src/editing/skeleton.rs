@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 
 use super::hierarchy::{scenes_with_meshes, show_in};
 use crate::math::{Mat4, Transform, invert};
-use crate::model::{NodeId, Placement, StoredNode, StoredSkin, WholeCharacter, as_stored};
+use crate::model::{Character, NodeId, Placement, StoredNode, StoredSkin, as_stored};
 
 /// What most tools call the node above a skeleton, and its skin.
 const ARMATURE: &str = "Armature";
 
 /// Adds joints, each with a name and an earlier joint as its parent, and a skin that lists them. Returns the skin
 /// and the joints' nodes, which [`place_joints`] has yet to place.
-pub fn add_joints(character: &mut WholeCharacter, joints: &[(String, Option<usize>)]) -> (usize, Vec<NodeId>) {
+pub fn add_joints(character: &mut Character, joints: &[(String, Option<usize>)]) -> (usize, Vec<NodeId>) {
     let scenes = scenes_with_meshes(&character.scene());
     let top = character.add_node(StoredNode::named(ARMATURE));
     show_in(character, &scenes, top);
@@ -26,7 +26,7 @@ pub fn add_joints(character: &mut WholeCharacter, joints: &[(String, Option<usiz
 }
 
 /// Gives a skin's joints these matrices in the world, as their stored pose and as their bind pose.
-pub fn place_joints(character: &mut WholeCharacter, skin: usize, wanted: &BTreeMap<NodeId, Mat4>) {
+pub fn place_joints(character: &mut Character, skin: usize, wanted: &BTreeMap<NodeId, Mat4>) {
     let scene = character.scene();
     let mut worlds = vec![Mat4::identity(); scene.nodes.len()];
     for &node in &scene.order {

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::hierarchy::{lift_to_root, replace_links};
 use crate::math::{Mat4, invert, linear_part, origin_of};
-use crate::model::{Layout, NodeId, Rig, Scene, StoredNode, StoredSkin, WholeCharacter};
+use crate::model::{Character, Layout, NodeId, Rig, Scene, StoredNode, StoredSkin};
 use crate::support::error::{Checked, Fault};
 
 /// Matrices this alike, relative to their size, differ only by rounding.
@@ -23,7 +23,7 @@ impl<'a> Skins<'a> {
     }
 
     /// A skin of all the rig's joints whose matrices fold in a mesh's transform.
-    pub fn for_transform(&mut self, character: &mut WholeCharacter, rig: &Rig, to_world: &Mat4) -> Checked<usize> {
+    pub fn for_transform(&mut self, character: &mut Character, rig: &Rig, to_world: &Mat4) -> Checked<usize> {
         let key = (rig.skeleton.node(0), std::array::from_fn(|i| to_world[i].to_bits()));
         if let Some(&skin) = self.made.get(&key) {
             return Ok(skin);
@@ -95,7 +95,7 @@ fn inverse_bind(rig: &Rig, joint: usize, to_world: &Mat4) -> Checked<Mat4> {
 }
 
 /// Gives each `(node, skin)` its skin, at the top of its scenes, where viewers expect a skinned mesh.
-pub fn attach_skins(character: &mut WholeCharacter, layout: &Layout, newly_skinned: &[(NodeId, usize)]) {
+pub fn attach_skins(character: &mut Character, layout: &Layout, newly_skinned: &[(NodeId, usize)]) {
     if newly_skinned.is_empty() {
         return;
     }
@@ -115,7 +115,7 @@ pub fn attach_skins(character: &mut WholeCharacter, layout: &Layout, newly_skinn
 }
 
 /// Engines want one node above all the joints of a skin.
-fn give_common_roots(character: &mut WholeCharacter, skins: &BTreeSet<usize>) {
+fn give_common_roots(character: &mut Character, skins: &BTreeSet<usize>) {
     let mut scene = character.scene();
     for &skin in skins {
         let roots: BTreeSet<NodeId> = scene.skins[skin].joints.iter().map(|&joint| scene.nodes[joint].root).collect();

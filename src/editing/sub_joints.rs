@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use super::hierarchy::{unlink, vacate};
 use super::tracks::drop_channels;
 use crate::math::{Mat4, Vec3};
-use crate::model::{NodeId, Placement, StoredNode, WholeCharacter};
+use crate::model::{Character, NodeId, Placement, StoredNode};
 use crate::support::error::Checked;
 
 /// Appends a node for each name, parent and translation. In each skin of its parent, it deforms as that does.
-pub fn add_sub_joints(character: &mut WholeCharacter, joints: &[(&str, NodeId, Vec3)]) -> Checked<()> {
+pub fn add_sub_joints(character: &mut Character, joints: &[(&str, NodeId, Vec3)]) -> Checked<()> {
     let first = character.nodes.len();
     for &(name, parent, translation) in joints {
         let placement = Placement { translation: Some(translation.into()), ..Placement::default() };
@@ -25,7 +25,7 @@ pub fn add_sub_joints(character: &mut WholeCharacter, joints: &[(&str, NodeId, V
 }
 
 /// Takes the nodes out of their skins and animations, and out of the hierarchy unless something now hangs from them.
-pub fn remove_sub_joints(character: &mut WholeCharacter, nodes: &BTreeSet<NodeId>) -> Checked<()> {
+pub fn remove_sub_joints(character: &mut Character, nodes: &BTreeSet<NodeId>) -> Checked<()> {
     drop_channels(character, |_, channel| channel.node.is_some_and(|node| nodes.contains(&node)));
     edit_skins(character, nodes, |listed| listed.retain(|entry| !nodes.contains(&entry.0)))?;
     let is_bare = |node: &StoredNode| node.children.is_empty() && node.mesh.is_none() && !node.has_camera_or_light;
@@ -37,7 +37,7 @@ pub fn remove_sub_joints(character: &mut WholeCharacter, nodes: &BTreeSet<NodeId
 
 /// Edits the joints and matrices of each skin that lists one of the `nodes`.
 fn edit_skins(
-    character: &mut WholeCharacter,
+    character: &mut Character,
     nodes: &BTreeSet<NodeId>,
     edit: impl Fn(&mut Vec<(NodeId, Mat4)>),
 ) -> Checked<()> {

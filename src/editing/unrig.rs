@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::hierarchy::{Attachment, attach, lift_to_root, unlink, vacate};
 use super::tracks::drop_channels;
 use crate::math::{Mat4, Vec3, apply, invert};
-use crate::model::{Animation, Channel, Driven, Instance, Layout, NodeId, Placement, Rig, Scene, WholeCharacter};
+use crate::model::{Animation, Channel, Character, Driven, Instance, Layout, NodeId, Placement, Rig, Scene};
 
 /// How exporters end the names of the empties that only mark where a bone ends.
 const END_MARKER_SUFFIXES: [&str; 4] = ["end", "tip", "nub", "endsite"];
@@ -34,7 +34,7 @@ pub struct Loose {
 
 /// Leaves each rig's meshes in its bind pose, moved by `motion_of` it. Removes the skins, the joints and what animates
 /// those. Other nodes keep their numbers.
-pub fn remove_skeletons(character: &mut WholeCharacter, layout: &Layout, motion_of: impl Fn(&Rig) -> Mat4) -> Unrigged {
+pub fn remove_skeletons(character: &mut Character, layout: &Layout, motion_of: impl Fn(&Rig) -> Mat4) -> Unrigged {
     let motions: Vec<Mat4> = layout.rigs.iter().map(motion_of).collect();
     let mut unrigged = Unrigged { unskinned: free_meshes(character, layout, &motions), ..Unrigged::default() };
     character.nodes.iter_mut().for_each(|node| node.skin = None);
@@ -77,7 +77,7 @@ pub fn remove_skeletons(character: &mut WholeCharacter, layout: &Layout, motion_
 }
 
 /// Puts skinned meshes and props at the top of their scenes, and returns the nodes of the skinned ones.
-fn free_meshes(character: &mut WholeCharacter, layout: &Layout, motions: &[Mat4]) -> Vec<NodeId> {
+fn free_meshes(character: &mut Character, layout: &Layout, motions: &[Mat4]) -> Vec<NodeId> {
     let all =
         layout.rigs.iter().zip(motions).flat_map(|(rig, motion)| rig.instances.iter().zip(std::iter::repeat(motion)));
     let attached: Vec<(&Instance, &Mat4)> = all.filter(|(own, _)| own.skin.is_some() || own.holder.is_some()).collect();
@@ -93,11 +93,7 @@ fn free_meshes(character: &mut WholeCharacter, layout: &Layout, motions: &[Mat4]
 
 /// The joints with the nodes between them; and the nodes that go: those, the end markers, and the empties above them
 /// that hold nothing else.
-fn sort_nodes(
-    character: &WholeCharacter,
-    scene: &Scene,
-    joints: &BTreeSet<NodeId>,
-) -> (BTreeSet<NodeId>, BTreeSet<NodeId>) {
+fn sort_nodes(character: &Character, scene: &Scene, joints: &BTreeSet<NodeId>) -> (BTreeSet<NodeId>, BTreeSet<NodeId>) {
     let joint_above = scene.nearest_above(|node| joints.contains(&node));
     let (mut skeletal, mut removed) = (BTreeSet::new(), BTreeSet::new());
     for &id in scene.order.iter().rev() {
@@ -135,7 +131,7 @@ fn point_on_bone(rig: &Rig, joint: usize) -> Vec3 {
 /// Drops the channels of the `removed` nodes and those that moved the `loose` ones, and the animations in which
 /// nothing changes any more.
 fn settle_animations(
-    character: &mut WholeCharacter,
+    character: &mut Character,
     removed: &BTreeSet<NodeId>,
     loose: &BTreeSet<NodeId>,
     unrigged: &mut Unrigged,
@@ -161,7 +157,7 @@ fn settle_animations(
 }
 
 /// Takes the weights off those of the meshes that no skinned node shows, and returns the nodes of those.
-pub fn strip_unused_weights(character: &mut WholeCharacter, unskinned: &[NodeId]) -> Vec<NodeId> {
+pub fn strip_unused_weights(character: &mut Character, unskinned: &[NodeId]) -> Vec<NodeId> {
     let skinned: BTreeSet<usize> = character.nodes.iter().filter_map(|node| node.skin.and(node.mesh)).collect();
     let is_static = |node: &NodeId| character.nodes[*node].mesh.is_some_and(|mesh| !skinned.contains(&mesh));
     let left: Vec<NodeId> = unskinned.iter().copied().filter(is_static).collect();

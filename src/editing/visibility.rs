@@ -2,13 +2,13 @@
 
 use std::collections::HashMap;
 
-use crate::model::{Channel, Driven, NodeId, WholeCharacter};
+use crate::model::{Channel, Character, Driven, NodeId};
 
 /// For each node that is switched on and off: the animations that do it, each with its channel.
 pub struct Switches(HashMap<NodeId, Vec<(usize, Channel)>>);
 
 impl Switches {
-    pub fn find(character: &WholeCharacter) -> Self {
+    pub fn find(character: &Character) -> Self {
         let mut switches: HashMap<NodeId, Vec<_>> = HashMap::new();
         for (index, animation) in character.animations.iter().enumerate() {
             for channel in &animation.channels {
@@ -33,7 +33,7 @@ pub struct Visibility {
 }
 
 impl Visibility {
-    pub fn of(character: &WholeCharacter, nodes: impl IntoIterator<Item = NodeId>, switches: &Switches) -> Self {
+    pub fn of(character: &Character, nodes: impl IntoIterator<Item = NodeId>, switches: &Switches) -> Self {
         let nodes: Vec<NodeId> = nodes.into_iter().filter(|&node| character.nodes[node].is_visible.is_some()).collect();
         let mut hidden = nodes.iter().filter(|&&node| character.nodes[node].is_visible == Some(false)).peekable();
         let is_hidden = hidden.peek().is_some();
@@ -41,7 +41,7 @@ impl Visibility {
         Self { is_hidden, driver: nodes.into_iter().find(|&node| may_show && switches.drives(node)) }
     }
 
-    pub fn give_to(&self, character: &mut WholeCharacter, node: NodeId, switches: &Switches) {
+    pub fn give_to(&self, character: &mut Character, node: NodeId, switches: &Switches) {
         if self.is_hidden || self.driver.is_some() {
             character.nodes[node].is_visible = Some(!self.is_hidden);
         }

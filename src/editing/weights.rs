@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::skins::{Skins, attach_skins};
 use super::vertices::{VertexMotion, move_vertices};
 use crate::math::{Mat4, is_mirrored, is_similarity};
-use crate::model::{Data, Geometry, Influences, Layout, NodeId, Rig, WeightFormat, Weights, WholeCharacter};
+use crate::model::{Character, Data, Geometry, Influences, Layout, NodeId, Rig, WeightFormat, Weights};
 use crate::support::error::Checked;
 
 /// New weights for some submeshes of a geometry.
@@ -34,7 +34,7 @@ struct Rewrite {
 /// Each mesh's weights are rounded for `format`, or else for the format that it had. On an error the character may be
 /// half changed.
 pub fn set_weights(
-    character: &mut WholeCharacter,
+    character: &mut Character,
     layout: &Layout,
     updates: &[SkinUpdate],
     format: Option<WeightFormat>,
@@ -61,7 +61,7 @@ pub fn set_weights(
 }
 
 fn plan_rewrite(
-    character: &mut WholeCharacter,
+    character: &mut Character,
     update: &SkinUpdate,
     submesh: usize,
     skins: &mut Skins,
@@ -97,7 +97,7 @@ fn plan_rewrite(
 }
 
 /// Gives a node its own copy of a mesh that another node needs in another form.
-fn separate_shared_meshes(character: &mut WholeCharacter, rewrites: &mut [Rewrite]) {
+fn separate_shared_meshes(character: &mut Character, rewrites: &mut [Rewrite]) {
     let rewritten: BTreeSet<usize> = rewrites.iter().map(|rewrite| rewrite.node.index()).collect();
     let others = character.nodes.iter().enumerate().filter(|(index, _)| !rewritten.contains(index));
     let untouched: BTreeSet<usize> = others.filter_map(|(_, node)| node.mesh).collect();

@@ -5,13 +5,13 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::appearance::{Appearance, PrimitiveAppearance, Shading, SubmeshAppearance};
-use super::character::Character;
 use super::geometry::{Geometry, MaterialUse};
 use super::ids::{JointId, NodeId, VertexId};
 use super::layout::Instance;
 use super::mesh::{Mesh, Submesh};
 use super::morph::MorphTarget;
-use super::stored::{Data, Faces, Influences, Primitive, WholeCharacter};
+use super::stored::{Character, Data, Faces, Influences, Primitive};
+use super::view::CharacterView;
 use super::weights::{Influence, normalize, total};
 use crate::math::{apply, is_mirrored, linear_part, to_f64};
 use crate::support::error::{Checked, Fault};
@@ -23,7 +23,7 @@ const FARTHEST: f64 = 1e30;
 /// How far the sum of a vertex's weights is off from one by lossy compression alone, at least and at most.
 const COMPRESSION_ERROR: Range<f64> = 2e-7..0.01;
 
-pub fn gather_geometry(character: &WholeCharacter, instances: Vec<Instance>) -> Checked<Geometry> {
+pub fn gather_geometry(character: &Character, instances: Vec<Instance>) -> Checked<Geometry> {
     let mut geometry = Geometry::default();
     for instance in &instances {
         refuse_flattened(instance)?;
@@ -95,8 +95,8 @@ fn append_faces(mesh: &mut Mesh, faces: Faces, first: usize, instance: &Instance
 }
 
 /// Gives the view the weights of the submeshes that are `wanted`; the other vertices get none.
-pub fn gather_weights(character: &WholeCharacter, view: &mut Character, wanted: impl Fn(usize) -> bool) -> Checked<()> {
-    let Character { scene, skeleton, geometry, weights, invalid_vertices, .. } = view;
+pub fn gather_weights(character: &Character, view: &mut CharacterView, wanted: impl Fn(usize) -> bool) -> Checked<()> {
+    let CharacterView { scene, skeleton, geometry, weights, invalid_vertices, .. } = view;
     let joint_of_node: HashMap<NodeId, JointId> = skeleton.nodes().zip((0..).map(JointId)).collect();
     (*weights, *invalid_vertices) = Default::default();
     let mut row = Vec::new();
@@ -141,7 +141,7 @@ fn unpack_row(influences: &Influences, vertex: usize, joint_of_slot: &[JointId],
 }
 
 /// The morph targets of each of the geometry's submeshes.
-pub fn gather_morphs(character: &WholeCharacter, geometry: &Geometry) -> Checked<Vec<Vec<MorphTarget>>> {
+pub fn gather_morphs(character: &Character, geometry: &Geometry) -> Checked<Vec<Vec<MorphTarget>>> {
     let of_submesh = |(submesh, instance): (usize, &Instance)| {
         let (mesh, to_world) = (&character.meshes[instance.mesh], linear_part(&instance.to_world));
         let slots = character.morph_slots(instance.node);
@@ -162,7 +162,7 @@ pub fn gather_morphs(character: &WholeCharacter, geometry: &Geometry) -> Checked
 }
 
 /// Which of the geometry's vertices each of the character's materials is on.
-pub fn gather_material_uses(character: &WholeCharacter, geometry: &Geometry) -> Checked<Vec<MaterialUse>> {
+pub fn gather_material_uses(character: &Character, geometry: &Geometry) -> Checked<Vec<MaterialUse>> {
     let materials = character.materials.get()?;
     let unused = |name: &String| MaterialUse { name: name.clone(), vertices: Vec::new() };
     let mut uses: Vec<MaterialUse> = materials.materials.iter().map(|material| unused(&material.name)).collect();
@@ -179,7 +179,7 @@ pub fn gather_material_uses(character: &WholeCharacter, geometry: &Geometry) -> 
 }
 
 /// How the geometry looks. What cannot be read is left out, since damaged normals are no reason to hide a rig.
-pub fn gather_appearance(character: &WholeCharacter, geometry: &Geometry) -> Checked<Appearance> {
+pub fn gather_appearance(character: &Character, geometry: &Geometry) -> Checked<Appearance> {
     fn readable<const N: usize>(data: &Data<Vec<[f32; N]>>) -> Vec<[f32; N]> {
         data.owned().ok().filter(|values| values.as_flattened().iter().all(|x| x.is_finite())).unwrap_or_default()
     }

@@ -1,7 +1,6 @@
 //! A character as plain data. Nothing here knows a file format.
 
 mod appearance;
-mod character;
 mod clip;
 mod drivers;
 mod gather;
@@ -18,10 +17,10 @@ mod scene;
 mod skeleton;
 mod stored;
 mod stored_skeleton;
+mod view;
 mod weights;
 
 pub use appearance::*;
-pub use character::*;
 pub use clip::*;
 pub use drivers::*;
 pub use gather::*;
@@ -35,4 +34,5 @@ pub use new_morph::*;
 pub use scene::*;
 pub use skeleton::*;
 pub use stored::*;
+pub use view::*;
 pub use weights::*;

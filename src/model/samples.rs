@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use super::character::Character;
 use super::geometry::Geometry;
 use super::ids::{JointId, NodeId};
 use super::layout::Instance;
 use super::mesh::Submesh;
 use super::scene::{MeshHeader, Node, Scene, Skin};
 use super::skeleton::{Joint, Skeleton};
+use super::view::CharacterView;
 use super::weights::{Influence, WeightFormat, Weights};
 use crate::generator::shape::Shape;
 use crate::math::{Mat4, Transform, Vec3, invert};
@@ -18,7 +18,7 @@ pub fn character(
     joints: &[(&str, Option<usize>, Vec3)],
     shapes: &[Shape],
     paint: impl Fn(Vec3) -> Vec<(u32, f32)> + Sync,
-) -> Character {
+) -> CharacterView {
     let node = |name: &str, at: Vec3| Node::new(name.to_owned(), Transform::from_matrix(&Mat4::new_translation(&at)));
     let mut nodes: Vec<Node> = Vec::new();
     for (joint, &(name, parent, at)) in joints.iter().enumerate() {
@@ -51,7 +51,7 @@ pub fn character(
         binds: Ok(binds),
     });
     let instances = scene.ids().filter_map(|node| Instance::new(&scene, node)).collect();
-    let mut character = Character::new(Arc::new(scene), skeleton, Geometry { instances, ..geometry(shapes) });
+    let mut character = CharacterView::new(Arc::new(scene), skeleton, Geometry { instances, ..geometry(shapes) });
     character.weights = Weights::build(character.positions().len(), |vertex, row| {
         let painted = paint(character.positions()[vertex]).into_iter().filter(|entry| entry.1 > 0.0);
         row.extend(painted.map(|(joint, weight)| Influence { joint: JointId(joint), weight }));
@@ -68,7 +68,7 @@ pub fn arm_shape() -> Shape {
 }
 
 /// The arm, with an even blend from `upper` at y = 0.5 to `fore` at y = 1.5.
-pub fn arm() -> Character {
+pub fn arm() -> CharacterView {
     character(&ARM_JOINTS, &[arm_shape()], |position| {
         let fore = (position.y as f32 - 0.5).clamp(0.0, 1.0);
         vec![(0, 1.0 - fore), (1, fore)]

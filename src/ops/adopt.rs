@@ -7,13 +7,13 @@ use super::load;
 use crate::anatomy::matching::{find_copy, match_by_name};
 use crate::editing::copy_rig::{copy_animations, copy_skeleton};
 use crate::editing::retire::retire;
-use crate::model::{Layout, NodeId, Rig, WholeCharacter};
+use crate::model::{Character, Layout, NodeId, Rig};
 use crate::support::error::{Checked, Fault};
 use crate::support::warning::{Warning, WarningKind};
 
 /// Adds the largest skeleton of `donor`, and returns a layout in which every mesh belongs to it. A character that has
 /// this skeleton from an earlier run only gains the animations that it lacks.
-pub fn adopt_skeleton(character: &mut WholeCharacter, donor: &Asset, warnings: &mut Vec<Warning>) -> Checked<Layout> {
+pub fn adopt_skeleton(character: &mut Character, donor: &Asset, warnings: &mut Vec<Warning>) -> Checked<Layout> {
     let in_donor = |fault: Fault| fault.lying_in(donor.name());
     let layout = load::layout(&donor.character).map_err(in_donor)?;
     let rig = layout.rigs.iter().rev().max_by_key(|rig| rig.skeleton.len()).ok_or_else(|| {
@@ -32,7 +32,7 @@ pub fn adopt_skeleton(character: &mut WholeCharacter, donor: &Asset, warnings: &
 /// Removes the skeletons of `before` that the meshes have left for the one in `layout`. Returns the new number of each
 /// added node that has one.
 pub fn retire_skeletons(
-    character: &mut WholeCharacter,
+    character: &mut Character,
     before: &Layout,
     layout: &Layout,
     warnings: &mut Vec<Warning>,

@@ -4,7 +4,7 @@ use super::asset::Asset;
 use super::load;
 use crate::editing::skeleton::{add_joints, place_joints};
 use crate::math::{Mat4, Vec3, to_f32};
-use crate::model::{Clip, Primitive, Shading, Spring, StoredMesh, StoredNode, WholeCharacter};
+use crate::model::{Character, Clip, Primitive, Shading, Spring, StoredMesh, StoredNode};
 use crate::support::error::{Checked, Error, Fault};
 use crate::support::limits;
 
@@ -50,7 +50,7 @@ impl Asset {
     pub fn from_arrays(name: &str, positions: &[[f32; 3]], triangles: &[[u32; 3]]) -> Result<Self, Error> {
         check_mesh(positions, triangles).map_err(|fault| fault.in_file(name))?;
         let primitive = Primitive::new(0, positions.to_vec(), triangles.to_vec(), Shading::default());
-        let mut character = WholeCharacter::default();
+        let mut character = Character::default();
         character.meshes.push(StoredMesh::new(name, vec![primitive], Vec::new()));
         let node = character.add_node(StoredNode { mesh: Some(0), ..StoredNode::named(name) });
         character.scenes.push(vec![node]);
@@ -60,7 +60,7 @@ impl Asset {
     /// Adds a skeleton to bind to. Each joint has a name, the place of an earlier joint as its parent, and a position
     /// in the world. [`Asset::from_arrays`] has an example.
     pub fn with_skeleton(self, joints: &[(&str, Option<usize>, [f32; 3])]) -> Result<Self, Error> {
-        let add = |character: &mut WholeCharacter| {
+        let add = |character: &mut Character| {
             check_joints(joints)?;
             let named: Vec<_> = joints.iter().map(|&(name, parent, _)| (name.to_owned(), parent)).collect();
             let (skin, nodes) = add_joints(character, &named);
@@ -93,7 +93,7 @@ impl Asset {
 
     /// Its animations, with all their keys.
     pub fn clips(&self) -> Result<Vec<Clip>, Error> {
-        self.ask(WholeCharacter::clips)
+        self.ask(Character::clips)
     }
 
     /// The chains that swing at run time, if it is a VRM.

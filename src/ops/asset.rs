@@ -12,7 +12,7 @@ use crate::formats::gltf::storage::document::Document;
 use crate::formats::gltf::storage::save::{glb_pieces, save_gltf};
 use crate::formats::gltf::write::decompress::{store_plainly, weights_outside_draco};
 use crate::formats::gltf::write::patch::build;
-use crate::model::WholeCharacter;
+use crate::model::Character;
 use crate::support::error::{Checked, Error, Fault};
 use crate::support::files::write_atomically;
 use crate::support::warning::{Warning, WarningKind};
@@ -23,7 +23,7 @@ use crate::support::warning::{Warning, WarningKind};
 /// shares the bulk data.
 #[derive(Clone)]
 pub struct Asset {
-    pub(crate) character: WholeCharacter,
+    pub(crate) character: Character,
     pub(super) original: Option<Arc<Original>>,
     /// The real paths of the file and its side files.
     pub(super) sources: Vec<PathBuf>,
@@ -46,9 +46,9 @@ impl fmt::Debug for Asset {
 }
 
 impl Asset {
-    pub(super) fn new(name: &str, character: WholeCharacter) -> Self {
+    pub(super) fn new(name: &str, character: Character) -> Self {
         Self {
-            character: WholeCharacter { name: name.to_owned(), ..character },
+            character: Character { name: name.to_owned(), ..character },
             original: None,
             sources: Vec::new(),
             warnings: Vec::new(),
@@ -165,15 +165,12 @@ impl Asset {
     }
 
     /// Asks something of the character.
-    pub(crate) fn ask<R>(&self, question: impl FnOnce(&WholeCharacter) -> Checked<R>) -> Result<R, Error> {
+    pub(crate) fn ask<R>(&self, question: impl FnOnce(&Character) -> Checked<R>) -> Result<R, Error> {
         question(&self.character).map_err(|fault| self.error(fault))
     }
 
     /// Applies a verb to the character. After an error that may be half changed, so it is not given back.
-    pub(crate) fn change<R>(
-        mut self,
-        verb: impl FnOnce(&mut WholeCharacter) -> Checked<R>,
-    ) -> Result<(Self, R), Error> {
+    pub(crate) fn change<R>(mut self, verb: impl FnOnce(&mut Character) -> Checked<R>) -> Result<(Self, R), Error> {
         let report = verb(&mut self.character).map_err(|fault| self.error(fault))?;
         Ok((self, report))
     }

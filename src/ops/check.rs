@@ -8,8 +8,8 @@ use crate::checks::finding::Finding;
 use crate::checks::options::CheckOptions;
 use crate::checks::reference::JointTree;
 use crate::checks::rules::{Rule, Severity};
+use crate::model::{Character, gather_geometry};
 use crate::model::{Clip, Instance, Layout, Rig};
-use crate::model::{WholeCharacter, gather_geometry};
 use crate::ops::asset::Asset;
 use crate::support::error::{Checked, Error, Fault};
 
@@ -82,7 +82,7 @@ fn run_rules(asset: &Asset, checker: &mut Checker) -> Checked<()> {
 }
 
 /// Each mesh alone and once, so that levels of detail do not seem to double each other.
-fn check_meshes(character: &WholeCharacter, layout: &Layout, checker: &mut Checker) -> Checked<()> {
+fn check_meshes(character: &Character, layout: &Layout, checker: &mut Checker) -> Checked<()> {
     let mut instances: Vec<&Instance> = layout.instances().collect();
     instances.sort_by_key(|instance| instance.node);
     let (mut seen, mut vertices, mut triangles) = (BTreeSet::new(), 0, 0);

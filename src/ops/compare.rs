@@ -2,7 +2,7 @@
 
 use super::load;
 use crate::checks::compare::{Comparison, compare_characters};
-use crate::model::{Character, WholeCharacter};
+use crate::model::{Character, CharacterView};
 use crate::ops::asset::Asset;
 use crate::support::error::{Checked, Error, Fault};
 use crate::support::setting::Setting;
@@ -29,7 +29,7 @@ pub fn compare(a: &Asset, b: &Asset, options: &CompareOptions) -> Result<Compari
     b.ask(|character| compare_characters(&first, &load::skinned(character)?, a.name()))
 }
 
-fn read_reference(character: &WholeCharacter, options: &CompareOptions) -> Checked<Character> {
+fn read_reference(character: &Character, options: &CompareOptions) -> Checked<CharacterView> {
     let mut view = load::skinned(character)?;
     if options.clips {
         view.clips = character.clips()?;

@@ -6,7 +6,7 @@ use super::load;
 use super::open::read_weight_tables;
 use super::transfer::weights_from;
 use crate::editing::weights::{SkinUpdate, set_weights};
-use crate::model::{Character, Instance, Layout, WholeCharacter, gather_material_uses, no_weights, normalize};
+use crate::model::{Character, CharacterView, Instance, Layout, gather_material_uses, no_weights, normalize};
 use crate::skinning::edit::apply::edit_all;
 use crate::skinning::edit::editor::{Editor, Fresh};
 use crate::skinning::edit::import::Listed;
@@ -31,7 +31,7 @@ pub fn edit_weights(asset: Asset, edit: &Edit) -> Result<(Asset, EditReport), Er
     asset.change(|character| apply_edit(character, edit, None))
 }
 
-pub fn apply_edit(character: &mut WholeCharacter, edit: &Edit, fresh: Option<&Fresh>) -> Checked<EditReport> {
+pub fn apply_edit(character: &mut Character, edit: &Edit, fresh: Option<&Fresh>) -> Checked<EditReport> {
     let layout = load::layout(character)?;
     let listing = match &edit.operation {
         Operation::Import(table) => Some(
@@ -70,7 +70,7 @@ pub fn apply_edit(character: &mut WholeCharacter, edit: &Edit, fresh: Option<&Fr
 fn transferred(
     source: &EditSource,
     meshes: &[String],
-    target: &Character,
+    target: &CharacterView,
     warnings: &mut Vec<Warning>,
 ) -> Checked<Listed> {
     let source = Asset::read_donor(&source.name, source.bytes.to_vec().into())?;
@@ -84,7 +84,7 @@ fn transferred(
 }
 
 fn refuse_half_weighted(editor: &Editor) -> Checked<()> {
-    let Character { geometry, weights, .. } = &editor.character;
+    let CharacterView { geometry, weights, .. } = &editor.character;
     let mut meshes = geometry.instances.iter().zip(&geometry.mesh.submeshes).zip(&editor.changed);
     let half_done = meshes.find(|((instance, submesh), changed)| {
         **changed && !instance.has_weights() && submesh.vertices.clone().any(|vertex| weights.row(vertex).is_empty())
@@ -97,7 +97,7 @@ fn refuse_half_weighted(editor: &Editor) -> Checked<()> {
 
 /// One for each rig that has a mesh which is `wanted`.
 pub fn open_editors(
-    character: &WholeCharacter,
+    character: &Character,
     layout: &Layout,
     wanted: impl Fn(&Instance) -> bool,
     selection: &Selection,
@@ -119,7 +119,7 @@ pub fn open_editors(
 }
 
 /// Each mesh keeps its format.
-fn set_edited_weights(character: &mut WholeCharacter, layout: &Layout, editors: &[Editor]) -> Checked<()> {
+fn set_edited_weights(character: &mut Character, layout: &Layout, editors: &[Editor]) -> Checked<()> {
     let updates = editors.iter().map(|editor| SkinUpdate {
         rig: &layout.rigs[editor.rig],
         geometry: &editor.character.geometry,

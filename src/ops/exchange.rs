@@ -8,7 +8,7 @@ use crate::formats::tables::csv::to_csv;
 use crate::formats::tables::json::to_json;
 use crate::math::to_f32;
 use crate::model::MeshTable;
-use crate::model::{Instance, WholeCharacter, no_weights};
+use crate::model::{Character, Instance, no_weights};
 use crate::ops::asset::Asset;
 use crate::skinning::edit::options::Selection;
 use crate::skinning::edit::options::{Edit, EditSource, Operation};
@@ -41,7 +41,7 @@ pub enum TableFormat {
 /// # Ok::<(), autorig::Error>(())
 /// ```
 pub fn export_weights(asset: &Asset, selection: &Selection, format: TableFormat) -> Result<String, Error> {
-    let export = |character: &WholeCharacter| {
+    let export = |character: &Character| {
         let layout = load::layout(character)?;
         let editors = open_editors(character, &layout, Instance::has_weights, selection, &[])?;
         if editors.is_empty() {

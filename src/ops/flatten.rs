@@ -6,7 +6,7 @@ use super::load;
 use crate::animation::linear_keys::with_linear_keys;
 use crate::math::Mat4;
 use crate::model::{
-    Character, Clip, Driven, Instance, Layout, Material, Node, NodeId, WholeCharacter, Wrap, gather_appearance,
+    Character, CharacterView, Clip, Driven, Instance, Layout, Material, Node, NodeId, Wrap, gather_appearance,
     gather_morphs,
 };
 use crate::support::error::Checked;
@@ -17,7 +17,7 @@ const SHEAR: f64 = 1e-3;
 
 /// The scene that a viewer opens, with its skinned meshes in the world and the others in their own spaces; and its
 /// nodes that are hidden.
-pub fn flattened(character: &WholeCharacter) -> Checked<(Character, Vec<NodeId>)> {
+pub fn flattened(character: &Character) -> Checked<(CharacterView, Vec<NodeId>)> {
     let mut layout = load::layout(character)?.unflattened();
     // Without a skin, a tree of empties is just that.
     let bare = layout.rigs.extract_if(.., |rig| rig.skins.is_empty() && !rig.instances.is_empty());
@@ -37,7 +37,7 @@ pub fn flattened(character: &WholeCharacter) -> Checked<(Character, Vec<NodeId>)
 }
 
 /// The nodes with triangles in the scene that a viewer opens, or in any if that has none.
-fn shown_nodes(character: &WholeCharacter, layout: &Layout) -> Checked<HashSet<NodeId>> {
+fn shown_nodes(character: &Character, layout: &Layout) -> Checked<HashSet<NodeId>> {
     let is_opened = |instance: &Instance| layout.scene.scenes_of(instance.node).contains(&layout.scene.default_scene);
     let (takes_all, mut shown) = (!layout.instances().any(is_opened), HashSet::new());
     for instance in layout.instances().filter(|instance| takes_all || is_opened(instance)) {
@@ -54,7 +54,7 @@ fn shown_nodes(character: &WholeCharacter, layout: &Layout) -> Checked<HashSet<N
 }
 
 /// A warning that names all that an FBX of the character lacks.
-pub fn lost_in_fbx(character: &WholeCharacter) -> Checked<Option<Warning>> {
+pub fn lost_in_fbx(character: &Character) -> Checked<Option<Warning>> {
     let (layout, all) = (load::layout(character)?, character.materials.get()?);
     let shown = shown_nodes(character, &layout)?;
     let primitives = || {

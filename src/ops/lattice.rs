@@ -11,8 +11,8 @@ use crate::animation::lattice::lattice_offset;
 use crate::editing::morphs::add_morphs;
 use crate::formats::lattice::{MOST_BYTES, read_lattice};
 use crate::math::{Aabb, Vec3};
+use crate::model::{Character, gather_geometry};
 use crate::model::{Instance, LatticeGrid, MorphMaker};
-use crate::model::{WholeCharacter, gather_geometry};
 use crate::ops::asset::Asset;
 use crate::support::error::{Checked, Error, Fault};
 use crate::support::patterns::Named;
@@ -56,7 +56,7 @@ pub fn add_lattice_morph(asset: Asset, lattice: &Lattice, name: &str) -> Result<
     Ok(asset.change(|character| add_morph(character, lattice, name))?.0)
 }
 
-fn add_morph(character: &mut WholeCharacter, Lattice { name: file, grid }: &Lattice, name: &str) -> Checked<()> {
+fn add_morph(character: &mut Character, Lattice { name: file, grid }: &Lattice, name: &str) -> Checked<()> {
     let layout = load::layout(character)?;
     let shown: Vec<&Instance> = layout.instances().filter(|instance| !instance.is_flattened()).collect();
     let named = Named::new("mesh", shown.iter().map(|instance| instance.names()));

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::math::{BoxTree, Vec3, to_f64};
 use crate::model::MeshTable;
-use crate::model::{Character, Influence, JointId, Layout, NodeId, WholeCharacter, add_scaled, distance};
+use crate::model::{Character, CharacterView, Influence, JointId, Layout, NodeId, add_scaled, distance};
 use crate::skinning::edit::import::Listed;
 use crate::support::error::{Checked, Fault};
 use crate::support::patterns::{Named, unique_names};
@@ -35,8 +35,8 @@ impl Listing {
     /// The rows for the character's vertices.
     pub fn rows_for(
         &self,
-        character: &WholeCharacter,
-        view: &Character,
+        character: &Character,
+        view: &CharacterView,
         warnings: &mut Vec<Warning>,
     ) -> Checked<Listed> {
         let names = view.skeleton.unique_names();
@@ -77,8 +77,8 @@ fn place(table: &MeshTable, number: usize) -> String {
 
 /// Pairs the table's vertex numbers with the character's vertices.
 fn find_vertices(
-    character: &WholeCharacter,
-    view: &Character,
+    character: &Character,
+    view: &CharacterView,
     submesh: usize,
     table: &MeshTable,
     warnings: &mut Vec<Warning>,

@@ -3,19 +3,19 @@
 use crate::anatomy::rigs::layout::find_layout;
 use crate::animation::poser::PoseOptions;
 use crate::model::{
-    Character, Clip, Influence, Instance, Layout, Rig, Skeleton, WholeCharacter, gather_geometry, gather_morphs,
+    Character, CharacterView, Clip, Influence, Instance, Layout, Rig, Skeleton, gather_geometry, gather_morphs,
     gather_weights, no_weights,
 };
 use crate::support::error::{Checked, Fault};
 use crate::support::patterns::Named;
 use crate::support::setting::Setting;
 
-pub fn layout(character: &WholeCharacter) -> Checked<Layout> {
+pub fn layout(character: &Character) -> Checked<Layout> {
     layout_onto(character, None)
 }
 
 /// With `only_skin`, every mesh goes to that skin's skeleton, even those skinned to another.
-pub fn layout_onto(character: &WholeCharacter, only_skin: Option<usize>) -> Checked<Layout> {
+pub fn layout_onto(character: &Character, only_skin: Option<usize>) -> Checked<Layout> {
     // What cannot be read is empty here, and is reported when the mesh is bound.
     let positions = |mesh: usize| {
         let primitives = character.meshes[mesh].primitives.iter();
@@ -26,13 +26,14 @@ pub fn layout_onto(character: &WholeCharacter, only_skin: Option<usize>) -> Chec
 
 /// Some meshes of a rig, with the weights of those submeshes that are `weighted`.
 pub fn view(
-    character: &WholeCharacter,
+    character: &Character,
     layout: &Layout,
     rig: &Rig,
     instances: Vec<Instance>,
     weighted: impl Fn(usize) -> bool,
-) -> Checked<Character> {
-    let mut view = Character::new(layout.scene.clone(), rig.skeleton.clone(), gather_geometry(character, instances)?);
+) -> Checked<CharacterView> {
+    let mut view =
+        CharacterView::new(layout.scene.clone(), rig.skeleton.clone(), gather_geometry(character, instances)?);
     if (0..view.geometry.instances.len()).any(&weighted) {
         gather_weights(character, &mut view, weighted)?;
     }
@@ -40,23 +41,23 @@ pub fn view(
 }
 
 /// A rig with those of its meshes that have weights.
-pub fn weighted_view(character: &WholeCharacter, layout: &Layout, rig: &Rig) -> Checked<Character> {
+pub fn weighted_view(character: &Character, layout: &Layout, rig: &Rig) -> Checked<CharacterView> {
     let instances = rig.instances.iter().filter(|instance| instance.has_weights() && !instance.is_flattened());
     view(character, layout, rig, instances.cloned().collect(), |_| true)
 }
 
 /// All the skeletons as one, with the meshes that are `wanted`. A prop follows its joint wholly.
 pub fn whole_view(
-    character: &WholeCharacter,
+    character: &Character,
     layout: &Layout,
     wanted: impl Fn(&Instance) -> bool,
-) -> Checked<Character> {
+) -> Checked<CharacterView> {
     let skeleton = Skeleton::joined(layout.rigs.iter().map(|rig| &rig.skeleton));
     let mut instances: Vec<Instance> = layout.instances().filter(|instance| wanted(instance)).cloned().collect();
     instances.sort_by_key(|instance| instance.node);
-    let mut view = Character::new(layout.scene.clone(), skeleton, gather_geometry(character, instances)?);
+    let mut view = CharacterView::new(layout.scene.clone(), skeleton, gather_geometry(character, instances)?);
     gather_weights(character, &mut view, |_| true)?;
-    let Character { skeleton, geometry, weights, .. } = &mut view;
+    let CharacterView { skeleton, geometry, weights, .. } = &mut view;
     let holder = |instance: &Instance| skeleton.nodes().position(|node| instance.holder == Some(node));
     let holders: Vec<Option<usize>> = geometry.instances.iter().map(holder).collect();
     if holders.iter().any(Option::is_some) {
@@ -67,7 +68,7 @@ pub fn whole_view(
 }
 
 /// The meshes that have weights, of which there must be one.
-pub fn skinned(character: &WholeCharacter) -> Checked<Character> {
+pub fn skinned(character: &Character) -> Checked<CharacterView> {
     let mut layout = layout(character)?;
     // A skeleton that moves nothing must not take the names of one that does.
     layout.rigs.retain(|rig| rig.instances.iter().any(Instance::has_weights));
@@ -76,19 +77,19 @@ pub fn skinned(character: &WholeCharacter) -> Checked<Character> {
 }
 
 /// Adds what posing needs: the morph targets, the drivers, and the clip that the options name.
-pub fn prepare_to_pose(character: &WholeCharacter, view: &mut Character, options: &PoseOptions) -> Checked<()> {
+pub fn prepare_to_pose(character: &Character, view: &mut CharacterView, options: &PoseOptions) -> Checked<()> {
     view.clips = Vec::from_iter(options.animation.as_ref().map(|name| clip(character, name)).transpose()?);
     add_morphs_and_drivers(character, view)
 }
 
-pub fn add_morphs_and_drivers(character: &WholeCharacter, view: &mut Character) -> Checked<()> {
+pub fn add_morphs_and_drivers(character: &Character, view: &mut CharacterView) -> Checked<()> {
     view.morphs = gather_morphs(character, &view.geometry)?;
     view.drivers = character.drivers()?;
     Ok(())
 }
 
 /// The animation with this name or index, or the one that it matches as a pattern.
-pub fn clip(character: &WholeCharacter, name: &str) -> Checked<Clip> {
+pub fn clip(character: &Character, name: &str) -> Checked<Clip> {
     let (names, setting) = (character.clip_names(), Setting("animation"));
     if names.is_empty() {
         let fix = format!("turn joints with {} instead", Setting("rotations"));

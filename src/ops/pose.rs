@@ -8,7 +8,7 @@ use crate::animation::posed::Posed;
 use crate::animation::poser::{PoseOptions, Poser};
 use crate::editing::freeze::{Deformation, freeze};
 use crate::math::is_mirrored;
-use crate::model::WholeCharacter;
+use crate::model::Character;
 use crate::ops::asset::Asset;
 use crate::rigging::reach::Reacher;
 use crate::support::error::{Checked, Error};
@@ -39,7 +39,7 @@ pub fn pose(asset: Asset, options: &PoseOptions) -> Result<(Asset, PoseReport), 
     })
 }
 
-fn apply_pose(character: &mut WholeCharacter, options: &PoseOptions) -> Checked<Vec<String>> {
+fn apply_pose(character: &mut Character, options: &PoseOptions) -> Checked<Vec<String>> {
     let layout = load::layout(character)?.unflattened();
     let mut view = load::whole_view(character, &layout, |_| true)?;
     load::prepare_to_pose(character, &mut view, options)?;

@@ -10,9 +10,9 @@ use crate::animation::poser::PoseOptions;
 use crate::animation::range_of_motion::range_of_motion;
 use crate::editing::paint::paint;
 use crate::editing::tracks::insert_clip;
-use crate::model::WholeCharacter;
+use crate::model::Character;
 use crate::model::no_weights;
-use crate::model::{Character, Instance, NodeId};
+use crate::model::{CharacterView, Instance, NodeId};
 use crate::ops::asset::Asset;
 use crate::render::backdrop::add_backdrop;
 use crate::render::colours;
@@ -43,7 +43,7 @@ pub fn preview(asset: &Asset, body: Option<&Asset>, options: &PreviewOptions) ->
     asset.ask(|character| draw(character, body.as_ref(), options))
 }
 
-fn draw(character: &WholeCharacter, body: Option<&Character>, options: &PreviewOptions) -> Checked<Vec<u8>> {
+fn draw(character: &Character, body: Option<&CharacterView>, options: &PreviewOptions) -> Checked<Vec<u8>> {
     let mut view = read_shown(character, options)?;
     if options.pose.is_given() || character.has_drivers() {
         load::prepare_to_pose(character, &mut view, &options.pose)?;
@@ -56,7 +56,7 @@ fn draw(character: &WholeCharacter, body: Option<&Character>, options: &PreviewO
 }
 
 /// How strongly an edit would apply to each of the subject's vertices, if the options have a selection.
-fn selected(character: &WholeCharacter, subject: &Subject, options: &PreviewOptions) -> Checked<Option<Vec<f32>>> {
+fn selected(character: &Character, subject: &Subject, options: &PreviewOptions) -> Checked<Option<Vec<f32>>> {
     let Some(wanted) = &options.selection else { return Ok(None) };
     let editors = open_editors(character, &load::layout(character)?, Instance::has_weights, wanted, &[])?;
     if editors.is_empty() {
@@ -64,7 +64,7 @@ fn selected(character: &WholeCharacter, subject: &Subject, options: &PreviewOpti
     }
     let all = selection::strengths(&editors, wanted)?;
     let mut by_node = HashMap::new();
-    for (Editor { character: Character { geometry, .. }, .. }, strengths) in editors.iter().zip(&all) {
+    for (Editor { character: CharacterView { geometry, .. }, .. }, strengths) in editors.iter().zip(&all) {
         let meshes = geometry.instances.iter().zip(&geometry.mesh.submeshes);
         by_node.extend(meshes.map(|(instance, submesh)| (instance.node, &strengths[submesh.vertices.clone()])));
     }
@@ -91,7 +91,7 @@ fn selected(character: &WholeCharacter, subject: &Subject, options: &PreviewOpti
 pub fn preview_model(asset: &Asset, options: &PreviewOptions) -> Result<Asset, Error> {
     let is_posed = PoseOptions { animation: None, ..options.pose.clone() }.is_given()
         || (options.pose.animation.is_some() && options.pose.time.is_some());
-    let colour = |character: &mut WholeCharacter| {
+    let colour = |character: &mut Character| {
         let view = read_shown(character, options)?;
         let mut subject = Subject::new(&view, options)?;
         subject.selected = selected(character, &subject, options)?;
@@ -110,7 +110,7 @@ pub fn preview_model(asset: &Asset, options: &PreviewOptions) -> Result<Asset, E
 }
 
 /// The meshes of the scene that a viewer opens.
-fn read_shown(character: &WholeCharacter, options: &PreviewOptions) -> Checked<Character> {
+fn read_shown(character: &Character, options: &PreviewOptions) -> Checked<CharacterView> {
     options.validate()?;
     let layout = load::layout(character)?;
     let in_scene = |instance: &Instance, scene: usize| layout.scene.scenes_of(instance.node).contains(&scene);

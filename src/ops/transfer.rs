@@ -12,7 +12,7 @@ use super::transfer_morphs::MorphSource;
 use crate::anatomy::misfit::misfit;
 use crate::anatomy::parts::PartRule;
 use crate::editing::weights::{SkinUpdate, set_weights};
-use crate::model::{Character, Weights, WholeCharacter};
+use crate::model::{Character, CharacterView, Weights};
 use crate::model::{
     Influence, Instance, Joint, Layout, Locks, MOST_INFLUENCES, NodeId, WeightFormat, check_influence_limit,
     merge_rows, no_weights, stuck_warning,
@@ -117,7 +117,7 @@ pub fn transfer(asset: Asset, source: &Asset, options: &TransferOptions) -> Resu
 }
 
 fn transfer_weights(
-    character: &mut WholeCharacter,
+    character: &mut Character,
     source: &Asset,
     options: &TransferOptions,
     report: &mut TransferReport,
@@ -146,7 +146,7 @@ impl TransferOptions {
 
 fn give(
     donors: &[Donor],
-    character: &mut WholeCharacter,
+    character: &mut Character,
     layout: &Layout,
     options: &TransferOptions,
     report: &mut TransferReport,
@@ -199,9 +199,9 @@ fn give(
 
 /// What a transfer with the usual options would give a character that has the source's joints.
 pub fn weights_from(
-    source: &WholeCharacter,
+    source: &Character,
     source_meshes: &[String],
-    target: &Character,
+    target: &CharacterView,
     warnings: &mut Vec<Warning>,
 ) -> Checked<Weights> {
     let options = TransferOptions { source_meshes: source_meshes.to_vec(), ..TransferOptions::default() };
@@ -211,7 +211,7 @@ pub fn weights_from(
 }
 
 /// One for each of the source's skeletons that has a weighted surface.
-fn read_donors(source: &WholeCharacter, options: &TransferOptions) -> Checked<Vec<Donor>> {
+fn read_donors(source: &Character, options: &TransferOptions) -> Checked<Vec<Donor>> {
     let layout = load::layout(source)?;
     let weighted: Vec<&Instance> = layout.instances().filter(|instance| instance.has_weights()).collect();
     if weighted.is_empty() {

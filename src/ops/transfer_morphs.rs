@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::load;
 use crate::editing::morphs::add_morphs;
 use crate::math::Vec3;
-use crate::model::{Geometry, Instance, Layout, NewMorph, VertexId, WholeCharacter, gather_geometry, gather_morphs};
+use crate::model::{Character, Geometry, Instance, Layout, NewMorph, VertexId, gather_geometry, gather_morphs};
 use crate::rigging::morph_transfer::MorphCarrier;
 use crate::support::error::{Checked, Fault};
 use crate::support::patterns::Named;
@@ -27,7 +27,7 @@ fn matched(layout: &Layout, setting: &'static str, patterns: &[String]) -> Check
 
 impl MorphSource {
     /// Corrective shapes are left out: they mean nothing without their drivers.
-    pub fn read(source: &WholeCharacter, meshes: &[String]) -> Checked<Self> {
+    pub fn read(source: &Character, meshes: &[String]) -> Checked<Self> {
         let layout = load::layout(source)?;
         let chosen = layout.instances().zip(matched(&layout, "source_meshes", meshes)?);
         let chosen = chosen.filter(|(_, is_matched)| *is_matched || meshes.is_empty()).map(|entry| entry.0);
@@ -57,7 +57,7 @@ impl MorphSource {
     /// of the same name is replaced, with a warning.
     pub fn give(
         &self,
-        character: &mut WholeCharacter,
+        character: &mut Character,
         meshes: &[String],
         exclude_meshes: &[String],
         names: &mut Vec<String>,

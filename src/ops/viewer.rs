@@ -8,7 +8,7 @@ use super::check::check;
 use super::load;
 use crate::checks::compare::compare_vertices;
 use crate::checks::options::CheckOptions;
-use crate::model::{Character, Instance, NodeId, WholeCharacter, gather_appearance, gather_morphs};
+use crate::model::{Character, CharacterView, Instance, NodeId, gather_appearance, gather_morphs};
 use crate::ops::asset::Asset;
 use crate::render::page::{Figure, Page};
 use crate::support::error::{Checked, Error, Fault};
@@ -54,7 +54,7 @@ pub fn viewer(asset: &Asset, options: &ViewerOptions) -> Result<String, Error> {
 }
 
 /// The meshes of the scene that viewers open, or else all, with those that only a clip scales up from nothing.
-fn shown_meshes(character: &WholeCharacter) -> Checked<Character> {
+fn shown_meshes(character: &Character) -> Checked<CharacterView> {
     let layout = load::layout(character)?.unflattened();
     let is_opened = |instance: &&Instance| layout.scene.scenes_of(instance.node).contains(&layout.scene.default_scene);
     let opened: HashSet<NodeId> = layout.instances().filter(is_opened).map(|instance| instance.node).collect();
@@ -65,7 +65,7 @@ fn shown_meshes(character: &WholeCharacter) -> Checked<Character> {
     Ok(view)
 }
 
-fn complete(character: &WholeCharacter, mut view: Character) -> Checked<Character> {
+fn complete(character: &Character, mut view: CharacterView) -> Checked<CharacterView> {
     view.clips = character.clips()?;
     view.morphs = gather_morphs(character, &view.geometry)?;
     view.appearance = gather_appearance(character, &view.geometry)?;

@@ -1,10 +1,10 @@
 //! Puts a body from another file under a garment.
 
 use crate::anatomy::matching::match_by_name;
-use crate::model::{Character, Submesh};
+use crate::model::{CharacterView, Submesh};
 
 /// Adds the body's meshes as one more submesh, which the garment's first skin moves.
-pub fn add_backdrop(garment: &mut Character, body: &Character) {
+pub fn add_backdrop(garment: &mut CharacterView, body: &CharacterView) {
     let instances = &garment.geometry.instances;
     let Some(host) = instances.iter().find(|instance| instance.has_weights()).or(instances.first()).cloned() else {
         return;

@@ -9,7 +9,7 @@ use super::colours::Colour;
 use super::options::PreviewOptions;
 use crate::math::{Aabb, Vec3};
 use crate::model::{
-    Character, Defect, Findings, InWorld, Instance, JointId, Welded, bounds_without_outliers, no_weights, weight_of,
+    CharacterView, Defect, Findings, InWorld, Instance, JointId, Welded, bounds_without_outliers, no_weights, weight_of,
 };
 use crate::model::{Joint, Skeleton};
 use crate::support::error::Checked;
@@ -29,7 +29,7 @@ pub struct Marks {
 
 /// A character, and what every panel needs to know about it.
 pub struct Subject<'a> {
-    pub character: &'a Character,
+    pub character: &'a CharacterView,
     pub is_skinned: bool,
     /// For each vertex: whether its mesh is an unskinned one beside skinned ones.
     pub is_prop: Vec<bool>,
@@ -49,11 +49,15 @@ pub struct Subject<'a> {
 }
 
 impl<'a> Subject<'a> {
-    pub fn new(character: &'a Character, options: &PreviewOptions) -> Checked<Self> {
+    pub fn new(character: &'a CharacterView, options: &PreviewOptions) -> Checked<Self> {
         Self::before_backdrop(character, options, character.geometry.instances.len())
     }
 
-    pub fn before_backdrop(character: &'a Character, options: &PreviewOptions, first_backdrop: usize) -> Checked<Self> {
+    pub fn before_backdrop(
+        character: &'a CharacterView,
+        options: &PreviewOptions,
+        first_backdrop: usize,
+    ) -> Checked<Self> {
         let (instances, mesh) = (&character.geometry.instances, &character.geometry.mesh);
         let is_skinned = instances[..first_backdrop].iter().any(Instance::has_weights);
         let chosen = character.skeleton.named().select(Setting("joints"), &options.joints)?;

@@ -7,7 +7,7 @@ use crate::animation::ik;
 use crate::animation::pose::Pose;
 use crate::animation::poser::PoseOptions;
 use crate::math::{Mat4, Quat, Vec3, angle_about, direction, invert, origin_of, slerp, swing};
-use crate::model::{Character, Scene};
+use crate::model::{CharacterView, Scene};
 use crate::support::error::{Checked, Fault};
 use crate::support::setting::Setting;
 
@@ -39,7 +39,7 @@ pub struct Reacher<'a> {
 
 impl<'a> Reacher<'a> {
     /// None if the options set no goal.
-    pub fn new(character: &'a Character, options: &PoseOptions) -> Checked<Option<Self>> {
+    pub fn new(character: &'a CharacterView, options: &PoseOptions) -> Checked<Option<Self>> {
         let blend = options.ik_blend.unwrap_or(1.0);
         let points = options.reaches.iter().map(|reach| &reach.1).chain(&options.poles).chain(&options.look_at);
         if !points.flatten().all(|number| number.abs() < 1e30) || !(0.0..=1.0).contains(&blend) {

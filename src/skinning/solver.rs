@@ -8,7 +8,8 @@ use crate::anatomy::bones::{Bones, doubts};
 use crate::anatomy::parts::{Part, PartKind, PartRule, Parts};
 use crate::math::ramp;
 use crate::model::{
-    Character, Influence, PointWeights, Proxy, Surface, Weights, Welded, limit, nearest_row, normalize, prune, total,
+    CharacterView, Influence, PointWeights, Proxy, Surface, Weights, Welded, limit, nearest_row, normalize, prune,
+    total,
 };
 use crate::skinning::heat::system::Heat;
 use crate::support::error::{Checked, Fault};
@@ -42,7 +43,7 @@ pub struct Solution {
 
 /// Solves on `surface`, which is the welded mesh or its proxy, and carries the result to every vertex.
 pub struct Solver<'a> {
-    pub character: &'a Character,
+    pub character: &'a CharacterView,
     pub request: &'a Request<'a>,
     pub welded: &'a Welded,
     /// The painted weights at each welded point; most rows are empty.

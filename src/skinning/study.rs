@@ -7,7 +7,7 @@ use super::solver::{Solution, Solver};
 use crate::anatomy::bones::Bones;
 use crate::anatomy::parts::{Part, PartRule};
 use crate::model::{
-    Character, Findings, Influence, Locks, Proxy, Shell, Surface, Weights, Welded, defects, in_mesh, merge_rows,
+    CharacterView, Findings, Influence, Locks, Proxy, Shell, Surface, Weights, Welded, defects, in_mesh, merge_rows,
 };
 use crate::support::error::Checked;
 
@@ -31,7 +31,7 @@ pub struct Study {
     pub starved_joints: Vec<usize>,
 }
 
-pub fn study(character: &Character, request: &Request) -> Checked<Study> {
+pub fn study(character: &CharacterView, request: &Request) -> Checked<Study> {
     let mesh = &character.geometry.mesh;
     request.begin(Stage::Weld);
     let is_rigid = |submesh: usize| matches!(request.treatments[submesh], Treatment::Bind(PartRule::Rigid(_)));
@@ -73,7 +73,7 @@ pub fn study(character: &Character, request: &Request) -> Checked<Study> {
     Ok(Study { welded, findings, bones, doubts, parts, weights, unsolved_vertices, stuck_vertices, starved_joints })
 }
 
-fn starved_joints(character: &Character, request: &Request, bones: &Bones) -> Vec<usize> {
+fn starved_joints(character: &CharacterView, request: &Request, bones: &Bones) -> Vec<usize> {
     let mut is_used = vec![false; character.skeleton.len()];
     character.weights.rows(0..character.weights.len()).iter().for_each(|influence| is_used[influence.joint] = true);
     (0..is_used.len())
@@ -82,7 +82,7 @@ fn starved_joints(character: &Character, request: &Request, bones: &Bones) -> Ve
 }
 
 /// The locked joints' old weights, with the solved ones in what they leave; and how many rows had none to give.
-fn around_locks(character: &Character, request: &Request, solved: &Weights) -> (Weights, usize) {
+fn around_locks(character: &CharacterView, request: &Request, solved: &Weights) -> (Weights, usize) {
     let locked = &request.joints.locked;
     let fill = |row: &mut Vec<Influence>, wanted| {
         // Locked joints are never dropped, even if they fill the limit by themselves.

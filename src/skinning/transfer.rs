@@ -5,7 +5,9 @@ use std::collections::BTreeSet;
 use super::inpaint::Transfer;
 use crate::anatomy::matching::{Counterpart, match_by_name, match_by_name_or_order};
 use crate::anatomy::parts::PartRule;
-use crate::model::{Character, Influence, JointId, Shell, Skeleton, Surface, Weights, Welded, add_scaled, heaviest};
+use crate::model::{
+    CharacterView, Influence, JointId, Shell, Skeleton, Surface, Weights, Welded, add_scaled, heaviest,
+};
 use crate::support::error::Checked;
 use crate::support::warning::{Warning, WarningKind};
 
@@ -25,7 +27,7 @@ pub struct Tolerance {
 
 /// A character with a weighted surface to copy from.
 pub struct Donor {
-    pub character: Character,
+    pub character: CharacterView,
     welded: Welded,
     surface: Surface,
     /// The character's vertices at the corners of each of the surface's triangles.
@@ -34,7 +36,7 @@ pub struct Donor {
 
 impl Donor {
     /// `None` for a character without weights or without triangles.
-    pub fn new(character: Character) -> Option<Self> {
+    pub fn new(character: CharacterView) -> Option<Self> {
         let welded = Welded::keeping_apart(&character.geometry.mesh, Some(&character.weights), |_| true);
         (!welded.triangles.is_empty() && character.weights.widest(0..character.weights.len()) > 0).then(|| {
             let surface = Surface::of(&welded.points, &welded.triangles);
@@ -76,7 +78,7 @@ impl Donor {
 
     /// Given `weights` for the source's vertices, returns rows for the target's, and how many of those were matched
     /// and not filled in.
-    pub fn copy_onto(&self, target: &Character, weights: &Weights, tolerance: Tolerance) -> (Weights, usize) {
+    pub fn copy_onto(&self, target: &CharacterView, weights: &Weights, tolerance: Tolerance) -> (Weights, usize) {
         let (ours, theirs) = (target.positions(), self.character.positions());
         // On the very same vertices, even twins with different weights carry over.
         if ours.len() == theirs.len()
@@ -106,7 +108,7 @@ impl Donor {
 }
 
 /// Puts each submesh whose rule is rigid on its joint, or each of its islands on the joint that moves it most.
-pub fn stiffen(target: &Character, weights: Weights, rules: &[PartRule]) -> Weights {
+pub fn stiffen(target: &CharacterView, weights: Weights, rules: &[PartRule]) -> Weights {
     if !rules.iter().any(|rule| matches!(rule, PartRule::Rigid(_))) {
         return weights;
     }

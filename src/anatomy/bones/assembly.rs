@@ -12,7 +12,7 @@ use crate::anatomy::roles::{Drift, Role, Verdict, assign_roles};
 use crate::anatomy::survey::{Enclosure, Survey};
 use crate::anatomy::tree_distance::TreeDistance;
 use crate::math::{BoxTree, Segment, Vec3};
-use crate::model::{Character, Frame, Skeleton, Surface};
+use crate::model::{CharacterView, Frame, Skeleton, Surface};
 use crate::support::setting::Setting;
 
 /// A twist joint within this share of its limb's length stands at its start.
@@ -56,7 +56,7 @@ pub struct Bones {
 
 impl Bones {
     /// The character's clips, where it has any, help to tell helpers from bones.
-    pub fn new(character: &Character, surface: &Surface, frame: Frame, rules: &JointRules) -> Self {
+    pub fn new(character: &CharacterView, surface: &Surface, frame: Frame, rules: &JointRules) -> Self {
         let skeleton = &character.skeleton;
         let survey = Survey::new(skeleton, surface, skeleton.heads_in(frame));
         let guessed = assign_roles(&survey, &Drift::new(character, frame));

@@ -3,7 +3,7 @@
 
 use crate::animation::sampling::sample_clip;
 use crate::math::{Aabb, Mat4, Vec3, apply, invert, median, origin_of};
-use crate::model::{Character, Clip, Frame, InWorld};
+use crate::model::{CharacterView, Clip, Frame, InWorld};
 
 /// The shares of each clip's duration at which it is sampled.
 const MOMENTS: [f64; 5] = [0.1, 0.3, 0.5, 0.7, 0.9];
@@ -18,8 +18,8 @@ pub struct Drift {
 }
 
 impl Drift {
-    pub fn new(character: &Character, frame: Frame) -> Self {
-        let Character { scene, skeleton, clips, .. } = character;
+    pub fn new(character: &CharacterView, frame: Frame) -> Self {
+        let CharacterView { scene, skeleton, clips, .. } = character;
         let pose = |clip: &Clip, share: f64| {
             let worlds = sample_clip(clip, scene, share * clip.duration()).worlds(scene);
             skeleton.nodes().map(|node| worlds[node]).collect()

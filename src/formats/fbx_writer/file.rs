@@ -10,14 +10,14 @@ use super::objects::{Objects, Properties, ROOT};
 use super::shapes::add_shapes;
 use super::skins::{add_bind_pose, add_skin};
 use super::takes::{TakeWriter, frame_rate};
-use crate::model::{Character, NodeId};
+use crate::model::{CharacterView, NodeId};
 use crate::support::error::Checked;
 
 const CREATOR: &str = concat!("autorig ", env!("CARGO_PKG_VERSION"));
 
 /// The character has its skinned meshes in the world and the others in their own spaces, with their appearance and morph
 /// targets, and clips whose tracks are all linear.
-pub fn write(character: &Character, hidden: &[NodeId]) -> Checked<Vec<u8>> {
+pub fn write(character: &CharacterView, hidden: &[NodeId]) -> Checked<Vec<u8>> {
     let mut objects = Objects::default();
     let models = add_models(&mut objects, character, hidden);
     let (mut materials, mut channels) = (MaterialWriter::new(&character.appearance.materials), HashMap::new());

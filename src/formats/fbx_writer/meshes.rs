@@ -6,7 +6,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use super::container::Record;
 use super::objects::{Id, Objects, UNITS};
 use crate::math::{Vec3, direction, normal_matrix, to_f64};
-use crate::model::{Character, PrimitiveAppearance};
+use crate::model::{CharacterView, PrimitiveAppearance};
 
 /// A submesh's vertices with its seams closed, since modellers expect one point where GPUs have several.
 pub struct ControlPoints {
@@ -18,7 +18,7 @@ pub struct ControlPoints {
 
 impl ControlPoints {
     /// Vertices are one if they stay together in every pose.
-    pub fn new(character: &Character, submesh: usize) -> Self {
+    pub fn new(character: &CharacterView, submesh: usize) -> Self {
         let own = character.geometry.mesh.submeshes[submesh].vertices.clone();
         let mut morphs = vec![0; own.len()];
         for (target, morph) in character.morphs[submesh].iter().enumerate() {
@@ -48,7 +48,7 @@ fn bits(vector: &Vec3) -> [u64; 3] {
 pub fn add_geometry(
     objects: &mut Objects,
     model: Id,
-    character: &Character,
+    character: &CharacterView,
     submesh: usize,
     points: &ControlPoints,
 ) -> (Id, Vec<Option<usize>>) {
@@ -90,7 +90,7 @@ pub fn uv_set_name(set: usize) -> String {
 }
 
 struct Layers<'a> {
-    character: &'a Character,
+    character: &'a CharacterView,
     submesh: usize,
     /// The submesh's vertex at each corner of each polygon.
     corners: Vec<i32>,
@@ -100,7 +100,7 @@ struct Layers<'a> {
 
 impl Layers<'_> {
     fn add_shading(&mut self) {
-        let Character { geometry, appearance, .. } = self.character;
+        let CharacterView { geometry, appearance, .. } = self.character;
         let to_world = normal_matrix(&geometry.instances[self.submesh].to_world);
         let normal = |normal: &[f32; 3]| direction(to_world * to_f64(*normal)).into();
         if let Some(normals) =

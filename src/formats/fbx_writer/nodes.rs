@@ -4,7 +4,7 @@ use super::container::Record;
 use super::euler::angles_of;
 use super::objects::{Id, Objects, Properties, ROOT, UNITS};
 use crate::math::{Mat4, Transform};
-use crate::model::{Character, Instance, NodeId};
+use crate::model::{CharacterView, Instance, NodeId};
 
 /// A child's world matrix is its parent's times its own, as in glTF. FBX's default applies the scales apart.
 const INHERIT_AS_MATRIX: i32 = 1;
@@ -18,8 +18,8 @@ pub struct Models {
 }
 
 /// Adds the nodes that are `shown`, and those that skins need. A skinned mesh stands at the root, where its vertices are.
-pub fn add_models(objects: &mut Objects, character: &Character, hidden: &[NodeId]) -> Models {
-    let Character { scene, geometry, .. } = character;
+pub fn add_models(objects: &mut Objects, character: &CharacterView, hidden: &[NodeId]) -> Models {
+    let CharacterView { scene, geometry, .. } = character;
     let (is_bone, mut is_needed) = (bones(character), vec![false; scene.nodes.len()]);
     let mut shows = vec![None; scene.nodes.len()];
     geometry.instances.iter().for_each(|instance| shows[instance.node] = Some(instance));
@@ -59,7 +59,7 @@ pub fn add_models(objects: &mut Objects, character: &Character, hidden: &[NodeId
 }
 
 /// The joints, and the nodes between them, since importers end a skeleton at the first node that is no bone.
-pub fn bones(character: &Character) -> Vec<bool> {
+pub fn bones(character: &CharacterView) -> Vec<bool> {
     let (scene, mut is_bone) = (&character.scene, vec![false; character.scene.nodes.len()]);
     character.skeleton.nodes().for_each(|node| is_bone[node] = true);
     let joint_above = scene.nearest_above(|node| is_bone[node]);

@@ -3,7 +3,7 @@
 use super::container::Record;
 use super::meshes::ControlPoints;
 use super::objects::{Id, Objects, Properties, UNITS};
-use crate::model::{Character, MorphTarget};
+use crate::model::{CharacterView, MorphTarget};
 
 /// FBX gives a shape's weight in percent.
 pub const FULL_WEIGHT: f64 = 100.0;
@@ -12,7 +12,7 @@ pub const FULL_WEIGHT: f64 = 100.0;
 pub fn add_shapes(
     objects: &mut Objects,
     geometry: Id,
-    character: &Character,
+    character: &CharacterView,
     submesh: usize,
     points: &ControlPoints,
 ) -> Vec<Id> {

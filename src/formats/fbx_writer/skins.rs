@@ -7,13 +7,13 @@ use super::meshes::ControlPoints;
 use super::nodes::{Models, bones};
 use super::objects::{Id, Objects, matrix_in_units};
 use crate::math::{Mat4, invert};
-use crate::model::{Character, NodeId, total};
+use crate::model::{CharacterView, NodeId, total};
 use crate::support::error::Checked;
 
 pub fn add_skin(
     objects: &mut Objects,
     geometry: Id,
-    character: &Character,
+    character: &CharacterView,
     submesh: usize,
     points: &ControlPoints,
     models: &Models,
@@ -50,7 +50,7 @@ pub fn add_skin(
 }
 
 /// Unreal and Maya want the skinned meshes, all bones and all that is above those in it.
-pub fn add_bind_pose(objects: &mut Objects, character: &Character, models: &Models) {
+pub fn add_bind_pose(objects: &mut Objects, character: &CharacterView, models: &Models) {
     let (scene, mut is_listed) = (&character.scene, bones(character));
     for &node in scene.order.iter().rev() {
         is_listed[node] |= scene.nodes[node].children.iter().any(|&child| is_listed[child]);

@@ -5,12 +5,12 @@ use std::sync::Arc;
 use super::read::character::read_character;
 use super::storage::document::Document;
 use super::write::patch::patch;
-use crate::model::WholeCharacter;
+use crate::model::Character;
 use crate::support::error::Checked;
 
 pub struct Original {
     pub document: Arc<Document>,
-    pub character: WholeCharacter,
+    pub character: Character,
 }
 
 impl Original {
@@ -20,7 +20,7 @@ impl Original {
     }
 
     /// The file with the changes that made `changed` of its character.
-    pub fn patched(&self, changed: &WholeCharacter) -> Checked<Document> {
+    pub fn patched(&self, changed: &Character) -> Checked<Document> {
         patch(&self.document, &self.character, changed)
     }
 }

@@ -5,22 +5,22 @@ use super::mesh::{DraftMesh, DraftMorph};
 use super::part::Part;
 use crate::math::{Mat4, Vec3, to_f32};
 use crate::model::{
-    Animation, Data, Image, Influences, Materials, MorphDeltas, MorphHeader, Node, NodeId, Placement, Primitive,
-    StoredMesh, StoredNode, StoredSkin, WeightFormat, Weights, WholeCharacter,
+    Animation, Character, Data, Image, Influences, Materials, MorphDeltas, MorphHeader, Node, NodeId, Placement,
+    Primitive, StoredMesh, StoredNode, StoredSkin, WeightFormat, Weights,
 };
 
-pub fn character_of(draft: Draft, images: Vec<Image>) -> WholeCharacter {
+pub fn character_of(draft: Draft, images: Vec<Image>) -> Character {
     let mut is_root = vec![true; draft.nodes.len()];
     draft.nodes.iter().flat_map(|node| &node.children).for_each(|&child| is_root[child] = false);
     let clips = draft.clips.into_iter().filter(|clip| !clip.tracks.is_empty());
-    WholeCharacter {
+    Character {
         scenes: vec![(0..is_root.len()).filter(|&node| is_root[node]).map(NodeId::new).collect()],
         nodes: draft.nodes.into_iter().map(stored_node).collect(),
         skins: draft.skins.into_iter().map(stored_skin).collect(),
         meshes: draft.meshes.into_iter().map(stored_mesh).collect(),
         materials: Data::new(Materials { materials: draft.materials, images }),
         animations: clips.map(Animation::new).collect(),
-        ..WholeCharacter::default()
+        ..Character::default()
     }
 }
 

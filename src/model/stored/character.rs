@@ -22,7 +22,7 @@ use crate::support::error::{Checked, Fault};
 /// source file, and each piece of [`Data`] knows whether it is new. So a writer can patch that file, and keep whatever
 /// of it has no place here. Cloning shares the bulk data.
 #[derive(Clone, Default)]
-pub struct WholeCharacter {
+pub struct Character {
     /// What messages call it: the path of its file, as a rule.
     pub name: String,
     /// None of the source file's is ever renumbered, because data that we do not understand may refer to it.
@@ -44,7 +44,7 @@ pub struct WholeCharacter {
     pub has_hidden_links: bool,
 }
 
-impl WholeCharacter {
+impl Character {
     pub fn add_node(&mut self, node: StoredNode) -> NodeId {
         self.nodes.push(node);
         NodeId::new(self.nodes.len() - 1)

@@ -6,7 +6,7 @@ use super::plan::Plan;
 use super::report::{JointReport, MeshReport, PartReport, Report, SkeletonReport};
 use crate::anatomy::misfit::misfit;
 use crate::math::{Aabb, to_f32};
-use crate::model::{Character, Findings, Geometry, Joint, NodeId, Welded, stuck_warning};
+use crate::model::{CharacterView, Findings, Geometry, Joint, NodeId, Welded, stuck_warning};
 use crate::skinning::study::Study;
 use crate::support::sets::NONE;
 use crate::support::warning::WarningKind;
@@ -24,7 +24,7 @@ impl Reporter {
         Self { report: Report::default(), meshes: plan.blank_reports(), last_rig: None }
     }
 
-    pub fn note_job(&mut self, rig: usize, character: &Character, study: &Study) {
+    pub fn note_job(&mut self, rig: usize, character: &CharacterView, study: &Study) {
         if self.last_rig.replace(rig) != Some(rig) {
             self.note_skeleton(character, study);
         }
@@ -52,7 +52,7 @@ impl Reporter {
         }
     }
 
-    fn note_skeleton(&mut self, character: &Character, study: &Study) {
+    fn note_skeleton(&mut self, character: &CharacterView, study: &Study) {
         let joints = character.skeleton.joints.iter().zip(&study.bones.bones).map(|(joint, bone)| JointReport {
             name: joint.name.clone(),
             node: joint.node.index(),
@@ -90,7 +90,7 @@ impl Reporter {
     }
 }
 
-fn parts(character: &Character, study: &Study, submesh: usize) -> Vec<PartReport> {
+fn parts(character: &CharacterView, study: &Study, submesh: usize) -> Vec<PartReport> {
     let mesh = &character.geometry.mesh;
     let vertices = mesh.submeshes[submesh].vertices.clone();
     let (numbers, islands) = study.welded.number_islands(vertices.clone());

@@ -5,8 +5,8 @@ use super::plan::{Job, Plan};
 use super::report::{MeshStatus, Report};
 use super::reporter::Reporter;
 use crate::editing::weights::{SkinUpdate, set_weights};
-use crate::model::{Character, Clip, Findings, Layout, NodeId, Welded};
-use crate::model::{WholeCharacter, gather_geometry};
+use crate::model::{Character, gather_geometry};
+use crate::model::{CharacterView, Clip, Findings, Layout, NodeId, Welded};
 use crate::ops::adopt::{adopt_skeleton, retire_skeletons};
 use crate::ops::asset::Asset;
 use crate::ops::correct::run::put_back_corrections;
@@ -42,7 +42,7 @@ pub fn bind(asset: Asset, options: &BindOptions) -> Result<(Asset, Report), Erro
     Ok((asset, report))
 }
 
-pub fn bind_character(character: &mut WholeCharacter, options: &BindOptions) -> Checked<Report> {
+pub fn bind_character(character: &mut Character, options: &BindOptions) -> Checked<Report> {
     let corrections = take_off_corrections(character)?;
     let before = options.skeleton.as_ref().map(|_| load::layout(character)).transpose()?;
     let (layout, warnings) = lay_out(character, options)?;
@@ -62,7 +62,7 @@ pub fn bind_character(character: &mut WholeCharacter, options: &BindOptions) -> 
     Ok(report)
 }
 
-fn apply_edits(character: &mut WholeCharacter, options: &BindOptions, report: &mut Report) -> Checked<()> {
+fn apply_edits(character: &mut Character, options: &BindOptions, report: &mut Report) -> Checked<()> {
     let others = report.meshes.iter().filter(|mesh| !matches!(mesh.status, MeshStatus::Bound | MeshStatus::Rebound));
     let fresh =
         Fresh { except: others.map(|mesh| NodeId::new(mesh.node)).collect(), max_influences: options.max_influences };
@@ -86,7 +86,7 @@ fn apply_edits(character: &mut WholeCharacter, options: &BindOptions, report: &m
 /// # Ok::<(), autorig::Error>(())
 /// ```
 pub fn inspect(asset: &Asset, options: &BindOptions) -> Result<Report, Error> {
-    let study = |character: &mut WholeCharacter| {
+    let study = |character: &mut Character| {
         let (layout, warnings) = lay_out(character, options)?;
         Ok((inspect_layout(character, &layout, options)?, warnings))
     };
@@ -96,7 +96,7 @@ pub fn inspect(asset: &Asset, options: &BindOptions) -> Result<Report, Error> {
 }
 
 /// Brings in the skeleton of another file if there is one, with warnings about its animations.
-fn lay_out(character: &mut WholeCharacter, options: &BindOptions) -> Checked<(Layout, Vec<Warning>)> {
+fn lay_out(character: &mut Character, options: &BindOptions) -> Checked<(Layout, Vec<Warning>)> {
     options.begin(Stage::Load);
     let mut warnings = Vec::new();
     let layout = match &options.skeleton {
@@ -107,7 +107,7 @@ fn lay_out(character: &mut WholeCharacter, options: &BindOptions) -> Checked<(La
 }
 
 /// Reads a job's meshes and studies them.
-fn run_job(character: &WholeCharacter, layout: &Layout, job: &Job, request: &Request) -> Checked<(Character, Study)> {
+fn run_job(character: &Character, layout: &Layout, job: &Job, request: &Request) -> Checked<(CharacterView, Study)> {
     request.begin(Stage::Load);
     let needs_weights = |submesh: usize| request.joints.keep_to_weighted || request.needs_weights_of(submesh);
     let mut view = load::view(character, layout, &layout.rigs[job.rig], job.instances.clone(), needs_weights)?;
@@ -117,7 +117,7 @@ fn run_job(character: &WholeCharacter, layout: &Layout, job: &Job, request: &Req
 }
 
 /// A few clips from all over the file. They are only evidence, so one that cannot be read is passed over.
-fn some_clips(character: &WholeCharacter) -> Vec<Clip> {
+fn some_clips(character: &Character) -> Vec<Clip> {
     let count = character.animations.len();
     (0..count).step_by(count.div_ceil(MOST_CLIPS).max(1)).filter_map(|place| character.clip(place).ok()).collect()
 }
@@ -134,7 +134,7 @@ fn request<'a>(plan: &'a Plan, job: &'a Job, options: &'a BindOptions, solve: bo
     }
 }
 
-fn bind_layout(character: &mut WholeCharacter, layout: &Layout, options: &BindOptions) -> Checked<Report> {
+fn bind_layout(character: &mut Character, layout: &Layout, options: &BindOptions) -> Checked<Report> {
     let plan = Plan::new(layout, options)?;
     plan.targets.require_work()?;
     let mut reporter = Reporter::new(&plan);
@@ -155,7 +155,7 @@ fn bind_layout(character: &mut WholeCharacter, layout: &Layout, options: &BindOp
     Ok(reporter.finish())
 }
 
-fn inspect_layout(character: &WholeCharacter, layout: &Layout, options: &BindOptions) -> Checked<Report> {
+fn inspect_layout(character: &Character, layout: &Layout, options: &BindOptions) -> Checked<Report> {
     let plan = Plan::new(layout, options)?;
     let mut reporter = Reporter::new(&plan);
     // A skeleton without meshes is still worth showing, and so are meshes without a skeleton.

@@ -6,11 +6,11 @@ use rayon::prelude::*;
 
 use crate::animation::driver_tracks::driver_tracks;
 use crate::editing::tracks::replace_tracks;
-use crate::model::{Track, WholeCharacter};
+use crate::model::{Character, Track};
 use crate::support::error::Checked;
 
 /// Gives the animations at these places their driven tracks anew, and counts those that have any.
-pub fn bake_drivers(character: &mut WholeCharacter, places: impl RangeBounds<usize>) -> Checked<usize> {
+pub fn bake_drivers(character: &mut Character, places: impl RangeBounds<usize>) -> Checked<usize> {
     if !character.has_drivers() {
         return Ok(0);
     }

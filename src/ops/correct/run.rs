@@ -13,7 +13,7 @@ use crate::editing::morphs::{add_morphs, make_names_new};
 use crate::editing::sub_joints::add_sub_joints;
 use crate::math::Mat4;
 use crate::model::{
-    Character, CorrectionRecord, Data, Drivers, Instance, JointId, Layout, PoseSpace, Recipe, Welded, WholeCharacter,
+    Character, CharacterView, CorrectionRecord, Data, Drivers, Instance, JointId, Layout, PoseSpace, Recipe, Welded,
     no_weights,
 };
 use crate::ops::asset::Asset;
@@ -55,7 +55,7 @@ pub fn correct(asset: Asset, options: &CorrectOptions) -> Result<(Asset, Correct
 /// Makes corrections again for new weights, as they were asked for before. On a new skeleton, sculpts lose their
 /// drivers, which hold the old joints' axes.
 pub fn put_back_corrections(
-    character: &mut WholeCharacter,
+    character: &mut Character,
     Earlier { recipe, shapes, mut sculpts }: Earlier,
     has_new_skeleton: bool,
     warnings: &mut Vec<Warning>,
@@ -87,7 +87,7 @@ struct Corrections {
 
 /// Shapes that were not asked for may take so many `bytes`. `sculpts` drive morph targets that the meshes have already.
 fn add_corrections(
-    character: &mut WholeCharacter,
+    character: &mut Character,
     options: &CorrectOptions,
     bytes: usize,
     sculpts: Vec<PoseSpace>,
@@ -109,7 +109,7 @@ fn add_corrections(
     Ok(report)
 }
 
-fn correct_rigs(character: &mut WholeCharacter, options: &CorrectOptions, bytes: usize) -> Checked<Corrections> {
+fn correct_rigs(character: &mut Character, options: &CorrectOptions, bytes: usize) -> Checked<Corrections> {
     let mut layout = load::layout(character)?;
     if !layout.instances().any(Instance::has_weights) {
         return Err(no_weights());
@@ -143,7 +143,7 @@ fn requests(layout: &Layout, options: &CorrectOptions) -> Checked<Vec<Request>> 
     Ok(layout.by_rig(&(0..chosen.len()).collect::<Vec<_>>()).into_iter().map(request).collect())
 }
 
-fn budget(character: &WholeCharacter, view: &Character, options: &CorrectOptions, bytes: usize) -> Budget {
+fn budget(character: &Character, view: &CharacterView, options: &CorrectOptions, bytes: usize) -> Budget {
     let existing = view.geometry.instances.iter().map(|instance| character.meshes[instance.mesh].morphs.len());
     let taken = existing.max().unwrap_or(0) + options.sculpts.len();
     let room =
@@ -154,8 +154,8 @@ fn budget(character: &WholeCharacter, view: &Character, options: &CorrectOptions
 }
 
 fn correct_rig(
-    character: &mut WholeCharacter,
-    view: &Character,
+    character: &mut Character,
+    view: &CharacterView,
     (request, budget): (&Request, &Budget),
     played: &[Vec<Mat4>],
     Corrections { drivers, record, report }: &mut Corrections,
@@ -190,7 +190,7 @@ fn correct_rig(
     Ok(())
 }
 
-fn check_limits(character: &WholeCharacter, target: Target) -> Checked<()> {
+fn check_limits(character: &Character, target: Target) -> Checked<()> {
     let scene = character.scene();
     let refuse = |what: String, most: usize, fix: String| {
         Err(Fault::of(Setting("target"), format!("allows {most} {what}"), fix))

@@ -10,7 +10,7 @@ use crate::animation::posed::Posed;
 use crate::animation::poser::{PoseOptions, Poser};
 use crate::editing::morphs::{add_morphs, make_names_new};
 use crate::math::{Mat4, Vec3};
-use crate::model::{Character, Drivers, Geometry, PoseSpace, WholeCharacter};
+use crate::model::{Character, CharacterView, Drivers, Geometry, PoseSpace};
 use crate::ops::load;
 use crate::rigging::correct::sculpt::{Fix, fixes, sculpted_offsets, sculpted_shapes};
 use crate::support::error::{Checked, Fault};
@@ -19,7 +19,7 @@ use crate::support::setting::Setting;
 const KEEP_TOPOLOGY: &str = "sculpt a copy that `autorig pose` wrote, and keep its vertices and their order";
 
 /// Each shape adds only what the `drivers` so far leave, those of earlier sculpts among them.
-pub fn add_sculpts(character: &mut WholeCharacter, sculpts: &[Sculpt], drivers: &mut Drivers) -> Checked<()> {
+pub fn add_sculpts(character: &mut Character, sculpts: &[Sculpt], drivers: &mut Drivers) -> Checked<()> {
     if sculpts.is_empty() {
         return Ok(());
     }
@@ -41,7 +41,7 @@ pub fn add_sculpts(character: &mut WholeCharacter, sculpts: &[Sculpt], drivers: 
     Ok(())
 }
 
-fn read_fixes(character: &Character, sculpt: &Sculpt, given: Pose) -> Checked<Vec<Fix>> {
+fn read_fixes(character: &CharacterView, sculpt: &Sculpt, given: Pose) -> Checked<Vec<Fix>> {
     let source = &sculpt.asset.character;
     let mut copy = load::whole_view(source, &load::layout(source)?.unflattened(), |_| true)?;
     load::prepare_to_pose(source, &mut copy, &PoseOptions::default())?;
@@ -67,7 +67,7 @@ fn read_fixes(character: &Character, sculpt: &Sculpt, given: Pose) -> Checked<Ve
 }
 
 /// The pose in which the character's nodes stand where the copy's of the same names do.
-fn pose_of_nodes(character: &Character, copy: &Character) -> Pose {
+fn pose_of_nodes(character: &CharacterView, copy: &CharacterView) -> Pose {
     let theirs: HashMap<&str, Mat4> = copy.scene.nodes.iter().map(|node| (node.name.as_str(), node.world)).collect();
     Pose::placing(&character.scene, |node| {
         let node = &character.scene.nodes[node];

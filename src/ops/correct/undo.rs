@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::weights::{set_corrected_weights, with_spared_weights};
 use crate::editing::morphs::remove_morphs;
 use crate::editing::sub_joints::remove_sub_joints;
-use crate::model::{Character, Data, Drivers, NodeId, PoseSpace, Recipe, Scene, WholeCharacter, is_sculpt};
+use crate::model::{Character, CharacterView, Data, Drivers, NodeId, PoseSpace, Recipe, Scene, is_sculpt};
 use crate::ops::load;
 use crate::support::error::Checked;
 
@@ -20,7 +20,7 @@ pub struct Earlier {
 
 /// Removes the sub-joints, whose weights go back to where they came from, autorig's own shapes, all drivers, and the
 /// tracks that those baked.
-pub fn take_off_corrections(character: &mut WholeCharacter) -> Checked<Option<Earlier>> {
+pub fn take_off_corrections(character: &mut Character) -> Checked<Option<Earlier>> {
     if !character.has_drivers() {
         return Ok(None);
     }
@@ -28,7 +28,7 @@ pub fn take_off_corrections(character: &mut WholeCharacter) -> Checked<Option<Ea
     let record = character.correction_record.owned()?;
     let nodes: BTreeSet<NodeId> = drivers.sub_joints.iter().map(|sub_joint| sub_joint.node).collect();
     let split = layout.rigs.iter().filter(|rig| rig.skeleton.nodes().any(|node| nodes.contains(&node)));
-    let views: Vec<Character> =
+    let views: Vec<CharacterView> =
         split.map(|rig| load::weighted_view(character, &layout, rig)).collect::<Checked<_>>()?;
 
     let is_driven = |name: &str| drivers.has_shape(name);

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use crate::editing::weights::{SkinUpdate, set_weights};
 use crate::model::{
-    Character, Influence, JointId, NodeId, SparedWeights, Weights, WholeCharacter, add_scaled, weight_of,
+    Character, CharacterView, Influence, JointId, NodeId, SparedWeights, Weights, add_scaled, weight_of,
 };
 use crate::ops::load;
 use crate::support::error::Checked;
@@ -15,8 +15,8 @@ const ROUNDING: f32 = 1e-6;
 /// Changes the meshes whose weights differ from the view's, after joints have come or gone. `nodes` are those of the
 /// joints that `weights` name.
 pub fn set_corrected_weights(
-    character: &mut WholeCharacter,
-    view: &Character,
+    character: &mut Character,
+    view: &CharacterView,
     weights: &Weights,
     nodes: &[NodeId],
 ) -> Checked<()> {
@@ -41,7 +41,7 @@ pub fn set_corrected_weights(
 }
 
 /// What `folded`, the corrected weights with each sub-joint's given back to its bone, lacks of the view's own.
-pub fn spared_weights(character: &WholeCharacter, view: &Character, folded: &Weights) -> Checked<Vec<SparedWeights>> {
+pub fn spared_weights(character: &Character, view: &CharacterView, folded: &Weights) -> Checked<Vec<SparedWeights>> {
     let (names, mut seen, mut all) = (view.skeleton.unique_names(), BTreeSet::new(), Vec::new());
     for (instance, submesh) in view.geometry.instances.iter().zip(&view.geometry.mesh.submeshes) {
         let mesh = character.fingerprint(instance.mesh)?;
@@ -85,8 +85,8 @@ fn moves_between(before: &[Influence], after: &[Influence]) -> Vec<([JointId; 2]
 /// Moves the spared weights back. A vertex that has been painted since, so that there is no such weight or no room for
 /// it, stays as it is.
 pub fn with_spared_weights(
-    character: &WholeCharacter,
-    view: &Character,
+    character: &Character,
+    view: &CharacterView,
     folded: Weights,
     spared: &[SparedWeights],
 ) -> Checked<Weights> {

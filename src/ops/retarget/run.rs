@@ -10,8 +10,8 @@ use crate::animation::pose::Pose;
 use crate::animation::posed::Posed;
 use crate::editing::tracks::insert_clip;
 use crate::math::Vec3;
-use crate::model::WholeCharacter;
-use crate::model::{Character, Clip, Instance, Layout, Rig};
+use crate::model::Character;
+use crate::model::{CharacterView, Clip, Instance, Layout, Rig};
 use crate::ops::asset::Asset;
 use crate::ops::correct::bake::bake_drivers;
 use crate::ops::load;
@@ -45,12 +45,12 @@ pub fn retarget(asset: Asset, motions: &[Motion], options: &RetargetOptions) -> 
 
 /// A skeleton of the target with its skinned meshes, and where their vertices are in the stored pose.
 struct Target {
-    character: Character,
+    character: CharacterView,
     stored: Vec<Vec3>,
 }
 
 fn add_clips(
-    character: &mut WholeCharacter,
+    character: &mut Character,
     motions: &[Motion],
     options: &RetargetOptions,
     mut report: RetargetReport,
@@ -99,7 +99,7 @@ fn add_clips(
 }
 
 /// The largest first. There is at least one.
-fn targets(character: &WholeCharacter, layout: &Layout) -> Checked<Vec<Target>> {
+fn targets(character: &Character, layout: &Layout) -> Checked<Vec<Target>> {
     let is_skinned = |rig: &&Rig| rig.instances.iter().any(Instance::has_weights);
     let mut rigs: Vec<&Rig> = layout.rigs.iter().collect();
     rigs.sort_by_key(|rig| std::cmp::Reverse((is_skinned(rig), rig.skeleton.len())));

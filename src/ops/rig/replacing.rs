@@ -4,7 +4,7 @@ use crate::anatomy::rigs::bind_pose::bind_to_shown;
 use crate::editing::hierarchy::{Attachment, attach, unlink};
 use crate::editing::unrig::{Loose, Unrigged, remove_skeletons, strip_unused_weights};
 use crate::math::{Segment, apply};
-use crate::model::{NodeId, Rig, Scene, Skeleton, WholeCharacter};
+use crate::model::{Character, NodeId, Rig, Scene, Skeleton};
 use crate::ops::correct::undo::take_off_corrections;
 use crate::ops::load;
 use crate::support::error::{Checked, Fault};
@@ -24,7 +24,7 @@ pub struct Replaced {
 }
 
 /// Removes any skeleton that the character has, or refuses to.
-pub fn clear_skeleton(character: &mut WholeCharacter, may_replace: bool) -> Checked<Replaced> {
+pub fn clear_skeleton(character: &mut Character, may_replace: bool) -> Checked<Replaced> {
     let (layout, replace) = (load::layout(character)?, Setting("replace"));
     let is_real = |rig: &&Rig| !rig.skins.is_empty() || rig.skeleton.len() >= FEWEST_EMPTIES;
     let Some(old) = layout.rigs.iter().find(is_real) else { return Ok(Replaced::default()) };
@@ -47,7 +47,7 @@ pub fn clear_skeleton(character: &mut WholeCharacter, may_replace: bool) -> Chec
 
 impl Replaced {
     /// To be called once the meshes are bound to the new skeleton. Returns the warnings.
-    pub fn finish(self, character: &mut WholeCharacter) -> Checked<Vec<Warning>> {
+    pub fn finish(self, character: &mut Character) -> Checked<Vec<Warning>> {
         let Unrigged { attachments, unskinned, removed_clips, cut_clips } = self.unrigged;
         let left_out = strip_unused_weights(character, &unskinned);
         if !attachments.is_empty() {

@@ -9,7 +9,7 @@ use crate::anatomy::body::BodyPlan;
 use crate::editing::hierarchy::move_trees;
 use crate::editing::skeleton::{add_joints, place_joints};
 use crate::math::{Mat4, apply, linear_part, to_f32};
-use crate::model::{Instance, Mesh, NodeId, WholeCharacter, gather_geometry};
+use crate::model::{Character, Instance, Mesh, NodeId, gather_geometry};
 use crate::ops::asset::Asset;
 use crate::ops::bind::options::BindOptions;
 use crate::ops::bind::report::Report;
@@ -45,11 +45,7 @@ pub fn rig(asset: Asset, options: &RigOptions) -> Result<(Asset, RigReport), Err
     Ok((asset, report))
 }
 
-fn rig_character(
-    character: &mut WholeCharacter,
-    options: &RigOptions,
-    template: Option<&Template>,
-) -> Checked<RigReport> {
+fn rig_character(character: &mut Character, options: &RigOptions, template: Option<&Template>) -> Checked<RigReport> {
     check_bind_options(&options.bind)?;
     let replaced = clear_skeleton(character, options.replace)?;
     let mut report = add_skeleton(character, options, template)?;
@@ -59,11 +55,7 @@ fn rig_character(
     Ok(report)
 }
 
-fn add_skeleton(
-    character: &mut WholeCharacter,
-    options: &RigOptions,
-    template: Option<&Template>,
-) -> Checked<RigReport> {
+fn add_skeleton(character: &mut Character, options: &RigOptions, template: Option<&Template>) -> Checked<RigReport> {
     let mesh = read_body(character, &options.bind)?;
     options.bind.begin(Stage::Fit);
     let (fitted, pinned) = fit(&mesh, options, template)?;
@@ -119,7 +111,7 @@ fn check_bind_options(options: &BindOptions) -> Checked<()> {
 }
 
 /// The meshes that will be bound, of the scene that a viewer opens if it has any.
-fn read_body(character: &WholeCharacter, options: &BindOptions) -> Checked<Mesh> {
+fn read_body(character: &Character, options: &BindOptions) -> Checked<Mesh> {
     let layout = load::layout(character)?;
     let all: Vec<&Instance> = layout.instances().collect();
     let named = Named::new("mesh", all.iter().map(|instance| instance.names()));
@@ -146,12 +138,7 @@ fn read_body(character: &WholeCharacter, options: &BindOptions) -> Checked<Mesh>
     Ok(gather_geometry(character, chosen)?.mesh)
 }
 
-fn add_fitted(
-    character: &mut WholeCharacter,
-    fitted: &Fitted,
-    options: &RigOptions,
-    motion: &Mat4,
-) -> Vec<PlacedJoint> {
+fn add_fitted(character: &mut Character, fitted: &Fitted, options: &RigOptions, motion: &Mat4) -> Vec<PlacedJoint> {
     let named =
         fitted.joints.iter().map(|joint| (options.names.name(fitted.plan, joint.side, &joint.part), joint.parent));
     let named: Vec<(String, Option<usize>)> = named.collect();

@@ -5,7 +5,7 @@ use crate::editing::copy_rig::copy_skeleton;
 use crate::editing::hierarchy::move_trees;
 use crate::editing::skeleton::place_joints;
 use crate::math::{Mat4, origin_of, to_f32};
-use crate::model::{Layout, NodeId, Rig, WholeCharacter};
+use crate::model::{Character, Layout, NodeId, Rig};
 use crate::ops::asset::Asset;
 use crate::ops::load;
 use crate::rigging::fit::{Fitted, Overlay, overlay};
@@ -54,7 +54,7 @@ impl<'a> Template<'a> {
     }
 
     /// Copies the skeleton into the character, laid over the fit and then moved by `motion`.
-    pub fn add(&self, character: &mut WholeCharacter, fitted: &Fitted, motion: &Mat4) -> Checked<Vec<PlacedJoint>> {
+    pub fn add(&self, character: &mut Character, fitted: &Fitted, motion: &Mat4) -> Checked<Vec<PlacedJoint>> {
         let (overlay, skeleton) = (self.over(fitted)?, &self.rig().skeleton);
         let (skin, copies) = copy_skeleton(character, &self.donor.character, &self.layout.scene, self.rig());
         let (scene, nodes): (_, Vec<NodeId>) =

@@ -10,7 +10,7 @@ use crate::anatomy::mirror::Mirror;
 use crate::anatomy::sides::find_sides;
 use crate::checks::finding::Finding;
 use crate::math::{Aabb, Vec3, to_f32};
-use crate::model::{Character, Joint, Weights, bounds_without_outliers};
+use crate::model::{CharacterView, Joint, Weights, bounds_without_outliers};
 use crate::support::error::Checked;
 
 const TEMPLATE: &str = include_str!("../../../viewer/dist/page.html");
@@ -18,7 +18,7 @@ const PLACEHOLDER: &str = "\"@CHARACTER@\"";
 
 pub struct Page<'a> {
     /// With its appearance, morph targets and clips.
-    pub character: &'a Character,
+    pub character: &'a CharacterView,
     pub figures: Vec<Figure<'a>>,
     /// For two figures: how far apart they put each vertex, in percent of the character's size.
     pub differences: Option<&'a [f64]>,

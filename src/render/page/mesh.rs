@@ -5,9 +5,9 @@ use serde_json::{Value, json};
 use super::packed;
 use super::poses::Poses;
 use crate::math::{Vec3, direction, normal_matrix, to_f64};
-use crate::model::{Character, Material, PrimitiveAppearance, Texture, Wrap};
+use crate::model::{CharacterView, Material, PrimitiveAppearance, Texture, Wrap};
 
-pub fn mesh_data(character: &Character) -> Value {
+pub fn mesh_data(character: &CharacterView) -> Value {
     let (geometry, appearance) = (&character.geometry, &character.appearance);
     let count = character.positions().len();
     let (mut normals, mut uvs, mut colours) = (vec![Vec3::zeros(); count], Vec::new(), Vec::new());
@@ -73,7 +73,7 @@ fn primitive_data(
     })
 }
 
-pub fn morph_data(character: &Character, poses: &Poses) -> Vec<Value> {
+pub fn morph_data(character: &CharacterView, poses: &Poses) -> Vec<Value> {
     let mut data = Vec::new();
     for (instance, targets) in character.geometry.instances.iter().zip(&character.morphs) {
         for (index, target) in targets.iter().enumerate() {

@@ -7,7 +7,7 @@ use crate::animation::sampling::sample_track;
 use crate::animation::test_poses::test_poses;
 use crate::animation::trials::Trials;
 use crate::math::{Mat4, Transform, invert};
-use crate::model::{Character, Clip, Instance, Interpolation, NodeId, Property, Track};
+use crate::model::{CharacterView, Clip, Instance, Interpolation, NodeId, Property, Track};
 use crate::render::camera::upright;
 
 /// The page interpolates linearly, so each span of a spline is cut into this many.
@@ -15,14 +15,14 @@ const SPLINE_STEPS: usize = 8;
 const TEST_POSE_TIMES: [f64; 3] = [0.0, 1.0, 2.0];
 
 pub struct Poses<'a> {
-    character: &'a Character,
+    character: &'a CharacterView,
     /// Each node's place in the page's list, where parents come first.
     places: Vec<usize>,
     bind: Vec<Transform>,
 }
 
 impl<'a> Poses<'a> {
-    pub fn new(character: &'a Character) -> Self {
+    pub fn new(character: &'a CharacterView) -> Self {
         let mut places = vec![0; character.scene.nodes.len()];
         character.scene.order.iter().enumerate().for_each(|(place, &node)| places[node] = place);
         Self { character, places, bind: local_transforms(character, &vec![Mat4::identity(); character.skeleton.len()]) }
@@ -103,7 +103,7 @@ impl<'a> Poses<'a> {
 }
 
 /// For each node, the transform that puts every joint where its move takes it from the bind pose.
-fn local_transforms(character: &Character, moves: &[Mat4]) -> Vec<Transform> {
+fn local_transforms(character: &CharacterView, moves: &[Mat4]) -> Vec<Transform> {
     let scene = &character.scene;
     let mut wanted = vec![None; scene.nodes.len()];
     for (joint, motion) in character.skeleton.joints.iter().zip(moves) {

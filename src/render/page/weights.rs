@@ -8,11 +8,11 @@ use serde_json::{Value, json};
 use super::packed;
 use super::poses::Poses;
 use crate::math::{Mat4, invert};
-use crate::model::{Character, Instance, JointId, Weights, normalize, sort_heaviest_first};
+use crate::model::{CharacterView, Instance, JointId, Weights, normalize, sort_heaviest_first};
 use crate::support::error::Checked;
 
 pub struct Movers<'a> {
-    character: &'a Character,
+    character: &'a CharacterView,
     poses: &'a Poses<'a>,
     list: Vec<Value>,
     /// By a skin and a joint, or by a node alone.
@@ -20,7 +20,7 @@ pub struct Movers<'a> {
 }
 
 impl<'a> Movers<'a> {
-    pub fn new(character: &'a Character, poses: &'a Poses<'a>) -> Self {
+    pub fn new(character: &'a CharacterView, poses: &'a Poses<'a>) -> Self {
         Self { character, poses, list: Vec::new(), known: HashMap::new() }
     }
 

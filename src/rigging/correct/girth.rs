@@ -12,7 +12,7 @@ use super::sites::{RIGID, Site};
 use super::splits::{Split, piece_of};
 use crate::animation::driving::twist_and_swing;
 use crate::math::{Segment, Vec3, direction, ramp};
-use crate::model::{Character, Weights, Welded, tilt_between, total};
+use crate::model::{CharacterView, Weights, Welded, tilt_between, total};
 
 /// Between these many radii from the bones, the correction fades: capes and skirts are not a limb's girth.
 const REACH: [f64; 2] = [2.2, 3.5];
@@ -59,7 +59,7 @@ pub struct Patch {
 
 /// A character with its weights spread over the splits' sub-joints.
 pub struct SplitSkin<'a> {
-    pub character: &'a Character,
+    pub character: &'a CharacterView,
     pub welded: &'a Welded,
     pub splits: &'a [Split],
     pub weights: &'a Weights,

@@ -10,7 +10,7 @@ use crate::animation::driving::{hinge_rotation, rotation_in};
 use crate::animation::pose::Pose;
 use crate::animation::posed::Posed;
 use crate::math::{Vec3, linear_part};
-use crate::model::{Character, DrivenShape, Hinge, MorphMaker, NewMorph, PoseSpace};
+use crate::model::{CharacterView, DrivenShape, Hinge, MorphMaker, NewMorph, PoseSpace};
 use crate::support::error::Checked;
 
 /// A vertex that is nearer than this to where the pose puts it, in diagonals, was not sculpted.
@@ -31,7 +31,7 @@ pub struct Fix {
 }
 
 /// For each vertex, the offset before skinning that takes it from the pose to the sculpt, if it is in that.
-pub fn sculpted_offsets(character: &Character, pose: &Pose, sculpt: &[Option<Vec3>]) -> Checked<Vec<Vec3>> {
+pub fn sculpted_offsets(character: &CharacterView, pose: &Pose, sculpt: &[Option<Vec3>]) -> Checked<Vec<Vec3>> {
     let (posed, least) = (Posed::new(character, pose, Skinning::Linear), UNTOUCHED * character.diagonal());
     let (positions, mut offsets) = (posed.positions()?, vec![Vec3::zeros(); sculpt.len()]);
     for (index, submesh) in character.geometry.mesh.submeshes.iter().enumerate() {
@@ -47,9 +47,9 @@ pub fn sculpted_offsets(character: &Character, pose: &Pose, sculpt: &[Option<Vec
 }
 
 /// Shares the offsets among the nearest joints that the pose turns. Empty if it turns none.
-pub fn fixes(character: &Character, pose: &Pose, offsets: &[Vec3]) -> Vec<Fix> {
+pub fn fixes(character: &CharacterView, pose: &Pose, offsets: &[Vec3]) -> Vec<Fix> {
     let is_driven = |joint: usize| character.drivers.has_sub_joint(character.skeleton.node(joint));
-    let Character { skeleton, scene, .. } = character;
+    let CharacterView { skeleton, scene, .. } = character;
     let worlds = pose.worlds(scene);
     let turned = |joint: usize| {
         let hinge = hinge_between(skeleton, skeleton.parent(joint)?, joint);
@@ -81,7 +81,10 @@ pub fn fixes(character: &Character, pose: &Pose, offsets: &[Vec3]) -> Vec<Fix> {
 /// A shape for each fix: whole in its own pose, and absent in the bind pose and in those of its joint's other fixes
 /// and earlier sculpts.
 /// Fails with a joint that has two fixes for one pose.
-pub fn sculpted_shapes(character: &Character, mut fixes: Vec<Fix>) -> Result<(Vec<NewMorph>, Vec<PoseSpace>), usize> {
+pub fn sculpted_shapes(
+    character: &CharacterView,
+    mut fixes: Vec<Fix>,
+) -> Result<(Vec<NewMorph>, Vec<PoseSpace>), usize> {
     let (maker, mut morphs, mut spaces) = (MorphMaker::new(&character.geometry.mesh), Vec::new(), Vec::new());
     fixes.sort_by_key(|fix| fix.joint);
     for fixes in fixes.chunk_by(|a, b| a.joint == b.joint) {

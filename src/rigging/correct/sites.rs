@@ -3,7 +3,7 @@
 use crate::anatomy::body::{Body, BodyPlan, LimbChain, LimbKind};
 use crate::animation::driving::{hinge_rotation, rotation_in};
 use crate::math::{Mat4, Segment, Vec3, median};
-use crate::model::{Character, Hinge, Influence, Skeleton, total};
+use crate::model::{CharacterView, Hinge, Influence, Skeleton, total};
 
 /// A joint that is no part of a limb is treated once a clip turns it by this many degrees.
 const FAR_TURN: f64 = 60.0;
@@ -61,19 +61,19 @@ pub fn hinge_between(skeleton: &Skeleton, base: usize, joint: usize) -> Hinge {
 }
 
 pub struct Finder<'a> {
-    pub character: &'a Character,
+    pub character: &'a CharacterView,
     pub areas: Vec<f64>,
     body: Body,
 }
 
 impl<'a> Finder<'a> {
-    pub fn new(character: &'a Character) -> Self {
+    pub fn new(character: &'a CharacterView) -> Self {
         Self { character, areas: character.vertex_areas(), body: Body::of(&character.skeleton) }
     }
 
     /// The joints of the limbs, and the others that the `played` poses turn far. Without limbs, any will do.
     pub fn usual_joints(&self, played: &[Vec<Mat4>]) -> Vec<usize> {
-        let Character { skeleton, weights, .. } = self.character;
+        let CharacterView { skeleton, weights, .. } = self.character;
         let mut joints: Vec<usize> = self.body.limbs().flat_map(chain).collect();
         let mut blended = vec![0.0; skeleton.len()];
         for (vertex, area) in self.areas.iter().enumerate() {
@@ -125,7 +125,7 @@ impl<'a> Finder<'a> {
 
     /// From a joint to the next, or else through the middle of its skin.
     pub fn bone(&self, joint: usize) -> Segment {
-        let Character { skeleton, weights, .. } = self.character;
+        let CharacterView { skeleton, weights, .. } = self.character;
         let head = skeleton.joints[joint].position();
         if let Some(next) = self.next_joint(joint) {
             return Segment::new(head, skeleton.joints[next].position());

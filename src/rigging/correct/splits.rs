@@ -3,7 +3,7 @@
 use super::sites::{Finder, Kind, Site, hinge_between};
 use crate::math::{Mat4, Segment, Vec3, apply, direction, invert, ramp, triangle_at};
 use crate::model::{
-    Character, Follow, Influence, Joint, JointId, NodeId, SubJoint, Weights, Welded, add_scaled, distance, total,
+    CharacterView, Follow, Influence, Joint, JointId, NodeId, SubJoint, Weights, Welded, add_scaled, distance, total,
     weight_of,
 };
 
@@ -44,7 +44,7 @@ pub struct NewJoint {
 
 impl Split {
     /// Below a shoulder or a hip the bone undoes its own twist; any other joint's twist goes to the bone before it.
-    pub fn for_twist(character: &Character, site: &Site, count: usize) -> Option<Self> {
+    pub fn for_twist(character: &CharacterView, site: &Site, count: usize) -> Option<Self> {
         let (skeleton, undoes) = (&character.skeleton, site.kind == Kind::Ball);
         let (owner, other) = if undoes { (site.follower, site.base) } else { (site.base, site.follower) };
         let bone = if undoes { site.after } else { site.before };
@@ -100,7 +100,7 @@ impl Split {
     }
 
     /// Whether the bone is long and finely meshed enough to gain by it.
-    pub fn is_worthwhile(&self, character: &Character, site: &Site) -> bool {
+    pub fn is_worthwhile(&self, character: &CharacterView, site: &Site) -> bool {
         let (mut spans, mut area) = (0.0, 0.0);
         for &corners in &character.geometry.mesh.triangles {
             let owned =
@@ -121,7 +121,7 @@ impl Split {
 }
 
 /// The sub-joints of the splits, in order. They follow the scene's nodes, as they follow the skeleton's joints in weights.
-pub fn new_joints(character: &Character, splits: &[Split]) -> Vec<NewJoint> {
+pub fn new_joints(character: &CharacterView, splits: &[Split]) -> Vec<NewJoint> {
     let mut joints = Vec::new();
     for split in splits {
         let owner = &character.skeleton.joints[split.owner];
@@ -143,7 +143,7 @@ pub fn new_joints(character: &Character, splits: &[Split]) -> Vec<NewJoint> {
 }
 
 /// For each island whose weights are the same all over, its centre. Such a hard piece must keep its form.
-pub fn hard_pieces(character: &Character, welded: &Welded) -> Vec<Option<Vec3>> {
+pub fn hard_pieces(character: &CharacterView, welded: &Welded) -> Vec<Option<Vec3>> {
     /// The L1 distance below which two rows are the same.
     const SAME_ROW: f64 = 0.02;
     let mut islands = vec![(None, Vec3::zeros(), 0.0, true); welded.island_count];
@@ -164,8 +164,8 @@ pub fn piece_of(pieces: &[Option<Vec3>], welded: &Welded, vertex: usize) -> Opti
 }
 
 /// The weights with each split bone's shared between the two knots around each vertex. No row outgrows its sets of four.
-pub fn spread(character: &Character, welded: &Welded, splits: &[Split]) -> Weights {
-    let Character { skeleton, scene, weights, .. } = character;
+pub fn spread(character: &CharacterView, welded: &Welded, splits: &[Split]) -> Weights {
+    let CharacterView { skeleton, scene, weights, .. } = character;
     let mut numbers = skeleton.len()..;
     let mut joint_of = |split: &Split, knot: &Knot| match knot.follows.is_empty() {
         true => JointId::new(split.owner),

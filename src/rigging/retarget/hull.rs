@@ -4,7 +4,7 @@ use super::figure::Figure;
 use super::puppet::Puppet;
 use super::take::Frame;
 use crate::math::Vec3;
-use crate::model::Character;
+use crate::model::CharacterView;
 
 /// A vertex moves with one part closely enough if that has this much of its weight.
 const RIGID: f32 = 0.6;
@@ -15,7 +15,7 @@ pub struct Hull(pub Vec<(usize, Vec<Vec3>)>);
 
 impl Hull {
     /// Each part's outermost vertices toward the faces, edges and corners of a cube.
-    pub fn new(character: &Character, figure: &Figure, puppet: &Puppet) -> Self {
+    pub fn new(character: &CharacterView, figure: &Figure, puppet: &Puppet) -> Self {
         let ways: Vec<Vec3> = (0..27)
             .map(|way| Vec3::new(f64::from(way % 3 - 1), f64::from(way / 3 % 3 - 1), f64::from(way / 9 - 1)))
             .collect();

@@ -12,7 +12,7 @@ use super::take::{Frame, Take, level};
 use super::{contacts, source, tracks};
 use crate::anatomy::body::{LimbChain, LimbKind};
 use crate::math::{Quat, Vec3, ramp, swing};
-use crate::model::{Character, Clip, Track};
+use crate::model::{CharacterView, Clip, Track};
 
 /// What is lower than this share of a leg at rest, such as a hem, may sink into the floor without lifting the body.
 const HEM: f64 = 0.3;
@@ -29,7 +29,7 @@ pub struct Retargeted {
 }
 
 pub struct Retargeter<'a> {
-    character: &'a Character,
+    character: &'a CharacterView,
     matching: &'a Matching<'a>,
     source: &'a Source<'a>,
     puppet: Puppet,
@@ -44,7 +44,7 @@ pub struct Retargeter<'a> {
 
 impl<'a> Retargeter<'a> {
     /// `stored` are the character's vertices in its stored pose, which stands on the floor.
-    pub fn new(character: &'a Character, stored: &[Vec3], matching: &'a Matching, source: &'a Source) -> Self {
+    pub fn new(character: &'a CharacterView, stored: &[Vec3], matching: &'a Matching, source: &'a Source) -> Self {
         let figure = matching.target;
         let mut is_needed: Vec<bool> = figure.skeleton.joints.iter().map(|joint| joint.holds_prop).collect();
         for influence in (0..stored.len()).flat_map(|vertex| character.weights.row(vertex)) {

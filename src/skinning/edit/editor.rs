@@ -5,7 +5,8 @@ use std::collections::HashSet;
 use super::report::EditReport;
 use crate::model::MaterialUse;
 use crate::model::{
-    Character, Influence, JointId, Locks, NodeId, Outcome, WeightFormat, Weights, Welded, distance, total, weight_of,
+    CharacterView, Influence, JointId, Locks, NodeId, Outcome, WeightFormat, Weights, Welded, distance, total,
+    weight_of,
 };
 use crate::support::warning::WarningKind;
 
@@ -23,7 +24,7 @@ pub type Edited = (Weights, Vec<Option<Outcome>>);
 pub struct Editor {
     /// The rig's place in the layout.
     pub rig: usize,
-    pub character: Character,
+    pub character: CharacterView,
     pub welded: Welded,
     /// For each joint.
     pub locked: Vec<bool>,
@@ -38,7 +39,7 @@ pub struct Editor {
 }
 
 impl Editor {
-    pub fn new(rig: usize, character: Character, locked: Vec<bool>) -> Self {
+    pub fn new(rig: usize, character: CharacterView, locked: Vec<bool>) -> Self {
         let headers = || character.geometry.instances.iter().map(|instance| &character.scene.meshes[instance.mesh]);
         Self {
             rig,

@@ -157,14 +157,14 @@ mod tests {
     use super::*;
     use crate::generator::shape::Shape;
     use crate::math::Vec3;
-    use crate::model::{Character, Welded, samples, total};
+    use crate::model::{CharacterView, Welded, samples, total};
 
     #[test]
     fn the_solutions_sum_to_one_before_any_pruning() {
         let sleeve = Shape::tube(Vec3::y() * 0.5, Vec3::y() * 1.5, 0.21, 16, 12);
         let shapes = [samples::arm_shape(), sleeve];
         let character = samples::character(&samples::ARM_JOINTS, &shapes, |_| Vec::new());
-        let Character { skeleton, geometry, .. } = &character;
+        let CharacterView { skeleton, geometry, .. } = &character;
         let welded = Welded::new(&geometry.mesh);
         let surface = Surface::of(&welded.points, &welded.triangles);
         let bones = Bones::new(&character, &surface, welded.frame, &Default::default());

@@ -14,7 +14,7 @@ use super::skins::read_skins;
 use super::vrm::{humanoid_bones, read_springs};
 use crate::formats::gltf::storage::document::Document;
 use crate::formats::gltf::storage::json;
-use crate::model::{Data, WholeCharacter};
+use crate::model::{Character, Data};
 use crate::support::error::Checked;
 
 /// How the names begin of the extensions that are known to hold no node's number.
@@ -31,7 +31,7 @@ const WITHOUT_NODE_LINKS: [&str; 9] = [
 ];
 
 /// Faults in the hierarchy are found now, and those in the bulk data once that is used.
-pub fn read_character(document: &Arc<Document>) -> Checked<WholeCharacter> {
+pub fn read_character(document: &Arc<Document>) -> Checked<Character> {
     let mut nodes = read_nodes(document)?;
     for (node, bone) in humanoid_bones(document) {
         nodes.get_mut(node).into_iter().for_each(|node| node.humanoid = Some(bone.to_owned()));
@@ -39,7 +39,7 @@ pub fn read_character(document: &Arc<Document>) -> Checked<WholeCharacter> {
     refuse_cycles(&nodes)?;
     let mut extensions = json::list(&document.json, "extensionsUsed").iter().filter_map(Value::as_str);
     let (for_materials, record) = (document.clone(), read_correction_record(document));
-    let mut character = WholeCharacter {
+    let mut character = Character {
         name: String::new(),
         scenes: read_scenes(document, nodes.len()),
         default_scene: json::index(&document.json["scene"]).unwrap_or(0),

@@ -7,16 +7,16 @@ use serde_json::{Value, json};
 use crate::formats::gltf::storage::channels::{channel_target, path_of, retarget_channel};
 use crate::formats::gltf::storage::document::Document;
 use crate::formats::gltf::storage::json;
-use crate::model::{Animation, Interpolation, NodeId, Property, WholeCharacter};
+use crate::model::{Animation, Character, Interpolation, NodeId, Property};
 use crate::support::error::Checked;
 
 /// Its number in the source file, unless it is to be written from nothing.
-fn origin_of(animation: &Animation, before: &WholeCharacter) -> Option<usize> {
+fn origin_of(animation: &Animation, before: &Character) -> Option<usize> {
     animation.origin.filter(|&origin| origin < before.animations.len())
 }
 
 /// Lists the animations, each with those of its old channels that stay. Returns whether any keys were let go.
-pub fn arrange_animations(document: &mut Document, before: &WholeCharacter, after: &WholeCharacter) -> bool {
+pub fn arrange_animations(document: &mut Document, before: &Character, after: &Character) -> bool {
     if before.animations.is_empty() && after.animations.is_empty() {
         return false;
     }
@@ -72,7 +72,7 @@ fn with_channels(mut object: Value, animation: &Animation) -> Value {
 }
 
 /// Tracks with the same times or values share an accessor.
-pub fn append_tracks(document: &mut Document, before: &WholeCharacter, after: &WholeCharacter) -> Checked<()> {
+pub fn append_tracks(document: &mut Document, before: &Character, after: &Character) -> Checked<()> {
     let mut stored: HashMap<(Option<Property>, Vec<u32>), usize> = HashMap::new();
     let mut accessor = |document: &mut Document, property: Option<Property>, numbers: &[f64]| {
         let floats: Vec<f32> = numbers.iter().map(|&number| number as f32).collect();

@@ -9,11 +9,11 @@ use crate::formats::gltf::read::drivers::{
 };
 use crate::formats::gltf::storage::document::Document;
 use crate::formats::gltf::storage::json;
-use crate::model::{DrivenShape, Drivers, Follow, Hinge, NodeId, PoseSpace, Scene, SubJoint, WholeCharacter};
+use crate::model::{Character, DrivenShape, Drivers, Follow, Hinge, NodeId, PoseSpace, Scene, SubJoint};
 use crate::support::error::{Checked, Fault};
 
 /// Stores the drivers and the record of the corrections, unless the document has them as they are.
-pub fn write_corrections(document: &mut Document, character: &WholeCharacter) -> Checked<()> {
+pub fn write_corrections(document: &mut Document, character: &Character) -> Checked<()> {
     let is_lacking = |key: &str| document.json["extras"][key].is_null();
     let (lacks_drivers, lacks_record) = (is_lacking(DRIVERS_KEY), is_lacking(RECORD_KEY));
     if character.stored_drivers.is_new() || lacks_drivers && character.has_drivers() {

@@ -8,11 +8,11 @@ use crate::formats::gltf::storage::claims::declare;
 use crate::formats::gltf::storage::document::Document;
 use crate::formats::gltf::storage::json;
 use crate::formats::gltf::storage::samplers::number_of;
-use crate::model::{Material, Texture, WholeCharacter, Wrap};
+use crate::model::{Character, Material, Texture, Wrap};
 use crate::support::error::Checked;
 
 /// Adds those that come after the document's own.
-pub fn add_materials(document: &mut Document, character: &WholeCharacter) -> Checked<()> {
+pub fn add_materials(document: &mut Document, character: &Character) -> Checked<()> {
     let known = |key: &str| json::list(&document.json, key).len();
     let (images, materials) = (known("images"), known("materials"));
     if !character.materials.is_new() && materials > 0 {

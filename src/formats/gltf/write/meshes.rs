@@ -11,17 +11,17 @@ use crate::formats::gltf::storage::buffers::VERTEX_TARGET;
 use crate::formats::gltf::storage::document::Document;
 use crate::formats::gltf::storage::json;
 use crate::formats::gltf::storage::primitive::{POINTS, TRIANGLES, is_skin_attribute};
-use crate::model::{Data, Primitive, StoredMesh, WholeCharacter};
+use crate::model::{Character, Data, Primitive, StoredMesh};
 use crate::support::error::Checked;
 
 /// The mesh that it was read as, unless it is to be written from nothing.
-pub fn source_of<'a>(mesh: &StoredMesh, before: &'a WholeCharacter) -> Option<&'a StoredMesh> {
+pub fn source_of<'a>(mesh: &StoredMesh, before: &'a Character) -> Option<&'a StoredMesh> {
     before.meshes.get(mesh.origin?)
 }
 
 /// Lists the meshes, and takes out of each what is to be written anew, but for its weights, which are replaced in
 /// place. Returns whether anything was let go.
-pub fn arrange_meshes(document: &mut Document, before: &WholeCharacter, after: &WholeCharacter) -> Checked<bool> {
+pub fn arrange_meshes(document: &mut Document, before: &Character, after: &Character) -> Checked<bool> {
     for mesh in after.meshes.iter().skip(before.meshes.len()) {
         let object = match mesh.origin.filter(|&origin| origin < before.meshes.len()) {
             Some(origin) => document.json["meshes"][origin].clone(),
@@ -72,7 +72,7 @@ fn detach_attributes(object: &mut Value, primitive: &Primitive) -> Checked<bool>
     Ok(has_freed | (primitive.faces.is_new() && json::remove(object, "indices").is_some()))
 }
 
-pub fn write_vertices(document: &mut Document, before: &WholeCharacter, after: &WholeCharacter) -> Checked<()> {
+pub fn write_vertices(document: &mut Document, before: &Character, after: &Character) -> Checked<()> {
     for (index, mesh) in after.meshes.iter().enumerate() {
         let source = source_of(mesh, before);
         let mut writer = AttributeWriter { document, writes_all: source.is_none(), written: HashMap::new() };

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::drivers::{remove_extra, require_room};
 use crate::formats::gltf::storage::document::Document;
 use crate::formats::gltf::storage::json;
-use crate::model::{Data, Deltas, MorphDeltas, MorphHeader, StoredMesh, WholeCharacter};
+use crate::model::{Character, Data, Deltas, MorphDeltas, MorphHeader, StoredMesh};
 use crate::support::error::Checked;
 
 const NAMES: &str = "targetNames";
@@ -75,7 +75,7 @@ fn write_names(owner: &mut Value, mesh: &StoredMesh) {
 }
 
 /// VRM's expressions name targets by their numbers, so they follow those that moved and forget those that are gone.
-pub fn follow_in_expressions(document: &mut Value, before: &WholeCharacter, after: &WholeCharacter) {
+pub fn follow_in_expressions(document: &mut Value, before: &Character, after: &Character) {
     let follow = |binds: &mut Vec<Value>, mesh_of: &dyn Fn(&Value) -> Option<usize>| {
         binds.retain_mut(|bind| {
             let Some((mesh, old)) = mesh_of(bind).zip(json::index(&bind["index"])) else { return true };
@@ -103,7 +103,7 @@ pub fn follow_in_expressions(document: &mut Value, before: &WholeCharacter, afte
 }
 
 /// Stores the deltas that [`arrange_morphs`] left out.
-pub fn write_morphs(document: &mut Document, character: &WholeCharacter) -> Checked<()> {
+pub fn write_morphs(document: &mut Document, character: &Character) -> Checked<()> {
     for (index, mesh) in character.meshes.iter().enumerate() {
         // Primitives that share their vertices share their targets too, and so do targets that move nothing.
         let mut written: HashMap<(usize, blake3::Hash), Vec<usize>> = HashMap::new();

@@ -5,11 +5,11 @@ use serde_json::{Value, json};
 use crate::formats::gltf::storage::claims::declare;
 use crate::formats::gltf::storage::document::Document;
 use crate::formats::gltf::storage::json;
-use crate::model::{NodeId, StoredNode, WholeCharacter};
+use crate::model::{Character, NodeId, StoredNode};
 
 const VISIBILITY: &str = "KHR_node_visibility";
 
-pub fn write_nodes(document: &mut Document, before: &WholeCharacter, after: &WholeCharacter) {
+pub fn write_nodes(document: &mut Document, before: &Character, after: &Character) {
     if after.nodes != before.nodes {
         let (objects, blank) = (json::list_mut(&mut document.json, "nodes"), StoredNode::default());
         objects.resize(after.nodes.len(), json!({}));

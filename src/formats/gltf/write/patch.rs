@@ -13,11 +13,11 @@ use super::recycle::Recycler;
 use super::skins::{arrange_skins, write_inverse_binds};
 use super::weights::write_weights;
 use crate::formats::gltf::storage::document::Document;
-use crate::model::WholeCharacter;
+use crate::model::Character;
 use crate::support::error::Checked;
 
 /// `source` with the changes that made `after` of `before`, which was read from it.
-pub fn patch(source: &Document, before: &WholeCharacter, after: &WholeCharacter) -> Checked<Document> {
+pub fn patch(source: &Document, before: &Character, after: &Character) -> Checked<Document> {
     let mut document = source.clone();
     // All that is no longer needed is freed before anything is stored, so that a file does not grow with each run.
     let freed = [
@@ -41,13 +41,13 @@ pub fn patch(source: &Document, before: &WholeCharacter, after: &WholeCharacter)
 }
 
 /// A new document, which owes nothing to the file that the character came from.
-pub fn build(character: &WholeCharacter) -> Checked<Document> {
+pub fn build(character: &Character) -> Checked<Document> {
     let header = json!({"version": "2.0", "generator": concat!("autorig ", env!("CARGO_PKG_VERSION"))});
     let mut empty = Document::new(json!({"asset": header}));
     if !character.scenes.is_empty() {
         empty.json["scene"] = character.default_scene.into();
     }
-    patch(&empty, &WholeCharacter::default(), character)
+    patch(&empty, &Character::default(), character)
 }
 
 #[cfg(test)]
@@ -58,7 +58,7 @@ mod tests {
     use crate::generator::mannequin;
     use crate::generator::model::VERTICES;
 
-    fn read(bytes: Vec<u8>) -> WholeCharacter {
+    fn read(bytes: Vec<u8>) -> Character {
         Original::read(Document::parse(bytes.into(), &crate::formats::side_files::Nowhere, false).unwrap())
             .unwrap()
             .character
@@ -92,7 +92,7 @@ mod tests {
         let first = read(model.glb());
         let second = read(glb_pieces(build(&first).unwrap()).unwrap().concat());
 
-        let content = |character: &WholeCharacter| {
+        let content = |character: &Character| {
             let (mesh, materials) = (&character.meshes[0], character.materials.get().unwrap());
             let (own, morph) = (&mesh.primitives[0], &mesh.primitives[0].morphs[0]);
             let uvs: Vec<_> = own.uv_sets.iter().map(|set| set.get().unwrap()).collect();

@@ -5,13 +5,13 @@ use serde_json::{Value, json};
 use super::nodes::numbers;
 use crate::formats::gltf::storage::document::Document;
 use crate::formats::gltf::storage::json;
-use crate::model::{Data, StoredSkin, WholeCharacter};
+use crate::model::{Character, Data, StoredSkin};
 use crate::support::error::Checked;
 
 const MATRICES: &str = "inverseBindMatrices";
 
 /// Lists the skins, without the matrices that are new. Returns whether any old matrices were let go.
-pub fn arrange_skins(document: &mut Document, before: &WholeCharacter, after: &WholeCharacter) -> bool {
+pub fn arrange_skins(document: &mut Document, before: &Character, after: &Character) -> bool {
     let (old_objects, blank) = (json::list(&document.json, "skins"), StoredSkin::default());
     let arranged = |new: &StoredSkin| {
         let origin = new.origin.filter(|&origin| origin < before.skins.len());
@@ -38,7 +38,7 @@ pub fn arrange_skins(document: &mut Document, before: &WholeCharacter, after: &W
     has_freed
 }
 
-pub fn write_inverse_binds(document: &mut Document, character: &WholeCharacter) -> Checked<()> {
+pub fn write_inverse_binds(document: &mut Document, character: &Character) -> Checked<()> {
     for (index, skin) in character.skins.iter().enumerate() {
         if skin.matrices.is_some() && document.json["skins"][index][MATRICES].is_null() {
             let matrices = skin.inverse_binds()?;

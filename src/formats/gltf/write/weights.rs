@@ -13,13 +13,13 @@ use crate::formats::gltf::read::meshes::components_of;
 use crate::formats::gltf::storage::document::Document;
 use crate::formats::gltf::storage::json;
 use crate::formats::gltf::storage::primitive::is_skin_attribute;
-use crate::model::{Influences, StoredMesh, WholeCharacter};
+use crate::model::{Character, Influences, StoredMesh};
 use crate::support::error::Checked;
 
 /// The skin attributes of each of a mesh's primitives.
 type MeshAttributes = Vec<Vec<Attribute>>;
 
-pub fn write_weights(document: &mut Document, before: &WholeCharacter, after: &WholeCharacter) -> Checked<()> {
+pub fn write_weights(document: &mut Document, before: &Character, after: &Character) -> Checked<()> {
     let mut rewrites = Vec::new();
     for (index, mesh) in after.meshes.iter().enumerate() {
         if source_of(mesh, before).is_none() || mesh.primitives.iter().any(|primitive| primitive.influences.is_new()) {

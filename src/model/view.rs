@@ -1,4 +1,4 @@
-//! Meshes, a skeleton, weights, morph targets and clips as one. Every algorithm works on this, whatever the file was.
+//! Some meshes of a character in the world, with the skeleton that moves them. The algorithms work on this.
 
 use std::sync::Arc;
 
@@ -14,9 +14,9 @@ use super::weights::Weights;
 use crate::math::{Aabb, Vec3, triangle_at};
 use crate::support::error::Fault;
 
-/// A reader leaves empty what its caller has no use for, such as the clips of a file that is only bound.
+/// What the job has no use for is left empty, such as the morph targets of a character that is only bound.
 #[derive(Clone)]
-pub struct Character {
+pub struct CharacterView {
     /// All the file's nodes, since a clip may also move those above and between the joints.
     pub scene: Arc<Scene>,
     pub skeleton: Skeleton,
@@ -33,7 +33,7 @@ pub struct Character {
     pub appearance: Appearance,
 }
 
-impl Character {
+impl CharacterView {
     /// A character without weights, morph targets or clips.
     pub fn new(scene: Arc<Scene>, skeleton: Skeleton, geometry: Geometry) -> Self {
         Self {
