@@ -2,6 +2,7 @@
 
 use crate::math::{Quat, Vec3, angle_about, direction, swing};
 
+/// FABRIK gives up after this many passes.
 const MOST_PASSES: usize = 200;
 /// A chain is done once its end is within this share of its length of the goal.
 const CLOSE: f64 = 1e-6;

@@ -26,6 +26,8 @@ pub fn sample_clip(clip: &Clip, scene: &Scene, time: f64) -> Pose {
 fn rotation(values: &[f64]) -> UnitQuaternion<f64> {
     UnitQuaternion::try_new(Quaternion::new(values[3], values[0], values[1], values[2]), 0.0).unwrap_or_default()
 }
+
+/// A track's value at a time.
 pub fn sample_track(track: &Track, time: f64) -> Vec<f64> {
     let slot = |index: usize| &track.values[index * track.width..][..track.width];
     let value = |key: usize| slot(if track.interpolation == Interpolation::CubicSpline { 3 * key + 1 } else { key });

@@ -1,5 +1,8 @@
 //! `autorig retarget`.
 
+mod sources;
+mod targets;
+
 use serde_json::json;
 
 use crate::generator::model::Model;
@@ -47,6 +50,14 @@ fn limbs(glb: &mut Glb, time: f64) -> Vec<Vec3> {
         .into_iter()
         .flat_map(|side| LIMBS.map(|(from, to)| (format!("{from}.{side}"), format!("{to}.{side}"))));
     ends.map(|(from, to)| glb.position(&to) - glb.position(&from)).collect()
+}
+
+/// A file as a model to add to.
+fn reopened(glb: &Glb) -> Model {
+    let bin = glb.span(&json!({"buffer": 0, "byteOffset": 0, "byteLength": glb.json["buffers"][0]["byteLength"]}));
+    let mut model = Model { json: glb.json.clone(), bin: bin.to_vec(), joints: Vec::new() };
+    model.bin.resize(bin.len().next_multiple_of(4), 0);
+    model
 }
 
 fn floor(glb: &Glb) -> f64 {
@@ -214,6 +225,13 @@ fn several_sources_go_onto_a_folder_and_a_changed_one_is_noticed() {
     assert!(folder.ok(line).stdout.contains("2 up to date"));
     folder.write("stroll.bvh", walk::bvh(1, 21));
     assert!(folder.ok(line).stdout.contains("0 up to date"));
+}
+
+#[test]
+fn the_rate_that_a_refusal_suggests_is_the_highest_that_fits() {
+    let folder = folder();
+    folder.write("slow.bvh", walk::bvh(1, 4).replace("Time: 0.275", "Time: 9999.275"));
+    folder.fails("retarget man.glb --from slow.bvh -o out.glb", &["slow.bvh", "--fps 6 or less"]);
 }
 
 #[test]

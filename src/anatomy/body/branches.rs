@@ -7,14 +7,17 @@ use super::vocabulary::Term;
 use crate::anatomy::name_hints::Hint;
 use crate::math::{Segment, Vec3, direction};
 
-/// Only the longest branches of each side, and their first joints, are looked at, which bounds the work.
-const BRANCHES: usize = 24;
-const JOINTS: usize = 12;
-const PAIRS: usize = 8;
+/// Only this many branches of each side are looked at, the longest first, which bounds the work.
+const MOST_BRANCHES: usize = 24;
+/// A limb's long bones are sought among this many of a branch's first joints.
+const MOST_JOINTS: usize = 12;
+/// A body has at most this many pairs of limbs.
+const MOST_PAIRS: usize = 8;
 /// A branch leaves the mirror plane by at least this share of the skeleton's size.
 const ASIDE: f64 = 0.01;
-/// What is left of a limb's score for each joint within a long bone: one that divides it evenly, as for twist, and any other.
+/// The share of a limb's score that is left for each joint that divides a long bone evenly, as twist joints do.
 const SKIP_IN_LINE: f64 = 0.8;
+/// The share of a limb's score that is left for any other joint within a long bone.
 const SKIP_BENT: f64 = 0.3;
 /// The second pair scores at least this share of the first, as a tyrannosaur's arms do.
 const SECOND_PAIR: f64 = 0.15;
@@ -49,7 +52,7 @@ pub fn pairs(tree: &Tree, mirror: &Mirror) -> Vec<Pair> {
         }
     }
     scored.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let scores: Vec<f64> = scored.iter().map(|pair| pair.0).take(PAIRS).collect();
+    let scores: Vec<f64> = scored.iter().map(|pair| pair.0).take(MOST_PAIRS).collect();
     let counts = |&rank: &usize| match rank {
         0 => scores[0] > 0.03 * tree.size,
         1 => scores[1] > SECOND_PAIR * scores[0],
@@ -84,14 +87,14 @@ fn tops(tree: &Tree, sides: &[i8]) -> [Vec<usize>; 2] {
         }
         tops.retain(|&top| !tree.is(top, Term::Accessory));
         tops.sort_by(|&a, &b| tree.reach[b].total_cmp(&tree.reach[a]));
-        tops.truncate(BRANCHES);
+        tops.truncate(MOST_BRANCHES);
         tops
     })
 }
 
 /// Picks the three joints of a branch that span its two longest bones.
 fn candidate(tree: &Tree, mirror: &Mirror, trunk: &[Vec3], top: usize) -> Option<Candidate> {
-    let whole: Vec<usize> = tree.path(top).take(JOINTS).collect();
+    let whole: Vec<usize> = tree.path(top).take(MOST_JOINTS).collect();
     let mut path = whole.clone();
     path.dedup_by(|later, earlier| tree.coincide(*later, *earlier));
     let &[.., before, last] = path.as_slice() else { return None };

@@ -1,10 +1,18 @@
 //! A skeleton read as a body.
 
 use super::frame::BodyFrame;
-use super::limb::LimbChain;
-use super::plan::BodyPlan;
-use super::{branches, frame, mirror, named, plan, tree, trunk};
+use super::labels::{self, Label};
+use super::limb::{LimbChain, LimbKind, middle};
+use super::mirror::Mirror;
+use super::plan::{BodyPlan, LimbPairs, base};
+use super::tree::Tree;
+use super::vocabulary::Term;
+use super::{branches, fitted, frame, mirror, named, trunk};
+use crate::anatomy::name_hints::Side;
 use crate::model::Skeleton;
+
+/// Hands that are above the feet by this share of the shoulders' height bear no weight.
+const LIFTED_HANDS: f64 = 0.2;
 
 /// Joints are places in `Skeleton::joints`. What the skeleton lacks is `None` or empty.
 #[derive(Debug, Clone)]
@@ -23,27 +31,83 @@ pub struct Body {
     pub legs: Vec<LimbChain>,
     /// Arms, front legs, wings and fins, in pairs likewise.
     pub arms: Vec<LimbChain>,
-    pub(super) joint_count: usize,
+    joint_count: usize,
 }
 
 impl Body {
-    /// Reads a skeleton in its bind pose.
+    /// Reads a skeleton in its bind pose. Its stance tells what its limbs are for.
     pub fn of(skeleton: &Skeleton) -> Self {
-        let tree = tree::Tree::new(skeleton);
+        let tree = Tree::new(skeleton);
+        Self::by_stance(&tree, mirror::find(&tree))
+    }
+
+    /// The same, but names that say what the limbs are for outrank the stance: a person may crouch, and a griffin rear.
+    pub fn as_named(skeleton: &Skeleton) -> Self {
+        let tree = Tree::new(skeleton);
         let mirror = mirror::find(&tree);
-        let pairs = mirror.map_or_else(Vec::new, |mirror| {
-            named::pairs(&tree, &mirror).unwrap_or_else(|| branches::pairs(&tree, &mirror))
-        });
-        let mut stance = plan::Stance::new(&tree, mirror, pairs);
-        let trunk = trunk::Trunk::new(&tree, mirror, &stance);
-        let frame = frame::find(&tree, mirror, &stance, &trunk);
-        stance.finish(&tree, &frame.up, &frame.forward);
-        let trunk::Trunk { hips, spine, neck, head, tail } = trunk;
-        let (legs, arms) = (stance.legs.into_flattened(), stance.arms.into_flattened());
-        Self { plan: stance.plan, frame, hips, spine, neck, head, tail, legs, arms, joint_count: skeleton.len() }
+        if let Some(limbs) = mirror.and_then(|mirror| fitted::limbs(&tree, &mirror)) {
+            return Self::around(&tree, mirror, limbs);
+        }
+        let body = Self::by_stance(&tree, mirror);
+        let crouches = |limbs: &LimbPairs| {
+            let [feet, hands] = [&limbs.legs[0], &limbs.arms[0]].map(|pair| middle(pair, |limb| limb.tip).y);
+            let shoulders = base(&tree, &limbs.arms[0]).y;
+            let is_on_two_legs = shoulders > feet && hands - feet > LIFTED_HANDS * (shoulders - feet);
+            let is_plain = body.plan == BodyPlan::Quadruped && tree.named(Term::Tail, None).is_none();
+            tree.readings[limbs.arms[0][0].upper].is_mapped || is_plain && body.frame.up.y > 0.0 && is_on_two_legs
+        };
+        match mirror.filter(|_| body.plan != BodyPlan::Humanoid).and_then(|mirror| human_limbs(&tree, mirror)) {
+            Some(limbs) if crouches(&limbs) => Self::around(&tree, mirror, limbs),
+            _ => body,
+        }
+    }
+
+    /// A skeleton in any pose as a humanoid, if its names spell out two arms and two legs. Each limb is on the side
+    /// that its name says, and the frame means little.
+    pub fn posed_humanoid(skeleton: &Skeleton) -> Option<Self> {
+        let tree = Tree::new(skeleton);
+        let plane = named::plane_of_hips(&tree)?;
+        let mut body = Self::around(&tree, None, human_limbs(&tree, plane)?);
+        for pair in [&mut body.legs, &mut body.arms] {
+            pair.sort_by_key(|limb| tree.readings[limb.upper].side != Some(Side::Left));
+            pair.iter_mut().zip(Side::BOTH).for_each(|(limb, side)| limb.side = side);
+        }
+        Some(body)
     }
 
     pub fn limbs(&self) -> impl Iterator<Item = &LimbChain> {
         self.legs.iter().chain(&self.arms)
     }
+
+    /// What each joint is, if it is in one of the chains.
+    pub fn labels(&self) -> Vec<Option<Label>> {
+        let mut labels = vec![None; self.joint_count];
+        let trunk = labels::of_trunk(self.hips, [&self.tail, &self.spine, &self.neck], self.head);
+        let legs = self.legs.iter().flat_map(|leg| labels::of_limb(leg, false));
+        let arms = self.arms.iter().flat_map(|arm| labels::of_limb(arm, true));
+        trunk.into_iter().chain(legs).chain(arms).for_each(|(joint, label)| labels[joint] = Some(label));
+        labels
+    }
+
+    fn by_stance(tree: &Tree, mirror: Option<Mirror>) -> Self {
+        let pairs = mirror.map_or_else(Vec::new, |mirror| {
+            named::pairs(tree, &mirror).unwrap_or_else(|| branches::pairs(tree, &mirror))
+        });
+        Self::around(tree, mirror, LimbPairs::new(tree, mirror, pairs))
+    }
+
+    /// Finds the trunk and the frame that go with the limbs.
+    fn around(tree: &Tree, mirror: Option<Mirror>, mut limbs: LimbPairs) -> Self {
+        let trunk = trunk::Trunk::new(tree, mirror, &limbs);
+        let frame = frame::find(tree, mirror, &limbs, &trunk);
+        limbs.finish(tree, &frame.up, &frame.forward);
+        let trunk::Trunk { hips, spine, neck, head, tail } = trunk;
+        let (legs, arms) = (limbs.legs.into_flattened(), limbs.arms.into_flattened());
+        Self { plan: limbs.plan, frame, hips, spine, neck, head, tail, legs, arms, joint_count: tree.skeleton.len() }
+    }
+}
+
+fn human_limbs(tree: &Tree, mirror: Mirror) -> Option<LimbPairs> {
+    let kinds = vec![LimbKind::Leg, LimbKind::Arm];
+    Some(LimbPairs::of_kinds(BodyPlan::Humanoid, Some(mirror), named::pairs(tree, &mirror)?, kinds))
 }

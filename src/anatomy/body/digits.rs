@@ -7,7 +7,7 @@ use crate::math::Vec3;
 
 /// A hand with more joints than this is something else.
 const MOST_JOINTS: usize = 256;
-/// A finger's joints after these mark its end.
+/// A finger has this many bones. Any further joint marks its end.
 const PHALANGES: usize = 3;
 /// A thumb starts nearer to the wrist than this share of the way to the knuckles.
 const THUMB_BASE: f64 = 0.85;

@@ -2,7 +2,7 @@
 
 use super::limb::{LimbChain, LimbKind, middle};
 use super::mirror::Mirror;
-use super::plan::{BodyPlan, Stance, base};
+use super::plan::{BodyPlan, LimbPairs, base};
 use super::tree::Tree;
 use super::trunk::Trunk;
 use crate::math::{Vec3, direction, snapped};
@@ -11,11 +11,16 @@ use crate::math::{Vec3, direction, snapped};
 const LEANS: f64 = 0.94;
 /// Legs trail and sprawl, so a creature stands along glTF's up if its legs are within this cosine (65°) of that.
 const TRAILS: f64 = 0.42;
-/// How much each sign of the way that a humanoid faces counts. Names are sometimes given from the viewer's side.
+/// The votes that the toes have in which way a humanoid faces.
 const TOES: f64 = 3.0;
+/// The votes of left and right in names: fewer than the toes', since some are given from the viewer's side.
 const NAMES: f64 = 2.0;
+/// The votes of the knees' bend, and likewise of the elbows'.
 const BEND: f64 = 1.0;
+/// The votes of glTF's convention that a character faces +Z, which only breaks ties.
 const CONVENTION: f64 = 0.5;
+/// With a lead of this many votes, the skeleton itself shows which way it faces.
+const SURE_LEAD: f64 = 1.0;
 
 /// Unit vectors at right angles, in the world of the bind pose. `left` is `up` × `forward`.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -31,23 +36,23 @@ pub struct BodyFrame {
     pub is_sure: bool,
 }
 
-pub fn find(tree: &Tree, mirror: Option<Mirror>, stance: &Stance, trunk: &Trunk) -> BodyFrame {
-    let seat = stance.legs.first().map(|legs| base(tree, legs));
+pub fn find(tree: &Tree, mirror: Option<Mirror>, limbs: &LimbPairs, trunk: &Trunk) -> BodyFrame {
+    let seat = limbs.legs.first().map(|legs| base(tree, legs));
     let hips = seat.or(trunk.hips.map(|hips| tree.at[hips])).unwrap_or_default();
     let ahead = trunk.head.or(trunk.spine.last().copied()).map_or(hips, |joint| tree.at[joint]);
     let lengthwise = direction(ahead - trunk.tail.last().map_or(hips, |&tip| tree.at[tip]));
     let Some(mirror) = mirror else {
         let level = direction(Vec3::new(lengthwise.x, 0.0, lengthwise.z));
-        let is_lying = stance.plan != BodyPlan::Other && lengthwise.y.abs() < 0.7 && level != Vec3::zeros();
+        let is_lying = limbs.plan != BodyPlan::Other && lengthwise.y.abs() < 0.7 && level != Vec3::zeros();
         let forward = if is_lying { snapped(level, 0.7) } else { Vec3::z() };
         let left = Vec3::y().cross(&forward);
         return BodyFrame { up: Vec3::y(), forward, left, centre: hips, has_mirror_plane: false, is_sure: false };
     };
-    let (up, knows_up) = up(tree, &mirror, stance, lengthwise);
+    let (up, knows_up) = up(tree, &mirror, limbs, lengthwise);
     let forward = mirror.normal.cross(&up);
     let mut evidence = NAMES * f64::from(mirror.is_named);
-    if stance.plan == BodyPlan::Humanoid {
-        evidence += facing(tree, stance, &forward);
+    if limbs.plan == BodyPlan::Humanoid {
+        evidence += facing(tree, limbs, &forward);
     } else if trunk.head.is_some() {
         evidence += (5.0 * lengthwise.dot(&forward)).clamp(-TOES, TOES);
     }
@@ -58,19 +63,19 @@ pub fn find(tree: &Tree, mirror: Option<Mirror>, stance: &Stance, trunk: &Trunk)
         left: mirror.normal * sign,
         centre: hips - mirror.normal * mirror.offset(&hips),
         has_mirror_plane: true,
-        is_sure: knows_up && evidence.abs() >= BEND,
+        is_sure: knows_up && evidence.abs() >= SURE_LEAD,
     }
 }
 
 /// Up, and whether the skeleton shows it.
-fn up(tree: &Tree, mirror: &Mirror, stance: &Stance, lengthwise: Vec3) -> (Vec3, bool) {
+fn up(tree: &Tree, mirror: &Mirror, limbs: &LimbPairs, lengthwise: Vec3) -> (Vec3, bool) {
     let in_plane = |way: Vec3| mirror.flatten(way).try_normalize(1e-6 * way.norm());
     let usual = in_plane(Vec3::y()).unwrap_or_else(Vec3::z);
     let feet = |pair| {
-        middle(pair, |limb: &LimbChain| if stance.plan == BodyPlan::Humanoid { limb.tip } else { limb.extremity(tree) })
+        middle(pair, |limb: &LimbChain| if limbs.plan == BodyPlan::Humanoid { limb.tip } else { limb.extremity(tree) })
     };
-    let shown = match (stance.legs.first(), stance.arms.first()) {
-        (Some(legs), Some(arms)) if stance.plan == BodyPlan::Humanoid => in_plane(base(tree, arms) - feet(legs)),
+    let shown = match (limbs.legs.first(), limbs.arms.first()) {
+        (Some(legs), Some(arms)) if limbs.plan == BodyPlan::Humanoid => in_plane(base(tree, arms) - feet(legs)),
         (Some(legs), Some(arms)) if arms[0].kind == LimbKind::Leg => {
             let (ground, rise) =
                 (direction(feet(arms) - feet(legs)), base(tree, legs) - feet(legs) + base(tree, arms) - feet(arms));
@@ -78,18 +83,18 @@ fn up(tree: &Tree, mirror: &Mirror, stance: &Stance, lengthwise: Vec3) -> (Vec3,
         }
         (Some(legs), _) => in_plane(base(tree, legs) - feet(legs)),
         // With the head's end and the left known, up follows.
-        (None, _) if mirror.is_named && stance.plan != BodyPlan::Other => in_plane(lengthwise.cross(&mirror.normal)),
+        (None, _) if mirror.is_named && limbs.plan != BodyPlan::Other => in_plane(lengthwise.cross(&mirror.normal)),
         (None, _) => None,
     };
     match shown {
-        Some(up) if stance.plan != BodyPlan::Humanoid && up.dot(&usual) > TRAILS => (usual, true),
+        Some(up) if limbs.plan != BodyPlan::Humanoid && up.dot(&usual) > TRAILS => (usual, true),
         Some(up) => (in_plane(snapped(up, LEANS)).unwrap_or(up), true),
         None => (usual, false),
     }
 }
 
 /// Positive if a humanoid faces `forward`: toes and knees point ahead, and elbows back.
-fn facing(tree: &Tree, stance: &Stance, forward: &Vec3) -> f64 {
+fn facing(tree: &Tree, limbs: &LimbPairs, forward: &Vec3) -> f64 {
     let bend = |limb: &LimbChain| {
         let (upper, lower) = (tree.at[limb.upper], tree.at[limb.lower]);
         let turn = direction(lower - upper) - direction(limb.tip - lower);
@@ -100,7 +105,7 @@ fn facing(tree: &Tree, stance: &Stance, forward: &Vec3) -> f64 {
         let tip = last.map_or(limb.tip, |last| tree.skeleton.joints[last].tip.map_or(tree.at[last], |tip| tip.0));
         (2.0 * direction(tip - limb.tip).dot(forward)).clamp(-1.0, 1.0)
     };
-    let legs: f64 = stance.legs.iter().take(1).flatten().map(|leg| TOES * toes(leg) + BEND * bend(leg)).sum();
-    let arms: f64 = stance.arms.iter().take(1).flatten().map(|arm| -BEND * bend(arm)).sum();
+    let legs: f64 = limbs.legs.iter().take(1).flatten().map(|leg| TOES * toes(leg) + BEND * bend(leg)).sum();
+    let arms: f64 = limbs.arms.iter().take(1).flatten().map(|arm| -BEND * bend(arm)).sum();
     (legs + arms) / 2.0
 }

@@ -2,13 +2,12 @@
 
 use std::fmt;
 
-use super::chains::Body;
 use super::limb::LimbChain;
 use crate::anatomy::name_hints::Side;
 
 /// Front legs, wings and fins have the parts of arms. Indices count from 0, from the hips outward.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Part {
+pub enum BodyPart {
     Hips,
     Spine(usize),
     Neck(usize),
@@ -37,74 +36,60 @@ pub enum Part {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Label {
-    pub part: Part,
+    pub part: BodyPart,
     pub side: Option<Side>,
 }
 
-impl Body {
-    /// One for each joint.
-    pub fn labels(&self) -> Vec<Option<Label>> {
-        let mut labels = vec![None; self.joint_count];
-        let numbered = |joints: &[usize], part: fn(usize) -> Part| {
-            joints.iter().enumerate().map(|(place, &joint)| (joint, part(place))).collect::<Vec<_>>()
-        };
-        let chains =
-            [numbered(&self.tail, Part::Tail), numbered(&self.spine, Part::Spine), numbered(&self.neck, Part::Neck)];
-        let singles = [(self.head, Part::Head), (self.hips, Part::Hips)];
-        let singles = singles.into_iter().filter_map(|(joint, part)| Some((joint?, part)));
-        for (joint, part) in chains.into_iter().flatten().chain(singles) {
-            labels[joint] = Some(Label { part, side: None });
-        }
-        for (limbs, is_arm) in [(&self.legs, false), (&self.arms, true)] {
-            for limb in limbs {
-                for (joint, part) in parts(limb, is_arm) {
-                    labels[joint] = Some(Label { part, side: Some(limb.side) });
-                }
-            }
-        }
-        labels
-    }
+/// The trunk's joints with their labels. Of two entries for one joint, the later holds.
+pub fn of_trunk(hips: Option<usize>, [tail, spine, neck]: [&[usize]; 3], head: Option<usize>) -> Vec<(usize, Label)> {
+    let numbered = |joints: &[usize], part: fn(usize) -> BodyPart| {
+        joints.iter().enumerate().map(|(place, &joint)| (joint, part(place))).collect::<Vec<_>>()
+    };
+    let chains = [numbered(tail, BodyPart::Tail), numbered(spine, BodyPart::Spine), numbered(neck, BodyPart::Neck)];
+    let singles =
+        [(head, BodyPart::Head), (hips, BodyPart::Hips)].into_iter().filter_map(|(joint, part)| Some((joint?, part)));
+    chains.into_iter().flatten().chain(singles).map(|(joint, part)| (joint, Label { part, side: None })).collect()
 }
 
-/// Of two entries for one joint, the later holds.
-fn parts(limb: &LimbChain, is_arm: bool) -> Vec<(usize, Part)> {
+/// A limb's joints with their labels. Of two entries for one joint, the later holds.
+pub fn of_limb(limb: &LimbChain, is_arm: bool) -> Vec<(usize, Label)> {
     let [upper, lower, end] = if is_arm {
-        [Part::UpperArm, Part::LowerArm, Part::Hand]
+        [BodyPart::UpperArm, BodyPart::LowerArm, BodyPart::Hand]
     } else {
-        [Part::UpperLeg, Part::LowerLeg, Part::Foot]
+        [BodyPart::UpperLeg, BodyPart::LowerLeg, BodyPart::Foot]
     };
-    let mut parts: Vec<_> = limb.girdle.iter().chain(&limb.extra).map(|&joint| (joint, Part::Other)).collect();
-    parts.extend(limb.twists.iter().map(|twist| (twist.joint, Part::Twist)));
-    parts.extend(limb.clavicle().filter(|_| is_arm).map(|joint| (joint, Part::Clavicle)));
+    let mut parts: Vec<_> = limb.girdle.iter().chain(&limb.extra).map(|&joint| (joint, BodyPart::Other)).collect();
+    parts.extend(limb.twists.iter().map(|twist| (twist.joint, BodyPart::Twist)));
+    parts.extend(limb.clavicle().filter(|_| is_arm).map(|joint| (joint, BodyPart::Clavicle)));
     parts.extend([(limb.upper, upper), (limb.lower, lower)].into_iter().chain(limb.end.map(|joint| (joint, end))));
     for (place, joints) in limb.digits.iter().enumerate() {
         let digit = place + usize::from(is_arm && !limb.has_thumb);
-        let part = |bone| if is_arm { Part::Finger { digit, bone } } else { Part::Toe { digit, bone } };
+        let part = |bone| if is_arm { BodyPart::Finger { digit, bone } } else { BodyPart::Toe { digit, bone } };
         parts.extend(joints.iter().enumerate().map(|(bone, &joint)| (joint, part(bone))));
     }
-    parts
+    parts.into_iter().map(|(joint, part)| (joint, Label { part, side: Some(limb.side) })).collect()
 }
 
 impl fmt::Display for Label {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         const FINGERS: [&str; 5] = ["thumb", "index finger", "middle finger", "ring finger", "little finger"];
         let (name, number) = match self.part {
-            Part::Hips => ("hips", None),
-            Part::Spine(place) => ("spine", Some(place)),
-            Part::Neck(place) => ("neck", Some(place)),
-            Part::Head => ("head", None),
-            Part::Tail(place) => ("tail", Some(place)),
-            Part::Clavicle => ("clavicle", None),
-            Part::UpperArm => ("upper arm", None),
-            Part::LowerArm => ("lower arm", None),
-            Part::Hand => ("hand", None),
-            Part::Finger { digit, bone } => (FINGERS.get(digit).copied().unwrap_or("finger"), Some(bone)),
-            Part::UpperLeg => ("upper leg", None),
-            Part::LowerLeg => ("lower leg", None),
-            Part::Foot => ("foot", None),
-            Part::Toe { bone, .. } => ("toe", Some(bone)),
-            Part::Twist => ("twist joint", None),
-            Part::Other => ("limb joint", None),
+            BodyPart::Hips => ("hips", None),
+            BodyPart::Spine(place) => ("spine", Some(place)),
+            BodyPart::Neck(place) => ("neck", Some(place)),
+            BodyPart::Head => ("head", None),
+            BodyPart::Tail(place) => ("tail", Some(place)),
+            BodyPart::Clavicle => ("clavicle", None),
+            BodyPart::UpperArm => ("upper arm", None),
+            BodyPart::LowerArm => ("lower arm", None),
+            BodyPart::Hand => ("hand", None),
+            BodyPart::Finger { digit, bone } => (FINGERS.get(digit).copied().unwrap_or("finger"), Some(bone)),
+            BodyPart::UpperLeg => ("upper leg", None),
+            BodyPart::LowerLeg => ("lower leg", None),
+            BodyPart::Foot => ("foot", None),
+            BodyPart::Toe { bone, .. } => ("toe", Some(bone)),
+            BodyPart::Twist => ("twist joint", None),
+            BodyPart::Other => ("limb joint", None),
         };
         if let Some(side) = self.side {
             write!(formatter, "{} ", side.name())?;

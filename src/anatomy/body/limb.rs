@@ -5,8 +5,10 @@ use crate::anatomy::name_hints::Hint;
 use crate::anatomy::name_hints::Side;
 use crate::math::{Segment, Vec3};
 
-/// A twist joint is within this share of a bone's length of it; one that is not named so, within a fifth of that.
-const ON_BONE: f64 = 0.15;
+/// A joint that is named as a twist joint lies within this share of a bone's length of that bone.
+const NAMED_TWIST_OFFSET: f64 = 0.15;
+/// A joint without such a name is a twist joint if it lies within this share of the bone's length.
+const UNNAMED_TWIST_OFFSET: f64 = 0.03;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum LimbKind {
@@ -26,6 +28,7 @@ pub struct Twist {
     pub along: f64,
 }
 
+/// The joints of one limb of an existing skeleton.
 #[derive(Debug, Clone)]
 pub struct LimbChain {
     pub kind: LimbKind,
@@ -100,8 +103,8 @@ impl LimbChain {
             let segment = Segment::new(tree.at[bone], to);
             let along = segment.fraction_of(&tree.at[joint]).clamp(0.0, 1.0);
             let room = match tree.hints[joint] {
-                Hint::Twist => ON_BONE,
-                Hint::None if tree.is_bone[joint] && (0.1..0.9).contains(&along) => ON_BONE / 5.0,
+                Hint::Twist => NAMED_TWIST_OFFSET,
+                Hint::None if tree.is_bone[joint] && (0.1..0.9).contains(&along) => UNNAMED_TWIST_OFFSET,
                 _ => return None,
             };
             (segment.distance_to(&tree.at[joint]) < room * segment.length()).then_some(Twist { joint, bone, along })

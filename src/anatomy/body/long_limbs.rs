@@ -13,6 +13,7 @@ const STEEP: f64 = 0.6;
 const INBOARD: f64 = 0.6;
 /// An ankle is lower than this share of the hip's height.
 const ANKLE: f64 = 0.25;
+/// A leg goes on below its first three joints for at most this many more.
 const MOST_BONES: usize = 8;
 
 /// Makes a leg run from the hip down to the ground.

@@ -10,8 +10,9 @@ const TWINS: f64 = 0.1;
 const APART: f64 = 0.02;
 /// The cosine within which two pairs agree on the plane.
 const AGREE: f64 = 0.95;
-/// Only the longest twins vote, and only their first joints are looked at, which bounds the work.
+/// Only this many pairs of twins vote, the longest first, which bounds the work.
 const VOTERS: usize = 32;
+/// Twins are compared by this many of their first joints.
 const FIRST_JOINTS: usize = 16;
 /// A normal within this cosine (3°) of an axis of the world is that axis.
 const ON_AXIS: f64 = 0.9986;
@@ -27,6 +28,12 @@ pub struct Mirror {
 impl Mirror {
     pub fn offset(&self, point: &Vec3) -> f64 {
         (point - self.centre).dot(&self.normal)
+    }
+
+    /// The two limbs, with the one on the side of the normal first.
+    pub fn ordered<T>(&self, mut pair: [T; 2], at: impl Fn(&T) -> Vec3) -> [T; 2] {
+        pair.sort_by(|a, b| self.offset(&at(b)).total_cmp(&self.offset(&at(a))));
+        pair
     }
 
     /// The part of a vector that lies in the plane.

@@ -6,6 +6,7 @@
 mod branches;
 mod chains;
 mod digits;
+mod fitted;
 mod frame;
 mod labels;
 mod limb;
@@ -23,6 +24,6 @@ mod vocabulary;
 
 pub use super::name_hints::Side;
 pub use chains::Body;
-pub use labels::{Label, Part};
+pub use labels::{BodyPart, Label};
 pub use limb::{LimbChain, LimbKind};
 pub use plan::BodyPlan;

@@ -26,11 +26,16 @@ const ARM: Spellings =
 pub fn pairs(tree: &Tree, mirror: &Mirror) -> Option<Vec<Pair>> {
     let pair = |spellings: &Spellings| {
         let [left, right] = Side::BOTH.map(|side| limb(tree, mirror, spellings, side));
-        let mut pair = [left?, right?];
-        pair.sort_by(|a, b| mirror.offset(&tree.at[b.upper]).total_cmp(&mirror.offset(&tree.at[a.upper])));
-        Some(pair)
+        Some(mirror.ordered([left?, right?], |limb| tree.at[limb.upper]))
     };
     Some(vec![pair(&LEG)?, pair(&ARM)?])
+}
+
+/// The plane between the hip joints, which no pose bends.
+pub fn plane_of_hips(tree: &Tree) -> Option<Mirror> {
+    let hip = |side| LEG.upper.iter().find_map(|&term| tree.named(term, Some(side))).map(|joint| tree.at[joint]);
+    let (left, right) = (hip(Side::Left)?, hip(Side::Right)?);
+    Some(Mirror { normal: (left - right).try_normalize(0.0)?, centre: (left + right) / 2.0, is_named: true })
 }
 
 fn limb(tree: &Tree, mirror: &Mirror, spellings: &Spellings, side: Side) -> Option<LimbChain> {

@@ -48,31 +48,36 @@ impl BodyPlan {
     }
 }
 
-pub struct Stance {
+/// The limbs of a body, as hind legs and all others.
+pub struct LimbPairs {
     pub plan: BodyPlan,
     pub legs: Vec<Pair>,
     pub arms: Vec<Pair>,
     mirror: Option<Mirror>,
 }
 
-impl Stance {
+impl LimbPairs {
     pub fn new(tree: &Tree, mirror: Option<Mirror>, mut pairs: Vec<Pair>) -> Self {
         let Some(plane) = mirror.filter(|_| !pairs.is_empty()) else {
             return Self { plan: limbless_plan(tree), legs: Vec::new(), arms: Vec::new(), mirror };
         };
         sort_from_behind(tree, &mut pairs);
         let kinds = kinds(tree, &plane, &pairs);
-        let plan = plan(tree, &pairs, &kinds);
-        let mut stance = Self { plan, legs: Vec::new(), arms: Vec::new(), mirror };
+        Self::of_kinds(plan(tree, &pairs, &kinds), mirror, pairs, kinds)
+    }
+
+    /// `pairs` are in order from behind, and each has its kind in `kinds`.
+    pub fn of_kinds(plan: BodyPlan, mirror: Option<Mirror>, pairs: Vec<Pair>, kinds: Vec<LimbKind>) -> Self {
+        let mut limbs = Self { plan, legs: Vec::new(), arms: Vec::new(), mirror };
         let leg_pairs = kinds.iter().filter(|&&kind| kind == LimbKind::Leg).count();
         for (mut pair, kind) in pairs.into_iter().zip(kinds) {
             pair.iter_mut().for_each(|limb| limb.kind = kind);
-            let is_hind = kind == LimbKind::Leg && stance.legs.len() < leg_pairs.saturating_sub(1).max(1);
-            if is_hind { &mut stance.legs } else { &mut stance.arms }.push(pair);
+            let is_hind = kind == LimbKind::Leg && limbs.legs.len() < leg_pairs.saturating_sub(1).max(1);
+            if is_hind { &mut limbs.legs } else { &mut limbs.arms }.push(pair);
         }
-        stance.arms.reverse();
-        stance.arms.sort_by_key(|pair| pair[0].kind == LimbKind::Wing);
-        stance
+        limbs.arms.reverse();
+        limbs.arms.sort_by_key(|pair| pair[0].kind == LimbKind::Wing);
+        limbs
     }
 
     /// Fills in what depends on the frame.
@@ -165,7 +170,7 @@ fn kinds(tree: &Tree, mirror: &Mirror, pairs: &[Pair]) -> Vec<LimbKind> {
     pairs.iter().enumerate().map(kind).collect()
 }
 
-fn plan(tree: &Tree, pairs: &[Pair], kinds: &[LimbKind]) -> BodyPlan {
+pub fn plan(tree: &Tree, pairs: &[Pair], kinds: &[LimbKind]) -> BodyPlan {
     let count = |wanted: LimbKind| kinds.iter().filter(|&&kind| kind == wanted).count();
     match (count(LimbKind::Leg), count(LimbKind::Arm), count(LimbKind::Wing)) {
         (1, 1.., _) => {

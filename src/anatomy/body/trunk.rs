@@ -2,7 +2,7 @@
 
 use super::limb::Pair;
 use super::mirror::Mirror;
-use super::plan::{Stance, base};
+use super::plan::{LimbPairs, base};
 use super::tree::{Tree, greatest};
 use super::vocabulary::Term;
 use crate::anatomy::name_hints::Hint;
@@ -24,10 +24,10 @@ struct Axis<'a> {
 }
 
 impl Trunk {
-    pub fn new(tree: &Tree, mirror: Option<Mirror>, stance: &Stance) -> Self {
-        let axis = Axis::new(tree, mirror, stance);
-        match stance.legs.first() {
-            Some(legs) => axis.above_legs(legs, stance.arms.first()),
+    pub fn new(tree: &Tree, mirror: Option<Mirror>, limbs: &LimbPairs) -> Self {
+        let axis = Axis::new(tree, mirror, limbs);
+        match limbs.legs.first() {
+            Some(legs) => axis.above_legs(legs, limbs.arms.first()),
             None => axis.without_legs(),
         }
         .unwrap_or_default()
@@ -35,16 +35,16 @@ impl Trunk {
 }
 
 impl<'a> Axis<'a> {
-    fn new(tree: &'a Tree, mirror: Option<Mirror>, stance: &Stance) -> Self {
-        let limbs = || stance.legs.iter().chain(&stance.arms).flatten();
+    fn new(tree: &'a Tree, mirror: Option<Mirror>, limbs: &LimbPairs) -> Self {
+        let all = || limbs.legs.iter().chain(&limbs.arms).flatten();
         let is_on = |joint: usize| {
             let is_aside = mirror.is_some_and(|mirror| mirror.offset(&tree.at[joint]).abs() > 0.03 * tree.size);
             let is_loose = tree.parents[joint].is_none_or(|parent| tree.children[parent].len() > 1);
             tree.is_bone[joint]
                 && tree.readings[joint].side.is_none()
                 && !tree.is(joint, Term::Accessory)
-                && !(is_aside && is_loose && tree.reach[joint] < 0.2 * tree.size && limbs().next().is_some())
-                && !limbs().any(|limb| tree.holds(limb.top(), joint))
+                && !(is_aside && is_loose && tree.reach[joint] < 0.2 * tree.size && all().next().is_some())
+                && !all().any(|limb| tree.holds(limb.top(), joint))
         };
         Self { tree, is_on: (0..tree.at.len()).map(is_on).collect() }
     }

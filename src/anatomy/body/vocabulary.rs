@@ -65,6 +65,7 @@ const WORDS: [(Term, &[&str]); 6] = [
     (Term::Fin, &["fin", "flipper"]),
 ];
 
+/// Words that rigs add to names and that say nothing of the body part.
 const FILLERS: [&str; 14] =
     ["mixamorig", "def", "j", "b", "c", "m", "bip", "cc", "base", "bone", "jnt", "joint", "bind", "bend"];
 

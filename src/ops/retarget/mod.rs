@@ -1,5 +1,6 @@
 //! Adds other skeletons' animations to a character.
 
+mod clips;
 pub mod map;
 pub mod motion;
 pub mod options;

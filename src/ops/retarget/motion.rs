@@ -9,20 +9,13 @@ use crate::model::{Clip, Instance, NodeId, Rig, Scene, Skeleton};
 use crate::ops::asset::Asset;
 use crate::ops::load;
 use crate::ops::open::ReadOptions;
-use crate::rigging::retarget::source::Source;
+use crate::rigging::retarget::source::{Setup, Source, without_lead_in};
 use crate::support::error::{Checked, Error, Fault};
 use crate::support::files::read_at_most;
 use crate::support::limits;
 
 /// What exporters call a clip that nobody has named. The file's name says more.
 const PLACEHOLDERS: [&str; 6] = ["0", "mixamo.com", "Armature|mixamo.com|Layer0", "Take 001", "Scene", "Animation"];
-
-#[derive(Clone, Copy)]
-enum Kind {
-    Rigged,
-    Unskinned,
-    Captured,
-}
 
 /// A skeleton and its animations, from BVH motion capture or from any file that [`Asset::open`] reads.
 ///
@@ -37,8 +30,8 @@ pub struct Motion {
     pub(super) clips: Vec<Clip>,
     pub(super) warnings: Vec<String>,
     scene: Arc<Scene>,
-    skeleton: Skeleton,
-    kind: Kind,
+    pub(super) skeleton: Skeleton,
+    setup: Setup,
 }
 
 impl Motion {
@@ -61,7 +54,7 @@ impl Motion {
             warnings,
             scene: scene.into(),
             skeleton,
-            kind: Kind::Captured,
+            setup: Setup::Capture,
         })
     }
 
@@ -89,13 +82,9 @@ impl Motion {
         }
     }
 
-    pub(super) fn source(&self) -> Source<'_> {
-        let (scene, skeleton) = (&*self.scene, self.skeleton.clone());
-        match self.kind {
-            Kind::Rigged => Source::rigged(scene, skeleton),
-            Kind::Unskinned => Source::unskinned(scene, skeleton, &self.clips[0]),
-            Kind::Captured => Source::captured(scene, skeleton, &self.clips[0]),
-        }
+    /// `skeleton` is its own, perhaps with what a map says about its joints.
+    pub(super) fn source(&self, skeleton: &Skeleton, is_for_humanoid: bool) -> Source<'_> {
+        Source::new(&self.scene, skeleton, &self.clips, self.setup, is_for_humanoid)
     }
 }
 
@@ -104,7 +93,8 @@ fn stem(file: &str) -> String {
 }
 
 fn read(asset: &Asset) -> Checked<Motion> {
-    let (layout, clips) = (load::layout(&asset.character)?, asset.character.clips()?);
+    let layout = load::layout(&asset.character)?;
+    let clips: Vec<Clip> = asset.character.clips()?.into_iter().map(without_lead_in).collect();
     if clips.is_empty() {
         return Err(Fault::new(
             "",
@@ -114,12 +104,14 @@ fn read(asset: &Asset) -> Checked<Motion> {
     }
     let moved: HashSet<NodeId> = clips.iter().flat_map(|clip| &clip.tracks).map(|track| track.node).collect();
     let count = |rig: &&Rig| rig.skeleton.nodes().filter(|node| moved.contains(node)).count();
-    let skinned = layout.rigs.iter().filter(|rig| rig.instances.iter().any(Instance::has_weights));
-    let (skeleton, kind) = match skinned.rev().max_by_key(count).filter(|rig| 4 * count(rig) > moved.len()) {
-        Some(rig) => (rig.skeleton.clone(), Kind::Rigged),
-        None => (all_nodes(&layout.scene)?, Kind::Unskinned),
+    let is_skinned = |rig: &Rig| rig.instances.iter().any(Instance::has_weights);
+    let rigs = layout.rigs.iter().filter(|rig| !rig.skins.is_empty() && 4 * count(rig) > moved.len());
+    // A skin without a mesh may hold a bind pose, or merely the frame that the exporter was on.
+    let (skeleton, setup) = match rigs.rev().max_by_key(|rig| (is_skinned(rig), count(rig))) {
+        Some(rig) => (rig.skeleton.clone(), if is_skinned(rig) { Setup::Bound } else { Setup::Unbound }),
+        None => (all_nodes(&layout.scene)?, Setup::Unbound),
     };
-    Ok(Motion { file: asset.name().to_owned(), clips, warnings: Vec::new(), scene: layout.scene, skeleton, kind })
+    Ok(Motion { file: asset.name().to_owned(), clips, warnings: Vec::new(), scene: layout.scene, skeleton, setup })
 }
 
 /// The nodes as joints, but for meshes, cameras and lights at the ends of the tree.

@@ -2,13 +2,21 @@
 
 use super::figure::Figure;
 use crate::anatomy::body::{BodyPlan, LimbChain, LimbKind, Side};
-use crate::math::{Quat, Vec3, angle_about, direction, ramp, swing};
+use crate::math::{Quat, Vec3, angle_about, direction, ramp, slerp, swing};
 
-/// The sines between which a limb's own bend takes over from convention in telling its hinge (15° and 35°).
-const BENT: (f64, f64) = (0.26, 0.57);
+/// A limb that is bent by less than this sine (15°) has its hinge where a T-pose has it.
+const STRAIGHT_LIMB: f64 = 0.26;
+/// A limb that is bent by more than this sine (35°) shows its hinge itself.
+const BENT_LIMB: f64 = 0.57;
+/// Two hands that differ by less than this many radians (12°) differ in build, and not in pose.
+const SAME_HAND_POSE: f64 = 0.21;
+/// Two hands that differ by more than this many radians (24°) are brought into line in full.
+const OTHER_HAND_POSE: f64 = 0.42;
+/// Each bone of a T-pose is within this many radians (12°) of level or of plumb.
+const T_POSE_SLACK: f64 = 0.21;
 
 /// Where a limb points in a T-pose, and the axis about which it bends from there.
-fn t_pose(limb: &LimbChain) -> (Vec3, Vec3) {
+pub(super) fn t_pose(limb: &LimbChain) -> (Vec3, Vec3) {
     let outward = if limb.side == Side::Left { 1.0 } else { -1.0 };
     if limb.kind == LimbKind::Leg { (-Vec3::y(), Vec3::x()) } else { (Vec3::x() * outward, Vec3::y() * -outward) }
 }
@@ -19,7 +27,7 @@ fn from_t_pose(figure: &Figure, limb: &LimbChain) -> [Quat; 2] {
     let bones = figure.bones(limb);
     let (upper, lower) = (direction(bones[0]), direction(bones[1]));
     let (swung, bend) = (swing(&way, &upper), upper.cross(&lower));
-    let roll = angle_about(&upper, &(swung * hinge), &bend) * ramp(bend.norm(), BENT.0, BENT.1);
+    let roll = angle_about(&upper, &(swung * hinge), &bend) * ramp(bend.norm(), STRAIGHT_LIMB, BENT_LIMB);
     let turn = Quat::from_scaled_axis(upper * roll) * swung;
     [turn, swing(&upper, &lower) * turn]
 }
@@ -38,12 +46,24 @@ pub fn hinge(figure: &Figure, limb: &LimbChain) -> Vec3 {
 pub fn limb((target, own): (&Figure, &LimbChain), (source, other): (&Figure, &LimbChain)) -> [Quat; 3] {
     let (from, to) = (from_t_pose(target, own), from_t_pose(source, other));
     let [upper, lower] = [0, 1].map(|bone| to[bone] * from[bone].inverse());
-    let end = match (own.kind, palm(target, own), palm(source, other)) {
-        (LimbKind::Leg, ..) => Quat::identity(),
-        (_, Some(from), Some(to)) => to * from.inverse(),
-        _ => lower,
-    };
-    [upper, lower, end]
+    if own.kind == LimbKind::Leg {
+        return [upper, lower, Quat::identity()];
+    }
+    let as_forearm = if_posed_otherwise(Quat::identity(), lower);
+    let by_palms = palm(target, own).zip(palm(source, other)).map(|(from, to)| to * from.inverse());
+    [upper, lower, by_palms.map_or(as_forearm, |turn| if_posed_otherwise(as_forearm, turn))]
+}
+
+/// `measured`, unless it is so near to `usual` that the hands' build explains the difference.
+fn if_posed_otherwise(usual: Quat, measured: Quat) -> Quat {
+    slerp(&usual, &measured, ramp(usual.angle_to(&measured), SAME_HAND_POSE, OTHER_HAND_POSE))
+}
+
+/// Whether it rests in the T-pose that VRM prescribes. Between two such figures, rotations carry over as they are.
+pub fn has_vrm_t_pose(figure: &Figure) -> bool {
+    let is_straight =
+        |limb: &LimbChain| figure.bones(limb).iter().all(|bone| bone.angle(&t_pose(limb).0) < T_POSE_SLACK);
+    figure.is_vrm && figure.body.limbs().all(is_straight)
 }
 
 /// Axes along the hand and across its knuckles, if it has enough fingers to show them.

@@ -2,13 +2,21 @@
 
 use nalgebra::Rotation3;
 
-use crate::anatomy::body::{Body, LimbChain};
-use crate::math::{Mat4, Quat, Transform, Vec3, direction, is_mirrored, linear_part, perpendicular, snapped};
+use crate::anatomy::body::{Body, BodyPlan, LimbChain};
+use crate::math::{
+    Mat4, Quat, Transform, Vec3, angle_about, direction, is_mirrored, linear_part, perpendicular, snapped,
+};
 use crate::model::{Scene, Skeleton};
 
-/// The cosines within which a character stands (35°) and faces (20°) along an axis of the world.
+/// A character stands along an axis of the world if its up is within this cosine (35°) of it.
 const STANDS: f64 = 0.82;
+/// A character faces along an axis of the world if its forward is within this cosine (20°) of it.
 const FACES: f64 = 0.94;
+/// A humanoid crouches if its thighs are bent against its trunk by more than this many radians (20°).
+const CROUCH: f64 = 0.35;
+/// One that crouches stands along an axis of the world if its shoulders are within this cosine (45°) of it, seen from
+/// its feet.
+const STANDS_CROUCHED: f64 = 0.707;
 
 pub struct Figure {
     pub skeleton: Skeleton,
@@ -20,6 +28,8 @@ pub struct Figure {
     /// Each joint's position and rotation in the bind pose.
     pub rest: Vec<Vec3>,
     pub rotations: Vec<Quat>,
+    /// Whether its file has a VRM humanoid map, which promises a T-pose at rest.
+    pub is_vrm: bool,
 }
 
 /// A mirror counts as its negative, which carries rotations into the world alike.
@@ -33,17 +43,28 @@ fn axes(up: Vec3, forward: Vec3) -> Quat {
     Quat::from_rotation_matrix(&Rotation3::from_basis_unchecked(&[left, up, left.cross(&up)])).inverse()
 }
 
+fn crouches(skeleton: &Skeleton, body: &Body) -> bool {
+    let (BodyPlan::Humanoid, [leg, ..], [arm, ..]) = (body.plan, &body.legs[..], &body.arms[..]) else { return false };
+    let [knee, hip, shoulder] = [leg.lower, leg.upper, arm.upper].map(|joint| skeleton.joints[joint].position());
+    angle_about(&body.frame.left, &(hip - knee), &(shoulder - hip)).abs() > CROUCH
+}
+
 impl Figure {
     pub fn new(skeleton: Skeleton) -> Self {
-        let body = Body::of(&skeleton);
+        let mut body = Body::as_named(&skeleton);
+        if crouches(&skeleton, &body) {
+            let up = snapped(body.frame.up, STANDS_CROUCHED);
+            (body.frame.up, body.frame.forward) = (up, direction(body.frame.left.cross(&up)));
+        }
         let to_body = axes(body.frame.up, body.frame.forward);
         let rest = skeleton.joints.iter().map(|joint| to_body * joint.position()).collect();
         let rotations = skeleton.joints.iter().map(|joint| to_body * rotation_of(&joint.bind)).collect();
-        Self { skeleton, body, to_body, scale: 1.0, rest, rotations }
+        Self { skeleton, body, to_body, scale: 1.0, rest, rotations, is_vrm: false }
     }
 
-    /// At the size that the scene shows it, which need not be that of its bind pose.
-    pub fn sized_as_in(mut self, scene: &Scene) -> Self {
+    /// As its file presents it: at the size that the scene shows, which need not be that of its bind pose.
+    pub fn as_shown_in(mut self, scene: &Scene) -> Self {
+        self.is_vrm = self.body.limbs().any(|limb| scene.nodes[self.skeleton.node(limb.upper)].humanoid.is_some());
         let Some(hips) = self.body.hips.map(|hips| &self.skeleton.joints[hips]) else { return self };
         let ratio = linear_part(&scene.nodes[hips.node].world).norm() / linear_part(&hips.bind).norm();
         if ratio.is_normal() {
@@ -92,6 +113,11 @@ impl Figure {
     pub fn leg(&self) -> Option<f64> {
         let lengths = self.body.legs.iter().flat_map(|leg| self.bones(leg)).map(|bone| bone.norm());
         Some(lengths.sum::<f64>() / self.body.legs.len() as f64).filter(|&length| length > 0.0)
+    }
+
+    /// What other lengths are measured in: a leg, or else the whole length.
+    pub fn size(&self) -> f64 {
+        self.leg().unwrap_or_else(|| self.length())
     }
 
     /// From the head to the tip of the tail, along the joints.

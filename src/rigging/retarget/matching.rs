@@ -1,9 +1,13 @@
 //! Which joint of the source drives each joint of the target.
 
-use super::alignment;
 use super::figure::Figure;
+use super::{alignment, posture};
 use crate::anatomy::body::{Body, BodyPlan, LimbChain, LimbKind};
-use crate::math::{Quat, Vec3, direction};
+use crate::anatomy::name_hints::has_word;
+use crate::math::{Quat, Vec3, direction, slerp};
+
+/// A chain that reaches backward from the hips by more than this many legs is a tail, whatever its name.
+const TAIL_REACH: f64 = 0.6;
 
 /// How a joint of the target gets its turn.
 #[derive(Clone)]
@@ -51,6 +55,8 @@ pub struct Matching<'a> {
     pub(super) links: Vec<Option<Link>>,
     /// The legs that the body stands on, each with the source's.
     pub(super) legs: Vec<(&'a LimbChain, &'a LimbChain)>,
+    /// The first joint of each of the target's tails.
+    pub(super) tails: Vec<usize>,
 }
 
 /// The parts that one body needs and the other lacks, such as `the source has no legs and no arms`.
@@ -81,7 +87,13 @@ pub fn missing_parts(target: &Body, source: &Body) -> Option<String> {
 
 impl<'a> Matching<'a> {
     pub fn new(target: &'a Figure, source: &'a Figure) -> Self {
-        let mut matching = Self { target, source, links: vec![None; target.skeleton.len()], legs: Vec::new() };
+        let mut matching = Self {
+            target,
+            source,
+            links: vec![None; target.skeleton.len()],
+            legs: Vec::new(),
+            tails: target.body.tail.first().copied().into_iter().collect(),
+        };
         let (own, other) = (&target.body, &source.body);
         let (Some(hips), Some(from)) = (own.hips, other.hips) else { return matching };
         matching.link(hips, None, Some(Copied::of(from, Quat::identity())));
@@ -100,9 +112,31 @@ impl<'a> Matching<'a> {
             matching.link(head, Some(own.neck.last().copied().unwrap_or(chest)), copied);
         }
         matching.spread((hips, &own.tail), (from, &other.tail), Quat::identity());
+        for tail in further_tails(target, hips) {
+            matching.spread((hips, &tail), (from, &other.tail), Quat::identity());
+            matching.tails.push(tail[0]);
+        }
         matching.limbs(hips, &own.legs, &other.legs);
         matching.limbs(chest, &own.arms, &other.arms);
+        if matching.are_people() {
+            matching.align_trunks();
+        }
         matching
+    }
+
+    fn are_people(&self) -> bool {
+        [self.target, self.source].iter().all(|figure| figure.body.plan == BodyPlan::Humanoid)
+    }
+
+    /// Has the target's trunk start from the source's posture, if either stoops at rest.
+    fn align_trunks(&mut self) {
+        let others = posture::stoop(self.source);
+        for (link, own) in self.links.iter_mut().zip(posture::stoop(self.target)) {
+            if let (Some(Link { drive: Drive::Copy(copied), .. }), Some(own)) = (link, own) {
+                let [first, second] = copied.between.map(|joint| others[joint].unwrap_or_default());
+                copied.alignment = slerp(&first, &second, copied.share) * own.inverse();
+            }
+        }
     }
 
     /// The source joint that has the most say in a joint of the target.
@@ -184,15 +218,15 @@ impl<'a> Matching<'a> {
             self.link(clavicle, Some(above), copied.map(|from| Copied::of(from, Quat::identity())));
             above = clavicle;
         }
-        // Creatures keep their own stance: a fox's leg is not to be as straight as a horse's.
-        let are_people = [self.target, self.source].iter().all(|figure| figure.body.plan == BodyPlan::Humanoid);
+        // Creatures keep their own stance: a fox's leg is not to be as straight as a horse's. So do two avatars.
+        let is_aligned = self.are_people() && ![self.target, self.source].into_iter().all(alignment::has_vrm_t_pose);
         let (bones, other_bones): (Vec<usize>, Vec<usize>) = (own.long_bones().collect(), other.long_bones().collect());
         let alignments =
-            if are_people { alignment::limb((self.target, own), (self.source, other)) } else { [Quat::identity(); 3] };
+            if is_aligned { alignment::limb((self.target, own), (self.source, other)) } else { [Quat::identity(); 3] };
         let ways = self.target.bones(own);
         for (place, &joint) in bones.iter().enumerate() {
             let from = if place + 1 == bones.len() { other_bones.len() - 1 } else { place.min(other_bones.len() - 1) };
-            let to = other_bones.get(from + 1).copied().or(other.end).filter(|_| are_people);
+            let to = other_bones.get(from + 1).copied().or(other.end).filter(|_| is_aligned);
             let aim = to.map(|to| (ways[place], [other_bones[from], to]));
             self.link(
                 joint,
@@ -253,6 +287,23 @@ impl<'a> Matching<'a> {
             }
         }
     }
+}
+
+/// Chains on the hips, beside the body's own tail, that are named as tails or reach far backward as one does.
+fn further_tails(figure: &Figure, hips: usize) -> Vec<Vec<usize>> {
+    let (skeleton, labels) = (&figure.skeleton, figure.body.labels());
+    let tail = |&base: &usize| {
+        let joints = skeleton.subtree(base);
+        let from_base = |joint: &usize| figure.rest[*joint] - figure.rest[base];
+        let tip = joints.clone().max_by(|a, b| from_base(a).norm().total_cmp(&from_base(b).norm()))?;
+        let is_tail =
+            has_word(&skeleton.joints[base].name, &["tail"]) || -from_base(&tip).z > TAIL_REACH * figure.leg()?;
+        let mut chain: Vec<usize> =
+            [tip].into_iter().chain(skeleton.ancestors(tip)).take_while(|&joint| joint != hips).collect();
+        chain.reverse();
+        (is_tail && labels[joints].iter().all(Option::is_none)).then_some(chain)
+    };
+    skeleton.children(hips).iter().filter_map(tail).collect()
 }
 
 /// Where each joint's bone ends, as a share of the chain's length. The last is as long as the others on average.

@@ -4,16 +4,24 @@
 //! world away from the rest pose, so that bone axes and rolls never matter.
 
 pub mod alignment;
+pub mod attachment;
 mod calibration;
 mod contacts;
 pub mod figure;
 pub mod hints;
 mod hull;
-mod leg;
+mod ik_limb;
 pub mod matching;
+mod noise;
 mod planting;
+mod pose_samples;
+mod posture;
 mod puppet;
+mod rest_pose;
 pub mod solver;
 pub mod source;
+mod t_pose;
+mod tail;
 mod take;
+pub mod target;
 mod tracks;

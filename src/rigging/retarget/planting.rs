@@ -7,16 +7,15 @@ use rayon::prelude::*;
 
 use super::contacts::{Footfalls, grounded};
 use super::hull::Hull;
-use super::leg::Leg;
+use super::ik_limb::IkLimb;
 use super::puppet::Puppet;
-use super::take::{Frame, Take, around, level};
+use super::take::{Frame, Take, averaged, envelope, level};
 use crate::animation::ik::two_bone;
 use crate::math::{Vec3, direction, ramp};
 
 /// The hips rise and sink over this many seconds either way.
 const SMOOTH: f64 = 0.06;
-/// In legs: a planted foot that moves less than this is held still, and none is pulled farther than that.
-const JITTER: f64 = 0.01;
+/// No foot is pulled along the ground by more than this many legs.
 const FARTHEST: f64 = 0.35;
 /// A foot's say in the height of the hips falls by e for each so many legs that it is above the lowest.
 const SAY: f64 = 0.04;
@@ -35,8 +34,8 @@ struct Step {
 
 pub struct Planter<'a> {
     pub puppet: &'a Puppet,
-    pub legs: &'a [Leg],
-    pub arms: &'a [Leg],
+    pub legs: &'a [IkLimb],
+    pub arms: &'a [IkLimb],
     /// The rest of the body that must stay above the floor.
     pub body: &'a Hull,
     /// The length of a leg.
@@ -68,10 +67,10 @@ impl Planter<'_> {
     }
 
     /// Bends an arm that is too long for a crouch, so that its hand and what it holds stay above the floor.
-    fn keep_above_floor(&self, arm: &Leg, take: &mut Take) {
+    fn keep_above_floor(&self, arm: &IkLimb, take: &mut Take) {
         let bend_elbow =
-            |arm: &Leg, depth: f64, frame: &mut Frame| reach(arm, arm.ankle(frame) + Vec3::y() * depth, frame);
-        for raise in [Leg::bend_wrist, bend_elbow] {
+            |arm: &IkLimb, depth: f64, frame: &mut Frame| reach(arm, arm.ankle(frame) + Vec3::y() * depth, frame);
+        for raise in [IkLimb::bend_wrist, bend_elbow] {
             let depths = envelope(&each(take, |_, frame| -arm.sole.lowest(frame)), (SMOOTH / 3.0 / take.step) as usize);
             for (frame, depth) in take.frames.iter_mut().zip(depths).filter(|entry| entry.1 > 0.0) {
                 raise(arm, depth, frame);
@@ -80,7 +79,7 @@ impl Planter<'_> {
         }
     }
 
-    fn steps(&self, leg: &Leg, foot: &Footfalls, take: &Take) -> Vec<Step> {
+    fn steps(&self, leg: &IkLimb, foot: &Footfalls, take: &Take) -> Vec<Step> {
         let mut steps = vec![Step::default(); take.frames.len()];
         let shifts: Vec<_> =
             foot.contacts.iter().map(|contact| self.shifts(leg, foot, take, contact.clone())).collect();
@@ -96,14 +95,14 @@ impl Planter<'_> {
     }
 
     /// Through a contact the foot moves only as the source's does, from the spot that needs the least correction.
-    fn shifts(&self, leg: &Leg, foot: &Footfalls, take: &Take, contact: Range<usize>) -> Vec<Vec3> {
+    fn shifts(&self, leg: &IkLimb, foot: &Footfalls, take: &Take, contact: Range<usize>) -> Vec<Vec3> {
         let (mut slid, mut held, mut rolled) = (Vec3::zeros(), Vec3::zeros(), Vec3::zeros());
         let mut shifts = Vec::with_capacity(contact.len());
         for place in contact.clone() {
             let (before, on_ball) = (place.max(contact.start + 1) - 1, foot.on_ball[place]);
             let moved = |path: &[Vec3]| path[place] - path[before];
             slid += level(moved(&foot.ankles).lerp(&moved(&foot.balls), on_ball));
-            held = slid + (held - slid).cap_magnitude(JITTER);
+            held = slid + (held - slid).cap_magnitude(foot.jitter);
             let [now, then] = [place, before].map(|place| take.frames[place].turns[leg.foot.0] * leg.ball);
             rolled += (then - now) * on_ball;
             shifts.push(level(held * self.length + rolled - leg.ankle(&take.frames[place])));
@@ -113,7 +112,7 @@ impl Planter<'_> {
     }
 
     /// How far the body must rise for the lowest feet to be as high as they should.
-    fn rise<'a>(&self, frame: &Frame, steps: impl Iterator<Item = (&'a Leg, Step)> + Clone) -> f64 {
+    fn rise<'a>(&self, frame: &Frame, steps: impl Iterator<Item = (&'a IkLimb, Step)> + Clone) -> f64 {
         let lowest = steps.clone().map(|(_, step)| step.clearance).fold(f64::INFINITY, f64::min);
         let say = |step: Step| ((lowest - step.clearance) / (SAY * self.length)).exp();
         let total: f64 = steps.clone().map(|(_, step)| say(step)).sum();
@@ -131,13 +130,13 @@ fn sway(take: &mut Take, steps: &mut [Vec<Step>]) {
     }
 }
 
-fn goal(leg: &Leg, step: Step, frame: &Frame) -> Vec3 {
+fn goal(leg: &IkLimb, step: Step, frame: &Frame) -> Vec3 {
     let clearance = leg.clearance(frame);
     leg.ankle(frame) + step.shift + Vec3::y() * (step.hold * (step.clearance - clearance)).max(-clearance)
 }
 
 /// How far the hips must sink for a planted foot to reach its goal.
-fn overreach(leg: &Leg, step: Step, frame: &Frame) -> f64 {
+fn overreach(leg: &IkLimb, step: Step, frame: &Frame) -> f64 {
     let [hip, knee, ankle] = [frame.at[leg.bones[0]], frame.at[leg.bones[1]], leg.ankle(frame)];
     let longest = (STRAIGHT * ((knee - hip).norm() + (ankle - knee).norm())).max((ankle - hip).norm());
     let way = hip - goal(leg, step, frame);
@@ -146,7 +145,7 @@ fn overreach(leg: &Leg, step: Step, frame: &Frame) -> f64 {
     step.hold * upright * (way.y - (longest.powi(2) - level(way).norm_squared()).max(0.0).sqrt())
 }
 
-fn reach(leg: &Leg, goal: Vec3, frame: &mut Frame) {
+fn reach(leg: &IkLimb, goal: Vec3, frame: &mut Frame) {
     let points = [frame.at[leg.bones[0]], frame.at[leg.bones[1]], leg.ankle(frame)];
     let usual = frame.turns[leg.bones[0]] * leg.hinge;
     let bend = direction(points[1] - points[0]).cross(&direction(points[2] - points[1]));
@@ -164,15 +163,4 @@ fn each(take: &Take, measure: impl Fn(usize, &Frame) -> f64 + Sync) -> Vec<f64> 
 
 fn raise(take: &mut Take, heights: Vec<f64>) {
     take.frames.iter_mut().zip(heights).for_each(|(frame, height)| frame.shift(Vec3::y() * height));
-}
-
-fn averaged(values: &[f64], radius: usize) -> Vec<f64> {
-    let mean = |near: &[f64]| near.iter().sum::<f64>() / near.len() as f64;
-    (0..values.len()).map(|place| mean(&values[around(place, radius, values.len())])).collect()
-}
-
-/// A smooth curve that is nowhere below the values, nor below zero.
-fn envelope(values: &[f64], radius: usize) -> Vec<f64> {
-    let highest = |place: usize| values[around(place, radius, values.len())].iter().copied().fold(0.0, f64::max);
-    averaged(&(0..values.len()).map(highest).collect::<Vec<_>>(), radius)
 }

@@ -7,7 +7,7 @@ use crate::math::{Quat, Segment, Vec3, origin_of, slerp, swing};
 use crate::model::Scene;
 
 /// A driven joint.
-pub struct Part {
+pub struct PuppetPart {
     pub joint: usize,
     pub drive: Drive,
     /// The part that carries it, which comes earlier, and the way from there at rest.
@@ -19,7 +19,7 @@ pub struct Part {
 
 /// The frames of a puppet have one turn and one position for each part.
 pub struct Puppet {
-    pub parts: Vec<Part>,
+    pub parts: Vec<PuppetPart>,
     /// For each joint, its own part, and the nearest part at or above it in the hierarchy.
     pub part_of: Vec<Option<usize>>,
     pub owner_of: Vec<Option<usize>>,
@@ -46,7 +46,7 @@ impl Puppet {
             to_rest: to_rest.collect(),
             stored: worlds.map(|world| stage * origin_of(world)).collect(),
         };
-        let links = with_strays(figure, matching.links.clone(), is_needed);
+        let links = with_orphans(figure, matching.links.clone(), is_needed);
         let driven_above = driven_above(figure, &links);
         let mut carried = vec![Vec::new(); skeleton.len()];
         let mut pending = Vec::new();
@@ -69,7 +69,7 @@ impl Puppet {
             };
             let carrier = carrier.and_then(|carrier| puppet.part_of[carrier]);
             puppet.part_of[joint] = Some(puppet.parts.len());
-            puppet.parts.push(Part { joint, drive: link.drive.clone(), carrier, offset, is_loose });
+            puppet.parts.push(PuppetPart { joint, drive: link.drive.clone(), carrier, offset, is_loose });
             pending.extend(carried[joint].drain(..).rev());
         }
         for joint in 0..skeleton.len() {
@@ -80,8 +80,9 @@ impl Puppet {
 
     /// The pose that a frame of the source asks for, with the hips at the origin.
     pub fn imitate(&self, source: &Frame) -> Frame {
-        let turn =
-            |part: &Part| if let Drive::Copy(copied) = &part.drive { copy(copied, source) } else { Quat::identity() };
+        let turn = |part: &PuppetPart| {
+            if let Drive::Copy(copied) = &part.drive { copy(copied, source) } else { Quat::identity() }
+        };
         let mut frame = Frame {
             turns: self.parts.iter().map(turn).collect(),
             at: self.parts.iter().map(|part| part.offset).collect(),
@@ -131,7 +132,7 @@ fn driven_above(figure: &Figure, links: &[Option<Link>]) -> Vec<Option<usize>> {
 }
 
 /// Has each needed joint that nothing takes along follow the nearest bone, or the hips if it is above them.
-fn with_strays(figure: &Figure, mut links: Vec<Option<Link>>, is_needed: &[bool]) -> Vec<Option<Link>> {
+fn with_orphans(figure: &Figure, mut links: Vec<Option<Link>>, is_needed: &[bool]) -> Vec<Option<Link>> {
     /// The search is over this many bones at most, so that it stays linear.
     const BONES: usize = 256;
     let bone = |(joint, link): (usize, &Option<Link>)| link.as_ref().map(|link| (joint, link.above.unwrap_or(joint)));
@@ -146,7 +147,7 @@ fn with_strays(figure: &Figure, mut links: Vec<Option<Link>>, is_needed: &[bool]
         let at = figure.rest[joint];
         let choices = bones.iter().flat_map(|&(end, start)| {
             let along = Segment::new(figure.rest[start], figure.rest[end]).distance_to(&at);
-            // A joint that is on the stray wins over the bone that ends there.
+            // A joint that is on the orphan wins over the bone that ends there.
             [(0.9 * (figure.rest[end] - at).norm(), end), (along + 1e-3 * (figure.rest[start] - at).norm(), start)]
         });
         let nearest = choices.min_by(|a, b| a.0.total_cmp(&b.0)).map(|choice| choice.1);

@@ -2,14 +2,17 @@
 
 use rayon::prelude::*;
 
+use super::contacts::Footing;
 use super::hull::Hull;
-use super::leg::Leg;
+use super::ik_limb::IkLimb;
 use super::matching::Matching;
 use super::planting::Planter;
 use super::puppet::Puppet;
-use super::source::Source;
+use super::source::{Setup, Source};
+use super::tail::Tail;
 use super::take::{Frame, Take, level};
-use super::{contacts, source, tracks};
+use super::target::Target;
+use super::{contacts, noise, source, tracks};
 use crate::anatomy::body::{LimbChain, LimbKind};
 use crate::math::{Quat, Vec3, ramp, swing};
 use crate::model::{CharacterView, Clip, Track};
@@ -18,8 +21,12 @@ use crate::model::{CharacterView, Clip, Track};
 const HEM: f64 = 0.3;
 /// How far apart a person's hip joints are at most, in legs.
 const USUAL_HIPS: f64 = 0.27;
-/// Up to the first angle (12°) the hips drop as in walking, and from the second (35°) the whole body leans.
-const HIP_DROP: (f64, f64) = (0.2, 0.6);
+/// Hips that tilt by less than this many radians (12°) drop to one side, as in walking.
+const HIP_DROP: f64 = 0.2;
+/// Hips that tilt by more than this many radians (35°) lean with the whole body.
+const BODY_LEAN: f64 = 0.6;
+/// A tail may sink into the floor by this many legs, so that one which rests on it stays there.
+const TAIL_SLACK: f64 = 0.003;
 
 pub struct Retargeted {
     pub tracks: Vec<Track>,
@@ -33,8 +40,9 @@ pub struct Retargeter<'a> {
     matching: &'a Matching<'a>,
     source: &'a Source<'a>,
     puppet: Puppet,
-    legs: Vec<Leg>,
-    arms: Vec<Leg>,
+    legs: Vec<IkLimb>,
+    arms: Vec<IkLimb>,
+    tails: Vec<Tail>,
     body: Hull,
     /// The target's and the source's leg, or else their whole length.
     sizes: [f64; 2],
@@ -43,14 +51,9 @@ pub struct Retargeter<'a> {
 }
 
 impl<'a> Retargeter<'a> {
-    /// `stored` are the character's vertices in its stored pose, which stands on the floor.
-    pub fn new(character: &'a CharacterView, stored: &[Vec3], matching: &'a Matching, source: &'a Source) -> Self {
-        let figure = matching.target;
-        let mut is_needed: Vec<bool> = figure.skeleton.joints.iter().map(|joint| joint.holds_prop).collect();
-        for influence in (0..stored.len()).flat_map(|vertex| character.weights.row(vertex)) {
-            is_needed[influence.joint] |= influence.weight > 0.1;
-        }
-        let puppet = Puppet::new(matching, &character.scene, &is_needed);
+    pub fn new(target: &'a Target, matching: &'a Matching, source: &'a Source) -> Self {
+        let (character, stored, figure) = (&target.character, &target.stored, matching.target);
+        let puppet = Puppet::new(matching, &character.scene, &target.is_needed);
         let lowest = |points: &[Vec3], place: &dyn Fn(&Vec3) -> Vec3, joints: &[Vec3]| {
             let heights = points.iter().map(|point| place(point).y).reduce(f64::min);
             heights.unwrap_or_else(|| puppet.parts.iter().map(|part| joints[part.joint].y).fold(f64::MAX, f64::min))
@@ -63,8 +66,11 @@ impl<'a> Retargeter<'a> {
         };
         let sizes = figure.leg().zip(source.figure.leg()).map_or([figure.length(), source.figure.length()], Into::into);
         let mut body = Hull::new(character, figure, &puppet);
-        let legs =
-            matching.legs.iter().map_while(|(limb, _)| Leg::new(matching, &puppet, limb, &mut body, &rest)).collect();
+        let legs = matching
+            .legs
+            .iter()
+            .map_while(|(limb, _)| IkLimb::new(matching, &puppet, limb, &mut body, &rest))
+            .collect();
         let is_copied = |arm: &&LimbChain| {
             arm.kind == LimbKind::Arm && arm.long_bones().all(|bone| matching.source_of(bone).is_some())
         };
@@ -73,17 +79,12 @@ impl<'a> Retargeter<'a> {
             .arms
             .iter()
             .filter(is_copied)
-            .filter_map(|arm| Leg::new(matching, &puppet, arm, &mut body, &rest))
+            .filter_map(|arm| IkLimb::new(matching, &puppet, arm, &mut body, &rest))
             .collect();
-        body.split_off(|part| {
-            figure
-                .body
-                .tail
-                .first()
-                .is_some_and(|&base| figure.skeleton.subtree(base).contains(&puppet.parts[part].joint))
-        });
+        let bases = matching.tails.iter().filter_map(|&base| puppet.part_of[base]);
+        let tails = bases.map(|base| Tail::new(&puppet, base, &mut body)).collect();
         body.0.iter_mut().for_each(|(part, points)| points.retain(|point| rest.at[*part].y + point.y > HEM * sizes[0]));
-        Self { character, matching, source, puppet, legs, arms, body, sizes, floor }
+        Self { character, matching, source, puppet, legs, arms, tails, body, sizes, floor }
     }
 
     /// Into how many steps a clip is divided: at `rate` a second, or else as the clip and the target need.
@@ -96,47 +97,60 @@ impl<'a> Retargeter<'a> {
         let (target, source) = (self.matching.target, &self.source.figure);
         let root = target.body.hips.and_then(|hips| self.puppet.part_of[hips]).unwrap_or(0);
         let mut given = self.source.take(clip, steps);
-        let cycle = source.body.hips.and_then(|hips| given.cycle(&self.matching.used_sources(), hips, self.sizes[1]));
-        cycle.into_iter().for_each(|travel| given.repeat(travel));
+        let legs: Vec<&LimbChain> = self.matching.legs.iter().take(self.legs.len()).map(|pair| pair.1).collect();
+        let leg_joints: Vec<usize> = legs.iter().flat_map(|leg| leg.long_bones()).collect();
+        let used = self.matching.used_sources();
+        let cycle = source.body.hips.and_then(|hips| given.cycle(&used, &leg_joints, hips, self.sizes[1]));
+        let loops = cycle.is_some_and(|cycle| cycle.is_closed);
+        // Nobody's capture closes by itself, so a loop has been cleaned up.
+        let noise = if loops { 0.0 } else { noise::level(source, &legs, &given) };
+        cycle.into_iter().for_each(|cycle| given.repeat(cycle.travel));
+        if noise > 0.0 {
+            noise::steady_feet(&legs, &mut given);
+        }
         let mut take = Take {
             step: given.step,
             frames: given.frames.par_iter().map(|frame| self.imitate(frame, &given)).collect(),
         };
-        let source_legs: Vec<&LimbChain> = self.matching.legs.iter().take(self.legs.len()).map(|pair| pair.1).collect();
+        let gap = (cycle.is_some() && !loops).then(|| take.ends_of_middle_cycle());
         let mut contacts = 0;
-        if !source_legs.is_empty() {
-            let feet = contacts::find(source, &source_legs, &given, self.source.is_capture);
-            Planter {
-                puppet: &self.puppet,
-                legs: &self.legs,
-                arms: &self.arms,
-                body: &self.body,
-                length: self.sizes[0],
-            }
-            .plant(&mut take, &feet);
+        if !legs.is_empty() {
+            let footing = contacts::find(source, &legs, &given, self.source.setup == Setup::Capture, noise);
+            self.plant(&mut take, &footing);
             let played = if cycle.is_some() { steps..2 * steps } else { 0..steps + 1 };
             let is_played = |contact: &&std::ops::Range<usize>| {
                 played.contains(&contact.start) || contact.len() == take.frames.len()
             };
-            contacts = feet.iter().flat_map(|foot| &foot.contacts).filter(is_played).count();
+            contacts = footing.feet.iter().flat_map(|foot| &foot.contacts).filter(is_played).count();
         }
         if cycle.is_some() {
-            take.keep_middle_cycle(root);
+            take.keep_middle_cycle(root, gap.as_ref());
         }
         if in_place {
-            take.hold_in_place(root, self.puppet.stored[self.puppet.parts[root].joint], cycle.is_some());
+            take.hold_in_place(root, self.puppet.stored[self.puppet.parts[root].joint], loops);
         }
         take.frames.iter_mut().for_each(|frame| frame.shift(Vec3::y() * self.floor));
         let tracks = tracks::tracks(&self.puppet, &self.character.scene, &target.skeleton, &take, self.sizes[0]);
-        Retargeted { tracks, loops: cycle.is_some(), contacts }
+        Retargeted { tracks, loops, contacts }
+    }
+
+    /// Puts the feet on the floor, and keeps all else above it.
+    fn plant(&self, take: &mut Take, footing: &Footing) {
+        let (puppet, length) = (&self.puppet, self.sizes[0]);
+        Planter { puppet, legs: &self.legs, arms: &self.arms, body: &self.body, length }.plant(take, &footing.feet);
+        self.tails.iter().for_each(|tail| tail.keep_above_floor(puppet, take, TAIL_SLACK * length));
+        take.frames.iter_mut().for_each(|frame| frame.shift(Vec3::y() * -footing.descent * length));
     }
 
     /// The source's pose, on the source's path scaled to the target.
     fn imitate(&self, given: &Frame, take: &Take) -> Frame {
         let (target, source) = (self.matching.target, &self.source.figure);
         let start = source.seat(&source.rest);
-        let start =
-            if self.source.is_capture { level(start) + Vec3::y() * source.seat(&take.frames[0].at).y } else { start };
+        let start = if self.source.setup == Setup::Capture {
+            level(start) + Vec3::y() * source.seat(&take.frames[0].at).y
+        } else {
+            start
+        };
         let moved = (source.seat(&given.at) - start) * (self.sizes[0] / self.sizes[1]);
         let mut frame = self.puppet.imitate(given);
         self.level_hips(&mut frame);
@@ -159,7 +173,7 @@ impl<'a> Retargeter<'a> {
         if own > other.max(USUAL_HIPS) {
             let across = frame.turns[hips] * Vec3::x();
             let drop = swing(&across, &level(across)).scaled_axis();
-            let share = (1.0 - other.max(USUAL_HIPS) / own) * ramp(drop.norm(), HIP_DROP.1, HIP_DROP.0);
+            let share = (1.0 - other.max(USUAL_HIPS) / own) * ramp(drop.norm(), BODY_LEAN, HIP_DROP);
             frame.turns[hips] = Quat::from_scaled_axis(drop * share) * frame.turns[hips];
             self.puppet.complete(frame);
         }

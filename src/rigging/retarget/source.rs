@@ -2,38 +2,54 @@
 
 use rayon::prelude::*;
 
-use super::calibration;
 use super::figure::{Figure, rotation_of};
 use super::take::{Frame, Take};
+use super::{calibration, rest_pose};
 use crate::animation::sampling::sample_clip;
 use crate::math::{Quat, origin_of};
-use crate::model::{Clip, Scene, Skeleton};
+use crate::model::{Clip, Scene, Skeleton, Track};
 
-/// Feet are planted frame by frame, so a clip with sparse keys is sampled at a multiple of its rate.
+/// The fewest frames a second. Feet are planted frame by frame, so sparse keys are sampled at a multiple of their rate.
 const LEAST_RATE: f64 = 29.9;
+/// The most frames a second. Denser keys are sampled at a fraction of their rate.
 const MOST_RATE: f64 = 120.1;
+/// A clip whose first key is later than this many seconds was cut from a timeline, and starts at that key.
+const LATEST_FIRST_KEY: f64 = 1.0;
+/// A clip in which nothing moves for more than this many seconds starts with its first movement.
+const LONGEST_WAIT: f64 = 60.0;
+
+/// What a motion's file says about its rest pose.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Setup {
+    /// It has a bind pose that is a stance.
+    Bound,
+    /// It has only a stored pose, which may be a stance or any frame.
+    Unbound,
+    /// It is motion capture, for which nobody has set up a rest pose, a floor or a heading.
+    Capture,
+}
 
 pub struct Source<'a> {
     pub figure: Figure,
     scene: &'a Scene,
-    /// Whether nobody has set up a rest pose, a floor or a heading, as in motion capture.
-    pub is_capture: bool,
+    /// `Unbound` only if the rest pose had to be inferred.
+    pub setup: Setup,
 }
 
 impl<'a> Source<'a> {
-    /// A rig, whose bind pose is a stance.
-    pub fn rigged(scene: &'a Scene, skeleton: Skeleton) -> Self {
-        Self { figure: Figure::new(skeleton).sized_as_in(scene), scene, is_capture: false }
-    }
-
-    /// Nodes without a skin, whose stored pose may be a stance or any frame.
-    pub fn unskinned(scene: &'a Scene, skeleton: Skeleton, clip: &Clip) -> Self {
-        let source = Self::rigged(scene, skeleton);
-        if calibration::stands(&source.figure) { source } else { Self::captured(scene, source.figure.skeleton, clip) }
-    }
-
-    pub fn captured(scene: &'a Scene, skeleton: Skeleton, clip: &Clip) -> Self {
-        Self { figure: calibration::stance(scene, skeleton, clip), scene, is_capture: true }
+    /// `clips` are all those of the file, of which there is at least one.
+    pub fn new(scene: &'a Scene, skeleton: &Skeleton, clips: &[Clip], setup: Setup, is_for_humanoid: bool) -> Self {
+        let given = match setup {
+            Setup::Bound => Some(Figure::new(skeleton.clone()).as_shown_in(scene)),
+            Setup::Unbound => rest_pose::stored(scene, skeleton),
+            Setup::Capture => rest_pose::of_capture(scene, skeleton, &clips[0]),
+        };
+        let setup = if setup == Setup::Unbound && given.is_some() { Setup::Bound } else { setup };
+        Self {
+            figure: given.unwrap_or_else(|| rest_pose::inferred(scene, skeleton, clips, is_for_humanoid)),
+            scene,
+            setup,
+        }
     }
 
     /// `steps` + 1 frames from the clip's start to its end.
@@ -50,11 +66,30 @@ impl<'a> Source<'a> {
             }
         };
         let mut take = Take { step, frames: (0..=steps).into_par_iter().map(frame).collect() };
-        if self.is_capture {
-            calibration::settle(figure, &mut take);
+        if self.setup != Setup::Bound {
+            calibration::settle(figure, &mut take, self.setup == Setup::Capture);
         }
         take
     }
+}
+
+/// The clip without the empty time before it, such as the hour at which a studio's timecode starts.
+pub fn without_lead_in(mut clip: Clip) -> Clip {
+    // The time of the last key before the value first changes.
+    let wait = |track: &Track| {
+        let mut keys = track.values.chunks((track.values.len() / track.times.len()).max(1));
+        let first = keys.next()?;
+        keys.position(|key| key != first).map(|key| track.times[key])
+    };
+    let earliest = |times: &mut dyn Iterator<Item = f64>| times.reduce(f64::min);
+    let first_movement = earliest(&mut clip.tracks.iter().filter_map(wait));
+    let moving = clip.tracks.iter().filter(|track| first_movement.is_none() || wait(track).is_some());
+    let first_key = earliest(&mut moving.map(|track| track.times[0])).filter(|&time| time > LATEST_FIRST_KEY);
+    let from = first_key.unwrap_or(0.0);
+    let first_movement = first_movement.unwrap_or_else(|| clip.duration());
+    let start = if first_movement - from > LONGEST_WAIT { first_movement } else { from };
+    clip.tracks.iter_mut().flat_map(|track| &mut track.times).for_each(|time| *time -= start);
+    clip
 }
 
 /// Into how many steps a clip is divided: at `rate` a second, or else so that frames fall on its keys. Translation
@@ -67,7 +102,7 @@ pub(super) fn steps(clip: &Clip, rate: Option<f64>, has_loose_ends: bool) -> usi
     let keyed = clip
         .tracks
         .iter()
-        .map(|track| track.times.len() - usize::from(track.times[0] <= 0.0))
+        .map(|track| track.times.iter().filter(|&&time| time > 0.0).count())
         .max()
         .unwrap_or(1)
         .max(1) as f64;

@@ -9,9 +9,10 @@ use crate::animation::reduction::{rotation_track, translation_track};
 use crate::math::{Mat4, Quat, Vec3, invert, linear_part};
 use crate::model::{Scene, Skeleton, Track};
 
-/// Keys are dropped where interpolation stays within this of every frame: 0.05°, and a share of the body's size.
-const ANGLE: f64 = 0.05 * std::f64::consts::PI / 180.0;
-const DISTANCE: f64 = 2e-4;
+/// A rotation key is dropped where interpolation stays within this many radians (0.05°) of every frame.
+pub const ANGLE_TOLERANCE: f64 = 0.05 * std::f64::consts::PI / 180.0;
+/// A translation key is dropped where interpolation stays within this share of the figure's size.
+pub const DISTANCE_TOLERANCE: f64 = 2e-4;
 
 pub fn tracks(puppet: &Puppet, scene: &Scene, skeleton: &Skeleton, take: &Take, size: f64) -> Vec<Track> {
     let times: Vec<f64> = (0..take.frames.len()).map(|frame| frame as f64 * take.step).collect();
@@ -36,9 +37,9 @@ pub fn tracks(puppet: &Puppet, scene: &Scene, skeleton: &Skeleton, take: &Take, 
                     + to_parent * (undone(frame) * (frame.at[place] - from) + stored - puppet.stored[joint])
             };
             let points: Vec<Vec3> = take.frames.iter().map(translation).collect();
-            translation_track(id, &times, &points, DISTANCE * size * to_parent.norm() / 3f64.sqrt())
+            translation_track(id, &times, &points, DISTANCE_TOLERANCE * size * to_parent.norm() / 3f64.sqrt())
         });
-        translations.into_iter().chain([rotation_track(id, &times, &rotations, ANGLE)])
+        translations.into_iter().chain([rotation_track(id, &times, &rotations, ANGLE_TOLERANCE)])
     };
     (0..puppet.parts.len()).into_par_iter().flat_map_iter(own).collect()
 }

@@ -9,22 +9,27 @@ use super::take::{Frame, Take, level};
 use crate::anatomy::body::{LimbChain, LimbKind};
 use crate::math::{Quat, Vec3, ramp, slerp, swing};
 
-/// A planted foot is flat up to the first tilt (5°), and tilts as the source's does from the second (20°).
-const NEARLY_FLAT: (f64, f64) = (0.09, 0.35);
-/// Toes bend this far at most (50°).
+/// A planted foot that tilts by less than this many radians (5°) is laid flat.
+const FLAT_TILT: f64 = 0.09;
+/// A planted foot that tilts by more than this many radians (20°) keeps the source's tilt.
+const KEPT_TILT: f64 = 0.35;
+/// Toes bend by at most this many radians (50°).
 const TOE_BEND: f64 = 0.87;
-/// A wrist gives way to the floor by this much at most (35°).
+/// A wrist gives way to the floor by at most this many radians (35°).
 const WRIST_BEND: f64 = 0.6;
 /// A foot that is this many times as long for its leg as the source's keeps its tilt, and a longer one tilts less.
 const LONG_FOOT: f64 = 1.5;
-/// It keeps at least this share of its tilt below the first height in legs, and all of it above the second.
+/// However long a foot is, it keeps this share of its tilt.
 const LEAST_TILT: f64 = 0.5;
-const NEAR_FLOOR: (f64, f64) = (0.12, 0.3);
+/// A long foot tilts less while it is within this many legs of the floor.
+const NEAR_FLOOR: f64 = 0.12;
+/// A long foot keeps all its tilt once it is this many legs above the floor.
+const CLEAR_OF_FLOOR: f64 = 0.3;
 /// Where the ball of a foot without a toe joint is, as a share of the way from the ankle to its front.
 const BALL: f64 = 0.7;
 
-/// A leg of the puppet, or an arm taken as one. Numbers are parts.
-pub struct Leg {
+/// A leg of the puppet, or an arm taken as one, for two-bone IK. Numbers are places among the puppet's parts.
+pub struct IkLimb {
     pub bones: Vec<usize>,
     /// The foot, or else the last bone, and the way from it to the ankle at rest.
     pub foot: (usize, Vec3),
@@ -38,7 +43,7 @@ pub struct Leg {
     gap: f64,
 }
 
-impl Leg {
+impl IkLimb {
     /// Takes the leg's sole out of `hull`. `rest` stands on the floor.
     pub fn new(matching: &Matching, puppet: &Puppet, limb: &LimbChain, hull: &mut Hull, rest: &Frame) -> Option<Self> {
         let figure = matching.target;
@@ -96,11 +101,12 @@ impl Leg {
         let excess = 1.0
             - (LONG_FOOT * falls.length * length / level(self.ball).norm().max(1e-6 * length)).clamp(LEAST_TILT, 1.0);
         let tilt = |turn: Quat| swing(&(turn * Vec3::y()), &Vec3::y()).scaled_axis();
-        for ((frame, hold), &clearance) in take.frames.iter_mut().zip(holds).zip(&falls.clearances) {
+        for (place, (frame, hold)) in take.frames.iter_mut().zip(holds).enumerate() {
+            let clearance = falls.clearances[place];
             let own = tilt(frame.turns[foot]);
             // A foot that is upside down, as in kneeling, is not standing on its sole.
-            let eased = excess * ramp(clearance, NEAR_FLOOR.1, NEAR_FLOOR.0) * ramp(own.norm(), 2.0, 1.4);
-            let flattened = hold * ramp(own.norm(), NEARLY_FLAT.1, NEARLY_FLAT.0);
+            let eased = excess * ramp(clearance, CLEAR_OF_FLOOR, NEAR_FLOOR) * ramp(own.norm(), 2.0, 1.4);
+            let flattened = hold * ramp(own.norm(), KEPT_TILT, FLAT_TILT).max(falls.heel_down[place]);
             let untilt = Quat::from_scaled_axis(own * eased.max(flattened));
             let turn = untilt * frame.turns[foot];
             let heel_up = (-tilt(turn).dot(&(turn * Vec3::x()))).clamp(0.0, TOE_BEND);
