@@ -13,6 +13,8 @@ use crate::model::Skeleton;
 
 /// Hands that are above the feet by this share of the shoulders' height bear no weight.
 const LIFTED_HANDS: f64 = 0.2;
+/// A front leg is at least this share of a hind leg's length, unlike a tyrannosaur's arm.
+const SHORTEST_FRONT_LEG: f64 = 0.55;
 
 /// Joints are places in `Skeleton::joints`. What the skeleton lacks is `None` or empty.
 #[derive(Debug, Clone)]
@@ -75,6 +77,19 @@ impl Body {
         Some(body)
     }
 
+    /// A skeleton as a quadruped, if it has two pairs of limbs of about one length. In a gallop the front pair is too far
+    /// from the ground to pass for legs.
+    pub fn on_four_legs(skeleton: &Skeleton) -> Option<Self> {
+        let tree = Tree::new(skeleton);
+        let mirror = mirror::find(&tree);
+        let LimbPairs { legs, arms, .. } = limbs_by_stance(&tree, mirror);
+        let ([hind], [front]) = (&legs[..], &arms[..]) else { return None };
+        let length = |limb: &LimbChain| tree.distance(limb.upper, limb.lower) + (limb.tip - tree.at[limb.lower]).norm();
+        let (pairs, kinds) = (vec![hind.clone(), front.clone()], vec![LimbKind::Leg; 2]);
+        (front[0].kind != LimbKind::Wing && length(&front[0]) > SHORTEST_FRONT_LEG * length(&hind[0]))
+            .then(|| Self::around(&tree, mirror, LimbPairs::of_kinds(BodyPlan::Quadruped, mirror, pairs, kinds)))
+    }
+
     pub fn limbs(&self) -> impl Iterator<Item = &LimbChain> {
         self.legs.iter().chain(&self.arms)
     }
@@ -90,10 +105,7 @@ impl Body {
     }
 
     fn by_stance(tree: &Tree, mirror: Option<Mirror>) -> Self {
-        let pairs = mirror.map_or_else(Vec::new, |mirror| {
-            named::pairs(tree, &mirror).unwrap_or_else(|| branches::pairs(tree, &mirror))
-        });
-        Self::around(tree, mirror, LimbPairs::new(tree, mirror, pairs))
+        Self::around(tree, mirror, limbs_by_stance(tree, mirror))
     }
 
     /// Finds the trunk and the frame that go with the limbs.
@@ -105,6 +117,11 @@ impl Body {
         let (legs, arms) = (limbs.legs.into_flattened(), limbs.arms.into_flattened());
         Self { plan: limbs.plan, frame, hips, spine, neck, head, tail, legs, arms, joint_count: tree.skeleton.len() }
     }
+}
+
+fn limbs_by_stance(tree: &Tree, mirror: Option<Mirror>) -> LimbPairs {
+    let pairs = |mirror: Mirror| named::pairs(tree, &mirror).unwrap_or_else(|| branches::pairs(tree, &mirror));
+    LimbPairs::new(tree, mirror, mirror.map_or_else(Vec::new, pairs))
 }
 
 fn human_limbs(tree: &Tree, mirror: Mirror) -> Option<LimbPairs> {

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
 
+use crate::anatomy::body::BodyPlan;
 use crate::formats::bvh;
 use crate::model::{Clip, Instance, NodeId, Rig, Scene, Skeleton};
 use crate::ops::asset::Asset;
@@ -83,8 +84,8 @@ impl Motion {
     }
 
     /// `skeleton` is its own, perhaps with what a map says about its joints.
-    pub(super) fn source(&self, skeleton: &Skeleton, is_for_humanoid: bool) -> Source<'_> {
-        Source::new(&self.scene, skeleton, &self.clips, self.setup, is_for_humanoid)
+    pub(super) fn source(&self, skeleton: &Skeleton, target: BodyPlan) -> Source<'_> {
+        Source::new(&self.scene, skeleton, &self.clips, self.setup, target)
     }
 }
 

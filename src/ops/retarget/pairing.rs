@@ -33,7 +33,7 @@ impl<'a> Pairing<'a> {
     pub fn new(target: &'a Target, motion: &'a Motion, map: Option<&JointMap>) -> Checked<Self> {
         let is_humanoid = |figure: &Figure| figure.body.plan == BodyPlan::Humanoid;
         let mut figure = Figure::new(target.character.skeleton.clone());
-        let mut source = motion.source(&motion.skeleton, is_humanoid(&figure));
+        let mut source = motion.source(&motion.skeleton, figure.body.plan);
         let pairs = map.map(|map| resolve(map, &figure.skeleton, (&motion.skeleton, &motion.file)));
         let pairs = pairs.transpose()?.unwrap_or_default();
         if !pairs.is_empty() {
@@ -42,7 +42,7 @@ impl<'a> Pairing<'a> {
             figure = informed.map(Figure::new).filter(is_humanoid).unwrap_or(figure);
             let informed =
                 hints::informed(&motion.skeleton, &source.figure, &figure, both.map(|(own, other)| (other, own)));
-            let informed = informed.map(|skeleton| motion.source(&skeleton, true));
+            let informed = informed.map(|skeleton| motion.source(&skeleton, BodyPlan::Humanoid));
             source = informed.filter(|source| is_humanoid(&source.figure)).unwrap_or(source);
         }
         Ok(Self { target, figure: figure.as_shown_in(&target.character.scene), source, pairs, file: &motion.file })

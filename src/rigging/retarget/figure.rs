@@ -56,6 +56,10 @@ impl Figure {
             let up = snapped(body.frame.up, STANDS_CROUCHED);
             (body.frame.up, body.frame.forward) = (up, direction(body.frame.left.cross(&up)));
         }
+        Self::with_body(skeleton, body)
+    }
+
+    pub(super) fn with_body(skeleton: Skeleton, body: Body) -> Self {
         let to_body = axes(body.frame.up, body.frame.forward);
         let rest = skeleton.joints.iter().map(|joint| to_body * joint.position()).collect();
         let rotations = skeleton.joints.iter().map(|joint| to_body * rotation_of(&joint.bind)).collect();

@@ -37,7 +37,7 @@ pub fn of_capture(scene: &Scene, skeleton: &Skeleton, clip: &Clip) -> Option<Fig
 }
 
 /// For nodes without a skin: their stored pose, unless it is merely the frame that the exporter was on.
-pub fn stored(scene: &Scene, skeleton: &Skeleton) -> Option<Figure> {
+pub fn stored(scene: &Scene, skeleton: &Skeleton, target: BodyPlan) -> Option<Figure> {
     let figure = Figure::new(skeleton.clone()).as_shown_in(scene);
     let is_stance = match figure.body.plan {
         BodyPlan::Humanoid => {
@@ -48,17 +48,23 @@ pub fn stored(scene: &Scene, skeleton: &Skeleton) -> Option<Figure> {
         // It may be a person who sits or crawls.
         _ => has_named_tail(skeleton, &figure.body) || Body::posed_humanoid(skeleton).is_none(),
     };
-    (figure.is_vrm || is_stance && asymmetry(&figure) < SYMMETRIC).then_some(figure)
+    // In a bound, a quadruped is as symmetric as at rest, and may pass for a biped.
+    let may_leap = target == BodyPlan::Quadruped && figure.body.plan != target;
+    (figure.is_vrm || is_stance && !may_leap && asymmetry(&figure) < SYMMETRIC).then_some(figure)
 }
 
 /// A humanoid in a T-pose that is rebuilt from the clips, or a creature in their mean pose. A body that has a
-/// person's names and never stands is taken for a person if the motion is for one.
-pub fn inferred(scene: &Scene, skeleton: &Skeleton, clips: &[Clip], is_for_humanoid: bool) -> Figure {
+/// person's names and never stands is taken for a person if the `target` is one, and one with a tail for a quadruped
+/// likewise.
+pub fn inferred(scene: &Scene, skeleton: &Skeleton, clips: &[Clip], target: BodyPlan) -> Figure {
+    let is_for_humanoid = target == BodyPlan::Humanoid;
     let samples = PoseSamples::new(scene, skeleton, clips);
     let parents: Vec<Option<usize>> = skeleton.joints.iter().map(|joint| joint.parent).collect();
     let mut mean_pose = samples.mean_pose(&parents, 0..parents.len(), |_, mean| mean);
     let mean = Figure::new(samples.bound_in(&mean_pose));
-    let is_humanoid = mean.body.plan == BodyPlan::Humanoid;
+    let is_on_four = target == BodyPlan::Quadruped && mean.body.plan != target && has_named_tail(skeleton, &mean.body);
+    let on_four = is_on_four.then(|| Body::on_four_legs(&mean.skeleton)).flatten();
+    let is_humanoid = mean.body.plan == BodyPlan::Humanoid && on_four.is_none();
 
     let by_names = || {
         let body = Body::posed_humanoid(&mean.skeleton)
@@ -79,11 +85,18 @@ pub fn inferred(scene: &Scene, skeleton: &Skeleton, clips: &[Clip], is_for_human
         return Figure::new(rebuilt);
     }
     let stored = Figure::new(skeleton.clone());
-    let is_better = stored.body.limbs().count() < mean.body.limbs().count() || asymmetry(&mean) < asymmetry(&stored);
+    let is_better = on_four.is_some()
+        || stored.body.plan != mean.body.plan
+        || stored.body.limbs().count() < mean.body.limbs().count()
+        || asymmetry(&mean) < asymmetry(&stored);
     let Some(hips) = mean.body.hips.filter(|_| is_better) else { return stored };
     let to_start = level(samples.poses[0].at[hips] - mean_pose.at[hips]);
     mean_pose.at.iter_mut().for_each(|at| *at += to_start);
-    Figure::new(samples.bound_in(&mean_pose))
+    let placed = samples.bound_in(&mean_pose);
+    match on_four.and_then(|_| Body::on_four_legs(&placed)) {
+        Some(body) => Figure::with_body(placed, body),
+        None => Figure::new(placed),
+    }
 }
 
 fn has_named_tail(skeleton: &Skeleton, body: &Body) -> bool {

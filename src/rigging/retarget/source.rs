@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use super::figure::{Figure, rotation_of};
 use super::take::{Frame, Take};
 use super::{calibration, rest_pose};
+use crate::anatomy::body::BodyPlan;
 use crate::animation::sampling::sample_clip;
 use crate::math::{Quat, origin_of};
 use crate::model::{Clip, Scene, Skeleton, Track};
@@ -37,19 +38,16 @@ pub struct Source<'a> {
 }
 
 impl<'a> Source<'a> {
-    /// `clips` are all those of the file, of which there is at least one.
-    pub fn new(scene: &'a Scene, skeleton: &Skeleton, clips: &[Clip], setup: Setup, is_for_humanoid: bool) -> Self {
+    /// `clips` are all those of the file, of which there is at least one. `target` is the plan of the body that is to
+    /// play them, which settles how a pose that could be of two plans is read.
+    pub fn new(scene: &'a Scene, skeleton: &Skeleton, clips: &[Clip], setup: Setup, target: BodyPlan) -> Self {
         let given = match setup {
             Setup::Bound => Some(Figure::new(skeleton.clone()).as_shown_in(scene)),
-            Setup::Unbound => rest_pose::stored(scene, skeleton),
+            Setup::Unbound => rest_pose::stored(scene, skeleton, target),
             Setup::Capture => rest_pose::of_capture(scene, skeleton, &clips[0]),
         };
         let setup = if setup == Setup::Unbound && given.is_some() { Setup::Bound } else { setup };
-        Self {
-            figure: given.unwrap_or_else(|| rest_pose::inferred(scene, skeleton, clips, is_for_humanoid)),
-            scene,
-            setup,
-        }
+        Self { figure: given.unwrap_or_else(|| rest_pose::inferred(scene, skeleton, clips, target)), scene, setup }
     }
 
     /// `steps` + 1 frames from the clip's start to its end.

@@ -7,7 +7,7 @@ use super::alignment::t_pose;
 use super::contacts::ANKLE_HEIGHT;
 use super::figure::rotation_of;
 use super::hints::humanoid_bone;
-use super::pose_samples::{PoseSamples, WorldPose};
+use super::pose_samples::{PoseSamples, WorldPose, mean_rotation};
 use super::posture::nearest_axis;
 use super::take::level;
 use crate::anatomy::body::{Body, LimbChain};
@@ -20,6 +20,8 @@ const SHOWS_HINGE: f64 = 0.1;
 const SAME_AXIS: f64 = 0.61;
 /// Clips that start facing within this many radians (60°) of +Z are meant to face that way, as in a boxer's stance.
 const FACES_FORWARD: f64 = 1.05;
+/// A hand that is turned against its forearm by more than this many radians (65°) on average has other axes.
+const MOST_MEAN_WRIST_BEND: f64 = 1.13;
 /// A foot whose sole is within this cosine (37°) of level may be bearing weight.
 pub const NEARLY_LEVEL: f64 = 0.8;
 /// A foot is flat in at least this share of the frames: those in which its ankle is lowest.
@@ -37,6 +39,8 @@ enum Rule {
     Orient(Bearing, Bearing),
     /// Across the trunk, by the joint's own axes.
     Untwist,
+    /// Takes out a joint's mean rotation against its parent.
+    Unbend(Quat),
     Head,
     Foot,
 }
@@ -114,12 +118,19 @@ fn rules(samples: &PoseSamples, posed: &Skeleton, body: &Body, hips: usize) -> V
 /// The palm faces down and the fingers are straight. The thumb stays in its mean pose.
 fn flatten_hand(samples: &PoseSamples, arm: &LimbChain, rules: &mut [Option<Rule>]) {
     let (fingers, outward) = (&arm.digits[usize::from(arm.has_thumb)..], t_pose(arm).0);
-    let (Some(hand), Some(first), Some(last)) = (arm.end, fingers.first(), fingers.last()) else { return };
+    let Some(hand) = arm.end else { return };
+    let bend =
+        mean_rotation(samples.poses.iter().map(|pose| pose.rotations[arm.lower].inverse() * pose.rotations[hand]));
+    // Without knuckles to show the palm, a hand whose axes are about its forearm's is taken to have them at rest.
+    rules[hand] = (bend.angle() < MOST_MEAN_WRIST_BEND).then_some(Rule::Unbend(bend));
+    let (Some(first), Some(last)) = (fingers.first(), fingers.last()) else { return };
     let knuckles = |pose: &WorldPose| fingers.iter().map(|finger| pose.at[finger[0]] - pose.at[hand]).sum();
     let along = (samples.mean_in(hand, knuckles), outward);
     let to_thumb = (samples.mean_in(hand, |pose| pose.at[first[0]] - pose.at[last[0]]), Vec3::z());
-    rules[hand] =
-        Some(if arm.has_thumb && fingers.len() > 1 { Rule::Orient(along, to_thumb) } else { Rule::Swing(along) });
+    if arm.has_thumb && fingers.len() > 1 {
+        rules[hand] = Some(Rule::Orient(along, to_thumb));
+    }
+    rules[hand].get_or_insert(Rule::Swing(along));
     for ends in fingers.iter().flat_map(|finger| finger.windows(2)) {
         // The last bone has no joint at its end, and is taken to lie in its axes as the one before it does.
         let bone = samples.mean_in(ends[0], |pose| pose.at[ends[1]] - pose.at[ends[0]]);
@@ -138,6 +149,7 @@ fn follow(rule: Rule, mean: Quat, samples: &PoseSamples, joint: usize) -> Quat {
             Quat::face_towards(&to_first, &to_second) * Quat::face_towards(&first, &second).inverse()
         }
         Rule::Swing((own, way)) | Rule::Orient((own, way), _) => swing(&(mean * own), &way) * mean,
+        Rule::Unbend(bend) => mean * bend.inverse(),
         Rule::Untwist => squared(mean, Vec3::x()),
         Rule::Head => squared(squared(mean, Vec3::x()), Vec3::y()),
         Rule::Foot => {

@@ -167,6 +167,7 @@ fn a_fitted_griffin_walks_on_four_legs_and_a_refusal_leaves_a_map_that_works() {
         let head = if name.contains("Hind") { v(head.x, head.y, -0.65 + 0.2 * (head.z + 0.65)) } else { head };
         dog.joint(&name, &parent, head, head + Vec3::y());
     }
+    dog.skin();
     dog.animation("paw", 1.0, 3, &[("LeftFrontUpperLeg", &|phase| v(-phase, 0.0, 0.0))]);
     folder.write("dog.glb", dog.glb());
     let report = folder.ok("retarget sticks.glb --from dog.glb -o out.glb --format json").json();
@@ -174,6 +175,15 @@ fn a_fitted_griffin_walks_on_four_legs_and_a_refusal_leaves_a_map_that_works() {
         let found = report["sources"][0]["joints"].as_array().unwrap().iter().find(|entry| entry["target"] == joint);
         assert_eq!(found.map(|entry| &entry["source"]), Some(&json!(joint)), "{report}");
     }
+    // The same dog with no rest pose, in a clip that holds both front legs up and out.
+    let mut leaping = Model::default();
+    for (name, parent, head, _) in griffin().into_iter().filter(|joint| !joint.0.contains("Wing")) {
+        let raised = if name.contains("Front") { v(head.x, 1.13, 0.44 + 1.13 - head.y) } else { head };
+        leaping.joint(&name.replace("Chest", "Ribs"), &parent.replace("Chest", "Ribs"), raised, raised + Vec3::y());
+    }
+    leaping.animation("leap", 1.0, 3, &[("Head", &|phase| v(0.1 * phase, 0.0, 0.0))]);
+    folder.write("leap.glb", leaping.glb());
+    folder.ok("retarget dog.glb --from leap.glb -o out.glb");
     folder.fails("retarget sticks.glb --from walk.bvh -o out.glb", &["its body (other)", "front legs", "--map"]);
     let asset = autorig::Asset::open(folder.path("sticks.glb"), &Default::default()).unwrap();
     let walk = autorig::Motion::open(folder.path("walk.bvh"), &Default::default()).unwrap();
