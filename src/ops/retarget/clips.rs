@@ -37,16 +37,22 @@ pub fn make(
     let (mut clips, mut report) = (Vec::new(), RetargetReport::default());
     for (motion, given) in motions.iter().zip(chosen(motions, &options.animations)?).filter(|entry| !entry.1.is_empty())
     {
-        report.warnings.extend(motion.warnings.iter().map(|warning| WarningKind::IncompleteInput.saying(format!("{}: {warning}", motion.file))));
+        report.warnings.extend(
+            motion
+                .warnings
+                .iter()
+                .map(|warning| WarningKind::IncompleteInput.saying(format!("{}: {warning}", motion.file))),
+        );
         let (mut own, made) = convert_all(targets, motion, &given, options)?;
         for (mut clip, entry) in made.into_iter().zip(&mut own.animations) {
             let spellings =
                 (1..).map(|count| if count == 1 { clip.name.clone() } else { format!("{} {count}", clip.name) });
             let name = spellings.into_iter().find(|name| !names.contains(name)).unwrap_or_default();
             if name != clip.name {
-                report
-                    .warnings
-                    .push(WarningKind::NameTaken.saying(format!("it has an animation '{}' already, so the new one is '{name}'", clip.name)));
+                report.warnings.push(
+                    WarningKind::NameTaken
+                        .saying(format!("it has an animation '{}' already, so the new one is '{name}'", clip.name)),
+                );
             }
             (entry.name, entry.keys) = (name.clone(), clip.tracks.iter().map(|track| track.times.len()).sum());
             names.push(name.clone());

@@ -152,10 +152,12 @@ fn a_near_loop_ends_no_farther_from_its_start_than_in_the_source() {
         let mut got = folder.glb("out.glb");
         let gap = limbs(&mut got, 0.0).iter().zip(limbs(&mut got, 9.0)).map(|(a, b)| a.angle(&b)).fold(0.0, f64::max);
         let numbers = |line: &str| line.split(' ').skip(3).map(|word| word.parse().unwrap()).collect::<Vec<f64>>();
-        let given = numbers(cut[0]).iter().zip(numbers(cut[65])).map(|(a, b)| (a - b).abs()).fold(0.0, f64::max);
+        let channel = numbers(cut[0]).iter().zip(numbers(cut[65])).map(|(a, b)| (a - b).abs()).fold(0.0, f64::max);
+        // A shin or a forearm turns by the sum of two joints.
+        let given = 2.0 * channel;
         assert!(
-            gap.to_degrees() < given + 1.0,
-            "from frame {first}: {}°, and {given}° in the source",
+            gap.to_degrees() < given,
+            "from frame {first}: {}°, and at most {given}° in the source",
             gap.to_degrees()
         );
     }

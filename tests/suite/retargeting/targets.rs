@@ -184,7 +184,7 @@ fn a_fitted_griffin_walks_on_four_legs_and_a_refusal_leaves_a_map_that_works() {
     leaping.animation("leap", 1.0, 3, &[("Head", &|phase| v(0.1 * phase, 0.0, 0.0))]);
     folder.write("leap.glb", leaping.glb());
     folder.ok("retarget dog.glb --from leap.glb -o out.glb");
-    folder.fails("retarget sticks.glb --from walk.bvh -o out.glb", &["its body (other)", "front legs", "--map"]);
+    folder.fails("retarget sticks.glb --from walk.bvh -o out.glb", &["its body (quadruped)", "front legs", "--map"]);
     let asset = autorig::Asset::open(folder.path("sticks.glb"), &Default::default()).unwrap();
     let walk = autorig::Motion::open(folder.path("walk.bvh"), &Default::default()).unwrap();
     assert_eq!(walk.joints()[..2], [("Hips".to_owned(), None), ("Spine".to_owned(), Some(0))]);
