@@ -134,7 +134,8 @@ fn imports_point_down_and_form_no_circle() {
 
 #[test]
 fn the_docs_list_the_same_layers() {
-    let rows = include_str!("../docs/development.md").lines().filter_map(|line| line.strip_prefix("| `")?.split_once("/` |"));
+    let rows =
+        include_str!("../docs/development.md").lines().filter_map(|line| line.strip_prefix("| `")?.split_once("/` |"));
     let documented: Vec<Vec<&str>> = rows.rev().map(|(folders, _)| folders.split("/`, `").collect()).collect();
     assert_eq!(documented, LAYERS);
 }

@@ -9,7 +9,7 @@ use super::finding::Finding;
 use super::reference::JointTree;
 use super::rules::{Rule, Severity};
 use super::target::Target;
-use crate::model::{Instance, Layout, NodeId};
+use crate::model::{Drivers, Instance, Layout, NodeId};
 
 /// The lower of the user's and the engine's limit, and how much it matters to go over it.
 pub fn limit(budget: Option<usize>, engine: Option<usize>, portable: usize) -> (usize, Severity) {
@@ -38,12 +38,12 @@ impl Checker<'_> {
         }
     }
 
-    pub fn requirements(&mut self, layout: &Layout) {
+    pub fn requirements(&mut self, layout: &Layout, drivers: &Drivers) {
         let lacks_skin = !layout.instances().any(Instance::has_weights);
         self.report(Finding::saying(Rule::MissingSkin, usize::from(lacks_skin), "no mesh is skinned".to_owned()));
         self.required_joints(layout);
         if let Some(reference) = &self.options.same_skeleton {
-            self.same_skeleton(&JointTree::of(layout), reference);
+            self.same_skeleton(&JointTree::of(layout, drivers), reference);
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::model::{Layout, Skeleton};
+use crate::model::{Drivers, Layout, Skeleton};
 
 /// The names and parents of a file's joints, from [`joint_tree`](crate::joint_tree).
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -11,11 +11,15 @@ pub struct JointTree {
 }
 
 impl JointTree {
-    pub(crate) fn of(layout: &Layout) -> Self {
+    /// The joints that `drivers` move are left out, as no shared animation has to know them.
+    pub(crate) fn of(layout: &Layout, drivers: &Drivers) -> Self {
         let skeleton = Skeleton::joined(layout.rigs.iter().map(|rig| &rig.skeleton));
         let names = skeleton.unique_names();
-        let link = |joint: usize| (names[joint].clone(), skeleton.parent(joint).map(|parent| names[parent].clone()));
-        Self { parents: (0..names.len()).map(link).collect() }
+        let is_own = |joint: &usize| !drivers.has_sub_joint(skeleton.node(*joint));
+        let link = |joint: usize| {
+            (names[joint].clone(), skeleton.ancestors(joint).find(is_own).map(|parent| names[parent].clone()))
+        };
+        Self { parents: (0..names.len()).filter(is_own).map(link).collect() }
     }
 
     /// The joints that only `self` has.

@@ -49,7 +49,7 @@ pub fn joint_tree(asset: &Asset) -> Result<JointTree, Error> {
     if layout.rigs.is_empty() {
         return Err(asset.error(Fault::new("", "it has no skeleton to compare with", "name a file that has one")));
     }
-    Ok(JointTree::of(&layout))
+    Ok(JointTree::of(&layout, &asset.ask(Character::drivers)?))
 }
 
 fn run_rules(asset: &Asset, checker: &mut Checker) -> Checked<()> {
@@ -60,7 +60,7 @@ fn run_rules(asset: &Asset, checker: &mut Checker) -> Checked<()> {
     check_meshes(character, &layout, checker)?;
     checker.transforms(&layout);
     checker.unskinned_nodes(&layout);
-    checker.requirements(&layout);
+    checker.requirements(&layout, &character.drivers()?);
     let plays_clips =
         checker.wants(&[Rule::ClipStretch, Rule::VolumeLoss]) && layout.instances().any(Instance::has_weights);
     let mut clips = if plays_clips { playable_clips(asset, checker) } else { Vec::new() };

@@ -102,7 +102,7 @@ impl Camera {
 
 /// The turn that has a skeleton stand along +Y and face +Z; none unless its shape or its names are clear.
 pub fn upright(skeleton: &Skeleton) -> Matrix3<f64> {
-    match Body::of(skeleton).frame {
+    match Body::as_named(skeleton).frame {
         frame if frame.is_sure => Matrix3::from_columns(&[frame.left, frame.up, frame.forward]).transpose(),
         _ => Matrix3::identity(),
     }

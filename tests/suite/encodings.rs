@@ -148,7 +148,7 @@ fn every_encoding_gets_the_same_weights() {
 }
 
 #[test]
-fn compressed_meshes_get_the_same_weights_and_stay_compressed() {
+fn compressed_meshes_get_the_same_weights_and_meshopt_stays() {
     let weights = |glb: &Glb| glb.accessor(&glb.primitives("Arm")[0]["attributes"]["WEIGHTS_0"]);
     let expected = weights(&bind(&arm()));
     for encoding in
@@ -157,6 +157,11 @@ fn compressed_meshes_get_the_same_weights_and_stay_compressed() {
         let model = encoded_arm(encoding);
         let glb = bind(&model);
         assert_eq!(weights(&glb), expected, "{encoding:?}");
+        // Unity reads no weights beside Draco's data, so such a mesh is stored plainly.
+        if matches!(encoding, Encoding::Draco) {
+            assert!(!glb.json.to_string().contains("draco"));
+            continue;
+        }
         assert!(glb.bytes.windows(model.bin.len()).any(|window| window == model.bin));
         assert_eq!(glb.primitives("Arm")[0]["extensions"], model.json["meshes"][0]["primitives"][0]["extensions"]);
         assert_eq!(glb.json["buffers"][1], model.json["buffers"][1]);

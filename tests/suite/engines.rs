@@ -80,7 +80,7 @@ fn decompressed_files_need_no_extension_and_keep_their_shape_and_weights() {
         }
         let folder = Folder::with("in.glb", model.glb());
         let is_draco = matches!(encoding, Encoding::Draco);
-        assert_eq!(folder.ok("bind in.glb -o packed.glb").stderr.contains("--decompress"), is_draco);
+        assert_eq!(folder.ok("bind in.glb -o packed.glb").stderr, "");
         for line in ["bind in.glb", "weights normalize packed.glb", "transfer in.glb --from packed.glb"] {
             assert_eq!(folder.ok(&format!("{line} -o out.glb --decompress")).stderr, "");
             assert_imports(&folder, "out.glb", line);

@@ -82,7 +82,7 @@ fn an_embedded_gltf_stays_one_file_and_formats_are_told_by_content() {
     folder.ok("bind out/a.gltf -o out/b.GLB");
     assert_eq!(folder.list("out"), ["a.gltf", "b.GLB"]);
     folder.glb("out/b.GLB").assert_valid_skins();
-    folder.fails("bind out/a.gltf -o out/c.fbx", &["c.fbx", ".glb, .gltf or .vrm"]);
+    folder.fails("bind out/a.gltf -o out/c.obj", &["c.obj", ".glb", ".fbx"]);
 }
 
 #[test]

@@ -191,7 +191,7 @@ fn weights_have_the_weight_paint_colours_in_pictures_and_on_models() {
         assert!(
             glb.accessor(&glb.primitives("Arm")[0]["attributes"]["COLOR_0"])
                 .iter()
-                .all(|found| *found == colour.map(f64::from))
+                .all(|found| found[..3] == colour.map(f64::from))
         );
     }
 }

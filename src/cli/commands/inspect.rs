@@ -164,7 +164,13 @@ fn describe_mesh(text: &mut String, mesh: &MeshReport) -> Result<()> {
             islands.push(format!("and {} more", rest.len()));
         }
         let joint = joint.as_ref().map(|joint| format!(" on {}", Plain(joint))).unwrap_or_default();
-        writeln!(text, "    {noun} {}: {}{joint}  {DIM}{reason}{DIM:#}", islands.join(", "), output::word(&kind))?;
+        writeln!(
+            text,
+            "    {noun} {}: {}{joint}  {DIM}{}{DIM:#}",
+            islands.join(", "),
+            output::word(&kind),
+            Plain(reason)
+        )?;
     }
     Ok(())
 }
@@ -176,7 +182,7 @@ fn describe_skeleton(text: &mut String, skeleton: &SkeletonReport) -> Result<()>
     let labels = indented(joints.iter().map(|joint| (joint.name.as_str(), joint.parent)));
     let width = labels.iter().map(|label| label.chars().count()).max().unwrap_or(0).min(100);
     for (joint, label) in joints.iter().zip(labels) {
-        writeln!(text, "{label:width$}  {:8} {DIM}{}{DIM:#}", output::word(&joint.role), joint.reason)?;
+        writeln!(text, "{label:width$}  {:8} {DIM}{}{DIM:#}", output::word(&joint.role), Plain(&joint.reason))?;
     }
     Ok(())
 }

@@ -8,6 +8,7 @@ use clap::Args;
 use crate::cli::batch::run::run_verb;
 use crate::cli::batch::verb::{FileFlags, Verb};
 use crate::cli::exit::ExitCode;
+use crate::cli::flag_names::in_flags;
 use crate::cli::guard::editable::Editable;
 use crate::cli::output::{Failure, GREEN, Plain, counted};
 use crate::cli::paths::is_bvh;
@@ -31,6 +32,9 @@ pub struct Arguments {
     /// Take out the travel over the ground
     #[arg(long)]
     in_place: bool,
+    /// Move the travel and the heading to the root joint
+    #[arg(long, conflicts_with = "in_place")]
+    root_motion: bool,
     /// Frames a second before keys are reduced [default: the source's, brought to between 30 and 120]
     #[arg(long, value_name = "N", value_parser = values::finite)]
     fps: Option<f64>,
@@ -48,6 +52,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     let mut options = RetargetOptions::default();
     (options.animations, options.in_place, options.fps) =
         (arguments.animation.clone(), arguments.in_place, arguments.fps);
+    options.root_motion = arguments.root_motion;
     options.map = arguments.map.as_ref().map(JointMap::open).transpose()?;
     arguments.files.read.guard.note_read(arguments.from.iter().chain(&arguments.map));
     let open = |path: &PathBuf| match is_bvh(path) {
@@ -95,7 +100,7 @@ impl Verb for Retarget<'_> {
     fn apply(&self, _: &Path, asset: Asset, _: Option<Progress>) -> Result<(Asset, RetargetReport)> {
         let target = self.arguments.write_map.as_ref().map(|_| asset.clone());
         crate::retarget(asset, &self.motions, &self.options).or_else(|error| {
-            let asks_for_map = self.options.map.is_none() && error.fix().contains("--map");
+            let asks_for_map = self.options.map.is_none() && in_flags(error.fix()).contains("--map");
             Err(if asks_for_map { self.offer_map(target, &error)?.into() } else { error.into() })
         })
     }

@@ -30,6 +30,8 @@ pub fn add_skin(
     let deformer = objects.add_to(geometry, ["Deformer", "Deformer", "Skin"], &instance.name, head);
     // Each mesh has its own skin's matrices, which may differ from another's.
     let binds: HashMap<NodeId, Mat4> = skin.joints.iter().copied().zip(skin.binds.clone()?).collect();
+    let is_bone = bones(character);
+    let armatures = character.scene.nearest_above(|node| !is_bone[node]);
     for (joint, (points, weights)) in skeleton.joints.iter().zip(shares) {
         let Some((own, model)) = binds.get(&joint.node).zip(models.of_node[joint.node]) else { continue };
         let bind = if weights.is_empty() { joint.bind } else { instance.to_world * own };
@@ -43,6 +45,9 @@ pub fn add_skin(
         // The file holds the mesh's matrix in the joint's space, and the mesh's own is the identity.
         content.push(Record::leaf("Transform", matrix_in_units(&invert(&bind).unwrap_or_else(Mat4::identity))));
         content.push(Record::leaf("TransformLink", matrix_in_units(&bind)));
+        // Blender makes the node above the bones an armature, and reads here where that stood at the bind.
+        let armature = armatures[joint.node].map_or(Mat4::identity(), |node| character.scene.nodes[node].world);
+        content.push(Record::leaf("TransformAssociateModel", matrix_in_units(&armature)));
         let cluster = objects.add_to(deformer, ["Deformer", "SubDeformer", "Cluster"], &joint.name, content);
         objects.connect(model, cluster);
     }

@@ -8,7 +8,7 @@ use super::pairing::{self, Pairing};
 use super::report::{AnimationReport, RetargetReport, SourceReport};
 use crate::model::{Clip, NodeId};
 use crate::rigging::retarget::attachment::Attachment;
-use crate::rigging::retarget::solver::Retargeter;
+use crate::rigging::retarget::solver::{Retargeter, Travel};
 use crate::rigging::retarget::target::Target;
 use crate::support::error::{Checked, Fault};
 use crate::support::patterns::Named;
@@ -121,6 +121,7 @@ fn convert(
 ) -> Checked<(SourceReport, Vec<Clip>)> {
     let matching = pairing.matching();
     let retargeter = Retargeter::new(pairing.target, &matching, &pairing.source);
+    let travel = travel_of(options, &retargeter)?;
     let (mut report, mut made) = (pairing::describe(&matching, &motion.file), Vec::new());
     for &clip in given {
         let (steps, name) = (retargeter.steps(clip, options.fps), motion.title(clip));
@@ -133,7 +134,7 @@ fn convert(
             let or_lower = if rate >= 1.0 { format!(", or give {FPS} {rate} or less") } else { String::new() };
             return Err(refusal(cause, format!("split it into shorter clips{or_lower}")));
         }
-        let result = retargeter.retarget(clip, steps, options.in_place);
+        let result = retargeter.retarget(clip, steps, travel);
         if !result.tracks.iter().flat_map(|track| &track.values).all(|&value| (value as f32).is_finite()) {
             return Err(refusal(
                 "gives numbers that are not finite".into(),
@@ -145,4 +146,18 @@ fn convert(
         made.push(Clip { name, tracks: result.tracks });
     }
     Ok((report, made))
+}
+
+fn travel_of(options: &RetargetOptions, retargeter: &Retargeter) -> Checked<Travel> {
+    let refusal = |cause: String, fix: &str| Err(Fault::of(Setting("root_motion"), cause, fix));
+    match (options.root_motion, options.in_place) {
+        (true, true) => refusal(format!("keeps the travel that {} takes out", Setting("in_place")), "choose one"),
+        (true, false) if retargeter.root_and_hips().is_none() => refusal(
+            "needs a joint above the hips, and the skeleton has none".to_owned(),
+            &format!("add one, or have `autorig rig` fit the skeleton with {}", Setting("root")),
+        ),
+        (true, false) => Ok(Travel::OnRoot),
+        (false, true) => Ok(Travel::None),
+        (false, false) => Ok(Travel::OnHips),
+    }
 }

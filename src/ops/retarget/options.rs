@@ -12,6 +12,8 @@ pub struct RetargetOptions {
     pub map: Option<JointMap>,
     /// Takes out the travel over the ground, for an engine that moves the character itself.
     pub in_place: bool,
+    /// Moves the travel and the heading from the hips to the topmost joint, for an engine that takes them from there.
+    pub root_motion: bool,
     /// Frames a second before keys are reduced, from 1 to 1,000. The default is the source's rate, brought to
     /// between 30 and 120.
     pub fps: Option<f64>,

@@ -7,6 +7,7 @@ pub mod alignment;
 pub mod attachment;
 mod calibration;
 mod contacts;
+mod engine_joints;
 pub mod figure;
 pub mod hints;
 mod hull;

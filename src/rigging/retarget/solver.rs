@@ -3,6 +3,8 @@
 use rayon::prelude::*;
 
 use super::contacts::Footing;
+use super::engine_joints::Keying;
+use super::figure::Figure;
 use super::hull::Hull;
 use super::ik_limb::IkLimb;
 use super::matching::Matching;
@@ -15,7 +17,7 @@ use super::target::Target;
 use super::{contacts, noise, source, tracks};
 use crate::anatomy::body::{LimbChain, LimbKind};
 use crate::math::{Quat, Vec3, ramp, swing};
-use crate::model::{CharacterView, Clip, Track};
+use crate::model::{CharacterView, Clip, NodeId, Track};
 
 /// What is lower than this share of a leg at rest, such as a hem, may sink into the floor without lifting the body.
 const HEM: f64 = 0.3;
@@ -27,6 +29,14 @@ const HIP_DROP: f64 = 0.2;
 const BODY_LEAN: f64 = 0.6;
 /// A tail may sink into the floor by this many legs, so that one which rests on it stays there.
 const TAIL_SLACK: f64 = 0.003;
+
+/// Which joint takes the travel over the ground.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Travel {
+    OnHips,
+    OnRoot,
+    None,
+}
 
 pub struct Retargeted {
     pub tracks: Vec<Track>,
@@ -92,8 +102,15 @@ impl<'a> Retargeter<'a> {
         source::steps(clip, rate, self.matching.target.body.limbs().any(|limb| limb.is_end_detached))
     }
 
+    /// The topmost joint above the hips, and the hips.
+    pub fn root_and_hips(&self) -> Option<[NodeId; 2]> {
+        let Figure { skeleton, body, .. } = self.matching.target;
+        let root = skeleton.ancestors(body.hips?).last().filter(|&root| Some(root) != body.hips)?;
+        Some([root, body.hips?].map(|joint| skeleton.node(joint)))
+    }
+
     /// The clip in `steps` + 1 frames.
-    pub fn retarget(&self, clip: &Clip, steps: usize, in_place: bool) -> Retargeted {
+    pub fn retarget(&self, clip: &Clip, steps: usize, travel: Travel) -> Retargeted {
         let (target, source) = (self.matching.target, &self.source.figure);
         let root = target.body.hips.and_then(|hips| self.puppet.part_of[hips]).unwrap_or(0);
         let mut given = self.source.take(clip, steps);
@@ -126,12 +143,19 @@ impl<'a> Retargeter<'a> {
         if cycle.is_some() {
             take.keep_middle_cycle(root, gap.as_ref());
         }
-        if in_place {
+        if travel == Travel::None {
             take.hold_in_place(root, self.puppet.stored[self.puppet.parts[root].joint], loops);
         }
         take.frames.iter_mut().for_each(|frame| frame.shift(Vec3::y() * self.floor));
         let tracks = tracks::tracks(&self.puppet, &self.character.scene, &target.skeleton, &take, self.sizes[0]);
-        Retargeted { tracks, loops, contacts }
+        let times = (0..take.frames.len()).map(|frame| frame as f64 * take.step).collect();
+        let clip = Clip { name: String::new(), tracks };
+        let mut keying = Keying { scene: &self.character.scene, clip, times, size: self.sizes[0] };
+        if let Some([root, hips]) = self.root_and_hips().filter(|_| travel == Travel::OnRoot) {
+            keying.move_travel_to(root, hips, &self.puppet.stage, loops);
+        }
+        keying.carry_ik_goals(&target.skeleton);
+        Retargeted { tracks: keying.clip.tracks, loops, contacts }
     }
 
     /// Puts the feet on the floor, and keeps all else above it.

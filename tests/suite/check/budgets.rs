@@ -4,6 +4,7 @@ use serde_json::json;
 
 use crate::encodings::{Encoding, encoded_arm};
 use crate::generator::model::Model;
+use crate::generator::model::VERTICES;
 use crate::support::*;
 
 fn skinned_arm() -> Model {
@@ -103,10 +104,18 @@ fn each_target_fails_the_compressions_that_it_does_not_read() {
 
 #[test]
 fn unity_fails_weights_outside_the_draco_data() {
-    let folder = Folder::with("in.glb", bind(&encoded_arm(Encoding::Draco)).bytes);
+    let (mut model, points) = (encoded_arm(Encoding::Draco), arm_shape().positions);
+    let shares: Vec<[f32; 4]> =
+        points.iter().map(|at| (at.y as f32 - 0.5).clamp(0.0, 1.0)).map(|x| [1.0 - x, x, 0.0, 0.0]).collect();
+    let weights = model.floats(&shares, VERTICES);
+    let joints = model.accessor(&[0, 1, 0, 0].repeat(points.len()), 5121, "VEC4", points.len(), VERTICES);
+    let (node, attributes) = (model.find("Arm"), &mut model.json["meshes"][0]["primitives"][0]["attributes"]);
+    (attributes["JOINTS_0"], attributes["WEIGHTS_0"]) = (joints.into(), weights.into());
+    model.json["nodes"][node]["skin"] = 0.into();
+    let folder = Folder::with("in.glb", model.glb());
     assert_eq!(found(&folder, "in.glb --target unity"), ["error weights-outside-draco 1"]);
     assert_eq!(found(&folder, "in.glb --target three"), [""; 0]);
-    folder.ok("bind in.glb -o plain.glb --decompress");
+    folder.ok("bind in.glb -o plain.glb");
     assert_eq!(["unity", "bevy"].map(|target| found(&folder, &format!("plain.glb --target {target}"))), [[""; 0]; 2]);
 }
 

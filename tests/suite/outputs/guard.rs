@@ -74,7 +74,7 @@ fn links_of_both_kinds_and_a_redirected_stdin_hide_no_input() {
     refused(&folder, "pose in.glb -o hard.glb", "made from");
     refused(&folder, "pose in.glb -o soft.glb", "made from");
     refused(&folder, "preview in.glb -o picture.png --size 64", "names a model");
-    refused(&folder, "convert hero.obj -o hero.glb", "no glTF");
+    refused(&folder, "convert hero.obj -o hero.glb", "another format");
     let stdin = std::fs::File::open(folder.path("in.glb")).unwrap();
     assert_eq!(folder.command("pose - -o in.glb").stdin(stdin).output().unwrap().status.code(), Some(2));
 }

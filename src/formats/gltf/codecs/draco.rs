@@ -3,7 +3,7 @@
 use draco_core::{DataType, DecodeLimits, DecoderBuffer, Mesh, MeshDecoder, PointIndex};
 use gltf::json::accessor::ComponentType;
 
-use crate::formats::gltf::storage::accessor::{Elements, Shape};
+use crate::formats::gltf::storage::elements::{Elements, Shape};
 use crate::formats::gltf::storage::json::damaged;
 use crate::support::error::Checked;
 use crate::support::limits;

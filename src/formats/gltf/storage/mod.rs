@@ -7,6 +7,7 @@ pub mod channels;
 pub mod claims;
 pub mod container;
 pub mod document;
+pub mod elements;
 pub mod json;
 pub mod primitive;
 pub mod samplers;

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::accessor::Elements;
 use super::document::Document;
+use super::elements::Elements;
 use super::json;
 use super::json::damaged;
 use crate::formats::gltf::codecs::draco;

@@ -7,10 +7,10 @@ use serde_json::Value;
 
 use super::recycle::Recycler;
 use crate::formats::gltf::codecs::{draco, meshopt};
-use crate::formats::gltf::storage::accessor::Shape;
 use crate::formats::gltf::storage::buffers::VERTEX_TARGET;
 use crate::formats::gltf::storage::claims::withdraw;
 use crate::formats::gltf::storage::document::Document;
+use crate::formats::gltf::storage::elements::Shape;
 use crate::formats::gltf::storage::json;
 use crate::formats::gltf::storage::primitive::{PrimitiveReader, TRIANGLES};
 use crate::math::{Vec3, to_f32, to_f64};

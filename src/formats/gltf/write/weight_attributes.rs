@@ -3,7 +3,7 @@
 use bytes::Bytes;
 use gltf::json::accessor::{ComponentType, Type};
 
-use crate::formats::gltf::storage::accessor::Shape;
+use crate::formats::gltf::storage::elements::Shape;
 use crate::model::{Influences, WeightFormat};
 
 /// One attribute's new content.
