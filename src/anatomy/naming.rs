@@ -44,6 +44,9 @@ const FINGERS: [[&str; 4]; 5] = [
     ["Little", "HandPinky", "pinky_0", "f_pinky.0"],
 ];
 
+/// From the thumb to the little finger.
+pub const FINGER_NAMES: [&str; 5] = [FINGERS[0][0], FINGERS[1][0], FINGERS[2][0], FINGERS[3][0], FINGERS[4][0]];
+
 /// The parts of a finger, from the palm outward.
 pub fn finger_parts(finger: &str) -> [String; 3] {
     let bones = match finger {

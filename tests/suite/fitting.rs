@@ -1,5 +1,7 @@
 //! Where `rig` puts joints, on generated figures whose true joints are known.
 
+mod posed;
+
 use std::f64::consts::FRAC_PI_2;
 
 use autorig::{BodyPlan, RigOptions, RigReport};

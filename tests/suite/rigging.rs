@@ -13,7 +13,7 @@ fn with_bare() -> Folder {
     Folder::with("in.glb", BARE)
 }
 
-fn world(glb: &Glb, name: &str) -> Matrix4<f64> {
+pub fn world(glb: &Glb, name: &str) -> Matrix4<f64> {
     glb.worlds()[glb.find(name)]
 }
 

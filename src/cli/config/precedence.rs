@@ -132,6 +132,8 @@ impl Layer for RigFlags {
     fn over(self, under: Self) -> Self {
         Self {
             body: self.body.or(under.body),
+            forward: self.forward.or(under.forward),
+            fingers: self.fingers.or(under.fingers),
             template: self.template.or(under.template.filter(|_| self.names.is_none())),
             markers: self.markers.or(under.markers),
             names: self.names.or(under.names),

@@ -17,6 +17,12 @@ pub struct RigFlags {
     /// The kind of skeleton [default: auto]
     #[arg(long, ignore_case = true)]
     pub body: Option<BodyName>,
+    /// The axis that the character faces [default: as the mesh and the markers tell]
+    #[arg(long, value_name = "AXIS", ignore_case = true, allow_hyphen_values = true)]
+    pub forward: Option<AxisName>,
+    /// How many fingers each hand gets, with the thumb: 0 to 5 [default: those that are apart]
+    #[arg(long, value_name = "COUNT")]
+    pub fingers: Option<u8>,
     /// Fit this file's skeleton, with its names, hierarchy and axes
     #[arg(long, value_name = "RIG", conflicts_with = "names")]
     pub template: Option<PathBuf>,
@@ -61,6 +67,37 @@ pub enum SchemeName {
     Rigify,
 }
 
+#[derive(Debug, Clone, Copy, ValueEnum, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum AxisName {
+    #[value(alias = "+x")]
+    #[serde(alias = "+x")]
+    X,
+    #[value(alias = "+y")]
+    #[serde(alias = "+y")]
+    Y,
+    #[value(alias = "+z")]
+    #[serde(alias = "+z")]
+    Z,
+    #[value(name = "-x")]
+    #[serde(rename = "-x")]
+    MinusX,
+    #[value(name = "-y")]
+    #[serde(rename = "-y")]
+    MinusY,
+    #[value(name = "-z")]
+    #[serde(rename = "-z")]
+    MinusZ,
+}
+
+impl AxisName {
+    fn direction(self) -> [f64; 3] {
+        let mut direction = [0.0; 3];
+        direction[self as usize % 3] = if (self as usize) < 3 { 1.0 } else { -1.0 };
+        direction
+    }
+}
+
 impl RigFlags {
     pub fn options(&self, read: &ReadFlags) -> Result<RigOptions> {
         let body = match self.body.unwrap_or(BodyName::Auto) {
@@ -72,7 +109,12 @@ impl RigFlags {
             BodyName::Snake => Some(BodyPlan::Snake),
             BodyName::Other => Some(BodyPlan::Other),
         };
-        let mut options = RigOptions { body, ..Default::default() };
+        let mut options = RigOptions {
+            body,
+            forward: self.forward.map(AxisName::direction),
+            fingers: self.fingers,
+            ..Default::default()
+        };
         options.names = match self.names.unwrap_or(SchemeName::Humanoid) {
             SchemeName::Humanoid => NameScheme::Humanoid,
             SchemeName::Mixamo => NameScheme::Mixamo,

@@ -1,5 +1,6 @@
 //! The main job: from an asset with meshes and a skeleton to a skinned asset.
 
+use super::holds::Holds;
 use super::options::BindOptions;
 use super::plan::{Job, Plan};
 use super::report::{MeshStatus, Report};
@@ -43,10 +44,14 @@ pub fn bind(asset: Asset, options: &BindOptions) -> Result<(Asset, Report), Erro
 }
 
 pub fn bind_character(character: &mut Character, options: &BindOptions) -> Checked<Report> {
+    bind_with_holds(character, options, &Holds::default())
+}
+
+pub fn bind_with_holds(character: &mut Character, options: &BindOptions, holds: &Holds) -> Checked<Report> {
     let corrections = take_off_corrections(character)?;
     let before = options.skeleton.as_ref().map(|_| load::layout(character)).transpose()?;
     let (layout, warnings) = lay_out(character, options)?;
-    let mut report = bind_layout(character, &layout, options)?;
+    let mut report = bind_layout(character, &layout, options, holds)?;
     report.warnings.extend(warnings);
     let replaced = before.filter(|_| layout.instances().any(|instance| instance.leaves_skin));
     if let Some(before) = &replaced {
@@ -134,7 +139,7 @@ fn request<'a>(plan: &'a Plan, job: &'a Job, options: &'a BindOptions, solve: bo
     }
 }
 
-fn bind_layout(character: &mut Character, layout: &Layout, options: &BindOptions) -> Checked<Report> {
+fn bind_layout(character: &mut Character, layout: &Layout, options: &BindOptions, holds: &Holds) -> Checked<Report> {
     let plan = Plan::new(layout, options)?;
     plan.targets.require_work()?;
     let mut reporter = Reporter::new(&plan);
@@ -142,7 +147,8 @@ fn bind_layout(character: &mut Character, layout: &Layout, options: &BindOptions
     for job in plan.jobs.iter().filter(|job| job.treatments.iter().any(|treatment| *treatment != Treatment::Keep)) {
         let (view, study) = run_job(character, layout, job, &request(&plan, job, options, true))?;
         reporter.note_job(job.rig, &view, &study);
-        solved.push((job, view.geometry, study.weights));
+        let weights = holds.apply(job, &view, study.weights);
+        solved.push((job, view.geometry, weights));
     }
 
     options.begin(Stage::Patch);

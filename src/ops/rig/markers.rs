@@ -27,6 +27,8 @@ pub struct Markers {
     pub body: Option<BodyPlan>,
     /// A joint's name, in any scheme, and its position in the world of the mesh that is rigged.
     pub joints: Vec<(String, [f64; 3])>,
+    /// The names of joints to leave out, each with all below it.
+    pub remove: Vec<String>,
 }
 
 #[derive(Deserialize)]
@@ -35,6 +37,8 @@ struct File {
     #[serde(default, rename = "version")]
     _version: i64,
     body: Option<BodyPlan>,
+    #[serde(default)]
+    remove: Vec<String>,
     // A list, since an array of three would pass over a fourth number, as decimal commas give.
     #[serde(default)]
     joints: BTreeMap<String, Vec<f64>>,
@@ -49,7 +53,7 @@ impl Markers {
 
     fn parse(bytes: &[u8]) -> Checked<Self> {
         let file: File = FORMAT.parse(bytes)?;
-        if file.joints.is_empty() && file.body.is_none() {
+        if file.joints.is_empty() && file.remove.is_empty() && file.body.is_none() {
             return Err(Fault::new("", "it places no joint", EXAMPLE));
         }
         let placed = |(name, numbers): (String, Vec<f64>)| match <[f64; 3]>::try_from(&numbers[..]) {
@@ -59,7 +63,11 @@ impl Markers {
                 Err(Fault::new("", cause, "give x, y and z, with points as decimal marks"))
             }
         };
-        Ok(Self { body: file.body, joints: file.joints.into_iter().map(placed).collect::<Checked<_>>()? })
+        Ok(Self {
+            body: file.body,
+            remove: file.remove,
+            joints: file.joints.into_iter().map(placed).collect::<Checked<_>>()?,
+        })
     }
 }
 
@@ -72,6 +80,9 @@ impl Display for Markers {
         writeln!(formatter, "version = {}", FORMAT.version)?;
         if let Some(body) = self.body {
             writeln!(formatter, "body = \"{}\"", body.name())?;
+        }
+        if !self.remove.is_empty() {
+            writeln!(formatter, "remove = {}", toml::Value::from(self.remove.clone()))?;
         }
         let entry = |(name, position): &(String, [f64; 3])| (name.clone(), toml::Value::from(position.to_vec()));
         write!(formatter, "\n[joints]\n{}", self.joints.iter().map(entry).collect::<toml::Table>())

@@ -1,5 +1,6 @@
 //! From an asset with bare meshes to one with a fitted skeleton and weights.
 
+mod binding;
 mod fitting;
 pub mod markers;
 pub mod options;

@@ -18,6 +18,11 @@ pub struct RigOptions {
     pub template: Option<Arc<Asset>>,
     /// Joints to pin. The others are fitted around them.
     pub markers: Option<Markers>,
+    /// The direction that the character faces in the input's world, to within an eighth of a turn. By default the
+    /// markers and the mesh tell.
+    pub forward: Option<[f64; 3]>,
+    /// How many fingers each hand of a humanoid gets, from 0 to 5, with the thumb. By default, those that are apart.
+    pub fingers: Option<u8>,
     /// How joints are named, unless there is a template.
     pub names: NameScheme,
     /// Turns and moves the scene so that the character stands on the origin, with Y up, facing +Z.

@@ -12,7 +12,7 @@ use crate::ops::bind::report::Report;
 pub struct RigReport {
     /// The kind of skeleton that was fitted.
     pub body: BodyPlan,
-    /// How well the mesh has that kind of body, from 0 to 1.
+    /// The chance that the fit is usable as it is. Below a half there is a warning.
     pub confidence: f32,
     /// The direction in which the character stands.
     pub up: [f32; 3],

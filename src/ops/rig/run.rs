@@ -1,5 +1,6 @@
 //! Fits a skeleton, adds it to the character and binds to it.
 
+use super::binding::bind_fitted;
 use super::fitting::{fit, markers_of};
 use super::options::RigOptions;
 use super::replacing::clear_skeleton;
@@ -9,11 +10,10 @@ use crate::anatomy::body::BodyPlan;
 use crate::editing::hierarchy::move_trees;
 use crate::editing::skeleton::{add_joints, place_joints};
 use crate::math::{Mat4, apply, linear_part, to_f32};
-use crate::model::{Character, Instance, Mesh, NodeId, gather_geometry};
+use crate::model::{Character, Geometry, Instance, NodeId, gather_geometry};
 use crate::ops::asset::Asset;
 use crate::ops::bind::options::BindOptions;
 use crate::ops::bind::report::Report;
-use crate::ops::bind::run::bind_character;
 use crate::ops::load;
 use crate::rigging::fit::Fitted;
 use crate::skinning::request::Stage;
@@ -24,8 +24,6 @@ use crate::support::warning::WarningKind;
 
 /// Below this confidence, a joint or a whole fit is worth a look.
 const DOUBTFUL: f32 = 0.5;
-/// With less of the surface mirrored, the character is posed, or is several.
-const LOPSIDED: f64 = 0.35;
 
 /// Fits a skeleton to the asset's meshes and binds them to it. All else in the asset stays as it is.
 ///
@@ -48,17 +46,23 @@ pub fn rig(asset: Asset, options: &RigOptions) -> Result<(Asset, RigReport), Err
 fn rig_character(character: &mut Character, options: &RigOptions, template: Option<&Template>) -> Checked<RigReport> {
     check_bind_options(&options.bind)?;
     let replaced = clear_skeleton(character, options.replace)?;
-    let mut report = add_skeleton(character, options, template)?;
-    let mut bound = bind_character(character, &options.bind)?;
+    let body = read_body(character, &options.bind)?;
+    options.bind.begin(Stage::Fit);
+    let (fitted, pinned) = fit(&body.mesh, options, template)?;
+    let mut report = add_skeleton(character, &fitted, &pinned, options, template)?;
+    let mut bound = bind_fitted(character, &body, &fitted, options, template)?;
     bound.warnings.splice(..0, replaced.finish(character)?.into_iter().chain(report.bind.warnings));
     report.bind = bound;
     Ok(report)
 }
 
-fn add_skeleton(character: &mut Character, options: &RigOptions, template: Option<&Template>) -> Checked<RigReport> {
-    let mesh = read_body(character, &options.bind)?;
-    options.bind.begin(Stage::Fit);
-    let (fitted, pinned) = fit(&mesh, options, template)?;
+fn add_skeleton(
+    character: &mut Character,
+    fitted: &Fitted,
+    pinned: &[String],
+    options: &RigOptions,
+    template: Option<&Template>,
+) -> Checked<RigReport> {
     let mut motion = Mat4::identity();
     if options.upright {
         let turn = fitted.axes.transpose();
@@ -71,13 +75,13 @@ fn add_skeleton(character: &mut Character, options: &RigOptions, template: Optio
         move_trees(character, &scene, &roots, &motion, |root| scene.nodes[root].animated);
     }
     let mut joints = match template {
-        Some(template) => template.add(character, &fitted, &motion)?,
-        None => add_fitted(character, &fitted, options, &motion),
+        Some(template) => template.add(character, fitted, &motion)?,
+        None => add_fitted(character, fitted, options, &motion),
     };
     joints.iter_mut().for_each(|joint| joint.confidence = in_hundredths(joint.confidence));
     let doubtful: Vec<String> =
         joints.iter().filter(|joint| joint.confidence < DOUBTFUL).map(|joint| joint.name.clone()).collect();
-    let warnings = WarningKind::DoubtfulFit.each(doubts(&fitted, !pinned.is_empty())).collect();
+    let warnings = WarningKind::DoubtfulFit.each(doubts(fitted)).collect();
     let axis = |column: usize| {
         to_f32(&(linear_part(&motion) * fitted.axes.column(column)).map(|x| (x * 1e6).round() / 1e6 + 0.0))
     };
@@ -88,7 +92,7 @@ fn add_skeleton(character: &mut Character, options: &RigOptions, template: Optio
         forward: axis(2),
         joints,
         doubtful,
-        markers: markers_of(&fitted, &pinned, options.names),
+        markers: markers_of(fitted, pinned, options.names),
         bind: Report { warnings, ..Report::default() },
     })
 }
@@ -111,7 +115,7 @@ fn check_bind_options(options: &BindOptions) -> Checked<()> {
 }
 
 /// The meshes that will be bound, of the scene that a viewer opens if it has any.
-fn read_body(character: &Character, options: &BindOptions) -> Checked<Mesh> {
+fn read_body(character: &Character, options: &BindOptions) -> Checked<Geometry> {
     let layout = load::layout(character)?;
     let all: Vec<&Instance> = layout.instances().collect();
     let named = Named::new("mesh", all.iter().map(|instance| instance.names()));
@@ -135,7 +139,7 @@ fn read_body(character: &Character, options: &BindOptions) -> Checked<Mesh> {
     if let Some(scene) = default.or(first.scene) {
         chosen.retain(|instance| shows(scene, instance));
     }
-    Ok(gather_geometry(character, chosen)?.mesh)
+    gather_geometry(character, chosen)
 }
 
 fn add_fitted(character: &mut Character, fitted: &Fitted, options: &RigOptions, motion: &Mat4) -> Vec<PlacedJoint> {
@@ -157,16 +161,9 @@ fn add_fitted(character: &mut Character, fitted: &Fitted, options: &RigOptions, 
     placed.collect()
 }
 
-fn doubts(fitted: &Fitted, has_pins: bool) -> Option<String> {
+fn doubts(fitted: &Fitted) -> Option<String> {
+    let kind = if fitted.plan == BodyPlan::Other { "creature" } else { fitted.plan.name() };
     let advice = format!("look at the result, and correct it with {} or {}", Setting("body"), Setting("markers"));
-    if has_pins {
-        None
-    } else if (fitted.confidence as f32) < DOUBTFUL {
-        let kind = if fitted.plan == BodyPlan::Other { "character" } else { fitted.plan.name() };
-        Some(format!("the mesh does not look much like a {kind}; {advice}"))
-    } else if fitted.symmetry < LOPSIDED && fitted.plan != BodyPlan::Snake {
-        Some(format!("the mesh is far from symmetric, as a posed figure or a scene is; {advice}"))
-    } else {
-        None
-    }
+    let is_doubtful = in_hundredths(fitted.confidence as f32) < DOUBTFUL;
+    is_doubtful.then(|| format!("the skeleton may be wrong: the mesh is not clearly a {kind}; {advice}"))
 }

@@ -53,6 +53,20 @@ impl<'a> Template<'a> {
         self.over(fitted).into_iter().flat_map(|overlay| overlay.twins).map(names).collect()
     }
 
+    /// For each fitted joint, the name of its own joint that stands for it. A root above the hips stands for a base.
+    pub fn names_of(&self, fitted: &Fitted) -> Vec<Option<String>> {
+        let (joints, mut names) = (&self.rig().skeleton.joints, vec![None; fitted.joints.len()]);
+        let root = self
+            .body
+            .hips
+            .and_then(|hips| std::iter::successors(joints[hips].parent, |&joint| joints[joint].parent).last());
+        let twins = self.over(fitted).into_iter().flat_map(|overlay| overlay.twins);
+        twins
+            .chain(root.zip(fitted.find(None, "Base")))
+            .for_each(|(own, twin)| names[twin] = Some(joints[own].name.clone()));
+        names
+    }
+
     /// Copies the skeleton into the character, laid over the fit and then moved by `motion`.
     pub fn add(&self, character: &mut Character, fitted: &Fitted, motion: &Mat4) -> Checked<Vec<PlacedJoint>> {
         let (overlay, skeleton) = (self.over(fitted)?, &self.rig().skeleton);

@@ -2,10 +2,11 @@
 
 use nalgebra::Matrix3;
 
-use super::shape::{View, across, mirrored};
+use super::network::Region;
+use super::shape::{View, across, cheapest, mirrored};
 use crate::anatomy::body::{BodyPlan, Side};
 use crate::anatomy::naming::NameScheme;
-use crate::math::{Vec3, direction};
+use crate::math::{Segment, Vec3, direction};
 
 #[derive(Debug, Clone)]
 pub struct FittedJoint {
@@ -25,7 +26,7 @@ pub struct FittedJoint {
 
 impl FittedJoint {
     pub fn name(&self) -> String {
-        default_name(self.side, &self.part)
+        NameScheme::Humanoid.name(BodyPlan::Other, self.side, &self.part)
     }
 
     /// Its local axes as columns: Y runs along the bone, and a positive turn about X flexes it toward Z.
@@ -44,22 +45,21 @@ pub struct Fitted {
     pub axes: Matrix3<f64>,
     /// The point on the floor below the root.
     pub ground: Vec3,
-    /// How well the mesh has this body plan, from 0 to 1.
+    /// The chance that the fit is usable as it is.
     pub confidence: f64,
-    /// How much of the surface has a mirror image, from 0 to 1.
-    pub symmetry: f64,
+    /// What each vertex is.
+    pub regions: Vec<Region>,
+    /// The vertices of a base and of held props, each with the one joint that it must follow.
+    pub rigid: Vec<(u32, usize)>,
 }
 
 /// A joint that the user has placed.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Pin {
-    /// The joint's default name.
-    pub name: String,
+    pub side: Option<Side>,
+    /// The joint's default name without the side.
+    pub part: String,
     pub position: Vec3,
-}
-
-pub fn default_name(side: Option<Side>, part: &str) -> String {
-    NameScheme::Humanoid.name(BodyPlan::Other, side, part)
 }
 
 /// The sign of X on a side.
@@ -94,6 +94,14 @@ impl Draft {
         parent.unwrap_or(0)
     }
 
+    pub fn bone(&self, joint: usize) -> Segment {
+        Segment::new(self.joints[joint].position, self.joints[joint].end)
+    }
+
+    pub fn nearest_bone(&self, among: std::ops::Range<usize>, point: &Vec3) -> usize {
+        cheapest(among, |&joint| self.bone(joint).distance_to(point)).unwrap_or(0)
+    }
+
     /// Adds the mirror images of the joints from `first` on.
     pub fn mirror_from(&mut self, first: usize) {
         let count = self.joints.len() - first;
@@ -111,7 +119,7 @@ impl Draft {
     }
 
     /// Brings the skeleton into the world. A joint that is left outside the mesh is doubtful.
-    pub fn finish(self, view: &View, plan: BodyPlan, confidence: f64, symmetry: f64) -> Fitted {
+    pub fn finish(self, view: &View, plan: BodyPlan) -> Fitted {
         const OUTSIDE: f64 = 0.3;
         let axes = view.world_axes();
         let root = self.joints.first().map_or(Vec3::zeros(), |root| root.position);
@@ -123,7 +131,8 @@ impl Draft {
             ..joint
         };
         let joints = self.joints.into_iter().map(placed).collect();
-        Fitted { plan, joints, axes, ground: view.to_world(&Vec3::new(root.x, 0.0, root.z)), confidence, symmetry }
+        let ground = view.to_world(&Vec3::new(root.x, 0.0, root.z));
+        Fitted { plan, joints, axes, ground, confidence: 0.0, regions: Vec::new(), rigid: Vec::new() }
     }
 }
 

@@ -12,11 +12,11 @@ const MEASURED: [&str; 7] = ["Head", "UpperArm", "LowerArm", "Hand", "UpperLeg",
 impl Fitted {
     /// Whether a joint is one that users place by hand. The others follow from these.
     pub fn is_main(&self, joint: &FittedJoint) -> bool {
-        self.plan != BodyPlan::Humanoid || MEASURED.contains(&joint.part.as_str())
+        self.plan != BodyPlan::Humanoid && joint.part != "Base" || MEASURED.contains(&joint.part.as_str())
     }
 
-    pub fn pin(&mut self, pins: &[Pin]) {
-        let pin_of = |joint: &FittedJoint| pins.iter().find(|pin| pin.name == joint.name());
+    pub(super) fn pin(&mut self, pins: &[Pin]) {
+        let pin_of = |joint: &FittedJoint| pins.iter().find(|pin| pin.side == joint.side && pin.part == joint.part);
         let fixed = |joint: &FittedJoint| match pin_of(joint) {
             Some(pin) => Some(pin.position - joint.position),
             None => (self.plan == BodyPlan::Humanoid && self.is_main(joint)).then(Vec3::zeros),

@@ -8,7 +8,7 @@ use crate::rigging::fit::draft::{Chain, Draft};
 use crate::rigging::fit::shape::{Surface, View, cheapest, mirrored, steps};
 use crate::support::sets::DisjointSets;
 
-/// The head's triangles, in the view's space.
+/// The head's triangles, in the view's space but with the head's joint at x = 0.
 struct Head {
     triangles: Vec<Triangle>,
     joint: Vec3,
@@ -17,21 +17,25 @@ struct Head {
 
 pub fn add(draft: &mut Draft, view: &View, surface: &Surface, joint: usize) {
     let (base, crown) = (draft.joints[joint].position, draft.joints[joint].end);
-    let height = (crown - base).norm();
+    let (height, aside) = ((crown - base).norm(), Vec3::x() * base.x);
     let (centre, radius) = (view.to_world(&base.lerp(&crown, 0.35)), height * view.solid.to_world.scaling());
     let near = surface.iter().filter(|triangle| (triangle.0[0] - centre).norm_squared() < radius * radius);
-    let triangles = near.map(|Triangle(corners)| Triangle(corners.map(|corner| view.seen(&corner)))).collect();
-    let head = Head { triangles, joint: base, height };
+    let triangles = near.map(|Triangle(corners)| Triangle(corners.map(|corner| view.seen(&corner) - aside))).collect();
+    let head = Head { triangles, joint: base - aside, height };
     let chain = Chain { side: None, parent: Some(joint), flexes_toward: -Vec3::y(), confidence: 0.7 };
     let eye = head.left_eye();
     if let Some((eye, radius)) = eye {
-        let first = draft.joints.len();
-        draft.add(Chain { side: Some(Side::Left), ..chain }, ["Eye"], &[eye, eye + Vec3::z() * radius]);
-        draft.mirror_from(first);
+        for (side, eye) in [(Side::Left, eye + aside), (Side::Right, mirrored(&eye) + aside)] {
+            draft.add(Chain { side: Some(side), ..chain }, ["Eye"], &[eye, eye + Vec3::z() * radius]);
+        }
     }
     if let Some(lips) = head.mouth(eye.map_or(base.y + 0.35 * height, |(eye, radius)| eye.y - radius)) {
-        let hinge = Vec3::new(0.0, lips.y + 0.08 * height, base.z + 0.2 * (lips.z - base.z));
-        draft.add(Chain { confidence: 0.6, ..chain }, ["Jaw"], &[hinge, lips - Vec3::new(0.0, 0.16, 0.08) * height]);
+        let hinge = Vec3::new(base.x, lips.y + 0.08 * height, base.z + 0.2 * (lips.z - base.z));
+        draft.add(
+            Chain { confidence: 0.6, ..chain },
+            ["Jaw"],
+            &[hinge, lips + aside - Vec3::new(0.0, 0.16, 0.08) * height],
+        );
     }
 }
 
@@ -78,15 +82,21 @@ impl Head {
         let straddles =
             |triangle: &&Triangle| triangle.0.iter().any(|at| at.x <= x) && triangle.0.iter().any(|at| at.x >= x);
         let middle: Vec<&Triangle> = self.triangles.iter().filter(straddles).collect();
-        let hollow = |y: f64| {
+        let hits_at = |y: f64| -> Vec<f64> {
             let ray = Ray { origin: Vec3::new(x, y, self.joint.z), direction: Vec3::z() };
-            let hits: Vec<f64> = middle.iter().filter_map(|triangle| Some(triangle.crossing(&ray)?.0)).collect();
+            middle.iter().filter_map(|triangle| Some(triangle.crossing(&ray)?.0)).collect()
+        };
+        let hollow = |y: f64| {
+            let hits = hits_at(y);
             let front = hits.iter().copied().fold(0.0, f64::max);
             let within = |from: f64, to: f64| hits.iter().filter(|&&hit| (from..to).contains(&(hit / front))).count();
             // Teeth or the inside of the lips, and then the back of the mouth.
             (within(0.7, 0.97) >= 1 && within(0.02, 0.7) >= 1).then(|| Vec3::new(0.0, y, self.joint.z + front))
         };
         let found: Vec<Vec3> = steps(self.joint.y - 0.15 * self.height, below, 30).filter_map(hollow).collect();
-        (3..=18).contains(&found.len()).then(|| found[found.len() / 2])
+        let lips = (3..=18).contains(&found.len()).then(|| found[found.len() / 2])?;
+        // Lips are a little behind the nose. A nose that is stuck on a face is in front of all, and a collar far behind.
+        let above = steps(0.15, 0.4, 8).flat_map(|rise| hits_at(lips.y + rise * self.height)).fold(0.0, f64::max);
+        (0.75 * above..1.05 * above).contains(&(lips.z - self.joint.z)).then_some(lips)
     }
 }

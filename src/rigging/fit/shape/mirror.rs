@@ -13,8 +13,6 @@ use crate::math::{BoxTree, Vec3};
 const TOLERANCE: f64 = 0.007;
 /// With this much of the surface mirrored about an axis, no other direction is tried.
 const CLEARLY_SYMMETRIC: f64 = 0.8;
-/// Below this, the pose is not symmetric and the plane says little about where the character faces.
-const BARELY_SYMMETRIC: f64 = 0.6;
 /// Most files have the character's left along X, so another plane must be better by this much.
 const X_PRIOR: f64 = 0.12;
 /// A plane within this angle of an axis, in radians, was meant to be on it.
@@ -38,8 +36,8 @@ impl Mirror {
     }
 }
 
-/// The best plane, and after it any that is worth trying too.
-pub fn mirror_planes(surface: &Surface) -> Vec<Mirror> {
+/// The plane that mirrors most of the surface.
+pub fn mirror_plane(surface: &Surface) -> Mirror {
     let points: Vec<Vec3> = surface.samples.iter().map(|sample| sample.point).collect();
     let search = Search { surface, tree: BoxTree::of_points(&points), size: surface.size() };
     let axes = [Vec3::x(), Vec3::z(), Vec3::y()].map(|axis| search.scored(search.by_midpoints(axis)));
@@ -50,15 +48,7 @@ pub fn mirror_planes(surface: &Surface) -> Vec<Mirror> {
         planes.par_extend(swept[..8].par_iter().map(|&plane| search.refined(plane)));
     }
     planes.sort_by(|a, b| b.merit().total_cmp(&a.merit()));
-    let best = planes[0];
-    let differs = |plane: &&Mirror| plane.normal.dot(&best.normal).abs() < 0.9;
-    let mut chosen = vec![best];
-    if best.symmetry < BARELY_SYMMETRIC {
-        chosen.extend(axes[..2].iter().filter(differs));
-    } else {
-        chosen.extend(planes.iter().filter(differs).find(|plane| plane.symmetry > best.symmetry - X_PRIOR));
-    }
-    chosen
+    planes[0]
 }
 
 /// The principal axes, and headings around Y and around Z.

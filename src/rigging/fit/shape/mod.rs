@@ -11,8 +11,8 @@ mod view;
 
 pub use curve::Curve;
 pub use medial::{Extremity, extremities};
-pub use mirror::{Mirror, mirror_planes};
+pub use mirror::{Mirror, mirror_plane};
 pub use numbers::{across, cheapest, mean, mirrored, steps};
 pub use solid::Solid;
-pub use surface::Surface;
-pub use view::{Section, View};
+pub use surface::{Level, Surface};
+pub use view::{MIRRORED, View};

@@ -16,12 +16,27 @@ pub struct Sample {
     pub normal: Vec3,
 }
 
+/// A level plane.
+#[derive(Clone, Copy)]
+pub struct Level {
+    pub up: Vec3,
+    pub height: f64,
+}
+
+impl Level {
+    pub fn is_below(&self, point: &Vec3) -> bool {
+        self.height < point.dot(&self.up)
+    }
+}
+
 pub struct Surface<'a> {
     pub positions: &'a [Vec3],
     pub triangles: Vec<[u32; 3]>,
     pub samples: Vec<Sample>,
     pub area: f64,
     pub bounds: Aabb,
+    /// The top of the floor or base that was left out.
+    pub floor: Option<Level>,
 }
 
 impl<'a> Surface<'a> {
@@ -29,46 +44,66 @@ impl<'a> Surface<'a> {
     pub fn new(positions: &'a [Vec3], triangles: &[[u32; 3]]) -> Option<Self> {
         let usable = |corners: &[u32; 3]| triangle_at(positions, *corners).area().is_normal();
         let whole = Self::sampled(positions, triangles.iter().copied().filter(usable).collect())?;
-        let whole = whole.without_floor().and_then(|rest| Self::sampled(positions, rest)).unwrap_or(whole);
+        let whole = whole.without_floor().unwrap_or(whole);
         let kept = whole.bounds_without_strays();
         let near = |corners: &[u32; 3]| kept.contains(&triangle_at(positions, *corners).centre());
         if whole.triangles.iter().all(near) {
             return Some(whole);
         }
-        Self::sampled(positions, whole.triangles.iter().copied().filter(near).collect()).or(Some(whole))
+        let rest = Self::sampled(positions, whole.triangles.iter().copied().filter(near).collect());
+        Some(rest.map(|rest| Self { floor: whole.floor, ..rest }).unwrap_or(whole))
     }
 
     fn sampled(positions: &'a [Vec3], triangles: Vec<[u32; 3]>) -> Option<Self> {
-        let areas: Vec<f64> = triangles.iter().map(|&corners| triangle_at(positions, corners).area()).collect();
-        let area = Some(areas.iter().sum::<f64>()).filter(|area| area.is_normal())?;
-        let (mut samples, mut passed) = (Vec::with_capacity(SAMPLES), 0.0);
-        for (&corners, own) in triangles.iter().zip(areas) {
-            passed += own / area * SAMPLES as f64;
-            while (samples.len() as f64) + 0.5 < passed {
-                let triangle = triangle_at(positions, corners);
-                let point = triangle.at(spread_in_triangle(samples.len()));
-                samples.push(Sample { point, normal: direction(triangle.area_normal()) });
-            }
-        }
+        let area = triangles.iter().map(|&corners| triangle_at(positions, corners).area()).sum::<f64>();
+        let area = Some(area).filter(|area| area.is_normal())?;
         let bounds = Aabb::around(triangles.iter().flatten().map(|&corner| &positions[corner as usize]));
-        Some(Self { positions, triangles, samples, area, bounds })
+        let mut surface = Self { positions, triangles, samples: Vec::new(), area, bounds, floor: None };
+        surface.samples =
+            surface.spread(SAMPLES, |triangle, point| Sample { point, normal: direction(triangle.area_normal()) });
+        Some(surface)
     }
 
-    /// The other triangles, if much of the area is a level floor under a figure that stands tall on it.
-    fn without_floor(&self) -> Option<Vec<[u32; 3]>> {
+    /// So many points, spread evenly.
+    pub fn points(&self, count: usize) -> Vec<Vec3> {
+        self.spread(count, |_, point| point)
+    }
+
+    fn spread<T>(&self, count: usize, sample: impl Fn(&Triangle, Vec3) -> T) -> Vec<T> {
+        let (mut samples, mut passed) = (Vec::with_capacity(count), 0.0);
+        for triangle in self.iter() {
+            passed += triangle.area() / self.area * count as f64;
+            while (samples.len() as f64) + 0.5 < passed {
+                samples.push(sample(&triangle, triangle.at(spread_in_triangle(samples.len()))));
+            }
+        }
+        samples
+    }
+
+    /// The triangles that rise above a floor, if there are any.
+    pub fn above(&self, floor: Level) -> Option<Self> {
+        let rises = |corners: &[u32; 3]| corners.iter().any(|&corner| floor.is_below(&self.positions[corner as usize]));
+        let rest = Self::sampled(self.positions, self.triangles.iter().copied().filter(rises).collect())?;
+        Some(Self { floor: Some(floor), ..rest })
+    }
+
+    /// The rest, if much of the area is a thin floor under a figure that stands tall on it. A floor may be so wide that
+    /// the network would hardly see the figure.
+    fn without_floor(&self) -> Option<Self> {
         [1, 2].into_iter().find_map(|up| {
             let height = self.bounds.size()[up];
             let is_low = |point: &Vec3| point[up] < self.bounds.min[up] + FLOOR_THICKNESS * height;
             let low = self.samples.iter().filter(|sample| is_low(&sample.point) && sample.normal[up].abs() > 0.99);
-            if low.count() * 4 < self.samples.len() {
+            let mut levels: Vec<f64> = low.map(|sample| sample.point[up]).collect();
+            if levels.len() * 4 < self.samples.len() {
                 return None;
             }
-            let rises = |corners: &[u32; 3]| !triangle_at(self.positions, *corners).0.iter().all(is_low);
-            let rest: Vec<[u32; 3]> = self.triangles.iter().copied().filter(rises).collect();
-            let figure = Aabb::around(rest.iter().flatten().map(|&corner| &self.positions[corner as usize])).size();
+            levels.sort_unstable_by(f64::total_cmp);
+            let top = levels[levels.len() * 4 / 5] + 0.05 * FLOOR_THICKNESS * height;
+            let rest = self.above(Level { up: Vec3::ith(up, 1.0), height: top })?;
             // The walls of a box stand on the edge of their floor.
             let footprint = |size: Vec3| size.product() / size[up];
-            (footprint(figure) < 0.7 * footprint(self.bounds.size())).then_some(rest)
+            (footprint(rest.bounds.size()) < 0.7 * footprint(self.bounds.size())).then_some(rest)
         })
     }
 

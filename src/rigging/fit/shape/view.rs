@@ -1,4 +1,4 @@
-//! A solid seen in one guess at how it stands: left along X, up along Y, forward along Z, measured in cells.
+//! A solid seen as it stands: left along X, up along Y, forward along Z, measured in cells.
 
 use std::f64::consts::PI;
 
@@ -11,6 +11,8 @@ use crate::math::{Aabb, Vec3};
 
 /// Lines through a point that measure a cross-section.
 const DIAMETERS: usize = 6;
+/// With more support than this from the other side, a part has a mirror image.
+pub const MIRRORED: f64 = 0.75;
 
 pub struct View<'a> {
     pub solid: &'a Solid,
@@ -20,7 +22,9 @@ pub struct View<'a> {
     origin: Vec3,
     pub bounds: Aabb,
     /// The centre and depth of each filled cell.
-    pub points: Vec<(Vec3, f64)>,
+    points: Vec<(Vec3, f64)>,
+    /// Whether the plane x = 0 mirrors the body as a whole.
+    pub is_symmetric: bool,
 }
 
 /// A cut across a limb.
@@ -34,19 +38,21 @@ pub struct Section {
 }
 
 impl<'a> View<'a> {
-    /// `up` and `forward` are in the solid's space.
-    pub fn new(solid: &'a Solid, up: Vec3, forward: Vec3) -> Self {
-        let axes = Matrix3::from_columns(&[up.cross(&forward), up, forward]);
-        let mut points: Vec<(Vec3, f64)> = solid.points().map(|(point, depth)| (axes.tr_mul(&point), depth)).collect();
-        // Both sides reach the floor, which a staff in one hand may pierce.
-        let lowest = |side: f64| {
+    /// `axes` are left, up and forward in the world, and `middle` lies between the body's sides.
+    pub fn new(solid: &'a Solid, axes: &Matrix3<f64>, middle: &Vec3, is_symmetric: bool) -> Self {
+        let axes = solid.to_world.isometry.rotation.to_rotation_matrix().transpose() * axes;
+        let middle = solid.to_world.inverse_transform_point(&(*middle).into()).coords;
+        let mut points: Vec<(Vec3, f64)> =
+            solid.points().map(|(point, depth)| (axes.tr_mul(&(point - middle)), depth)).collect();
+        let [left, right] = [1.0, -1.0].map(|side| {
             let half = points.iter().filter(|(point, _)| point.x * side >= 0.0);
             half.map(|(point, _)| point.y).reduce(f64::min).unwrap_or(0.0)
-        };
-        let floor = lowest(1.0).max(lowest(-1.0));
+        });
+        // Both sides of a symmetric body reach the floor, which a staff in one hand may pierce.
+        let floor = if is_symmetric { left.max(right) } else { left.min(right) };
         points.iter_mut().for_each(|(point, _)| point.y -= floor);
         let bounds = Aabb::around(points.iter().map(|(point, _)| point));
-        Self { solid, axes, origin: up * floor, bounds, points }
+        Self { solid, axes, origin: middle + axes.column(1) * floor, bounds, points, is_symmetric }
     }
 
     #[inline]
@@ -129,21 +135,9 @@ impl<'a> View<'a> {
         section
     }
 
-    /// 1 on the axis of a free limb that runs along a unit `axis`, about a half in a slab, 0 on a slope, and negative outside.
-    pub fn centredness(&self, point: &Vec3, [u, v]: &[Vec3; 2]) -> f64 {
-        let depth = self.depth(point);
-        if depth < 0.25 {
-            return -0.6;
-        }
-        let step = 1.3 * depth + 1.0;
-        let drop =
-            |to: &Vec3| 1.0 - (self.depth(&(point + to * step)) + self.depth(&(point - to * step))) / (2.0 * depth);
-        (drop(u).max(0.0) + drop(v).max(0.0)) / 2.0
-    }
-
     /// How well the other side has what these points lie in, from 0 to 1.
     pub fn mirror_support(&self, points: impl IntoIterator<Item = Vec3>) -> f64 {
-        let inside = points.into_iter().filter(|point| self.contains(point));
+        let inside = points.into_iter().filter(|point| self.is_symmetric && self.contains(point));
         // A sheet is one cell thick, and its twin may lie in the next.
         let nudges = [Vec3::x(), Vec3::y(), Vec3::z()].map(|axis| [axis, -axis]);
         let twin = |image: Vec3| {
@@ -154,6 +148,14 @@ impl<'a> View<'a> {
                 .fold(self.depth(&image), f64::max)
         };
         mean(inside.map(|point| (twin(mirrored(&point)) / (0.7 * self.depth(&point))).min(1.0)))
+    }
+
+    /// Whether the solid round a point, which need not be inside, has a mirror image.
+    pub fn is_mirrored_around(&self, point: &Vec3) -> bool {
+        let reach = self.depth(point) + 0.03 * self.size();
+        let near =
+            self.points.iter().map(|(other, _)| *other).filter(|other| (other - point).norm_squared() < reach * reach);
+        self.mirror_support(near) > MIRRORED
     }
 
     /// The point itself if it is inside; else the deepest of the nearest places that are, within `limit`.

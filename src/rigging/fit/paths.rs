@@ -1,7 +1,8 @@
-//! A creature's line from tail to nose, and the limbs that leave it.
+//! The paths through a solid that leave its spine.
 
-use crate::math::{Vec3, ramp};
-use crate::rigging::fit::shape::{Curve, Extremity, View, cheapest, mean, mirrored, steps};
+use super::shape::{Curve, Extremity, View, mean, mirrored, steps};
+use crate::anatomy::body::Side;
+use crate::math::Vec3;
 
 /// Less than this share of the body's size outside the trunk is a bump, not a limb.
 const SHORTEST_LIMB: f64 = 0.04;
@@ -9,6 +10,8 @@ const SHORTEST_LIMB: f64 = 0.04;
 const SHORTEST_BRANCH: f64 = 0.09;
 /// With these, a skeleton stays under 100 joints.
 const MOST_LIMBS: usize = 24;
+/// With more support than this from the other side, a limb has a twin. A thin one gets less than a thick one.
+const TWIN_SUPPORT: f64 = 0.62;
 
 /// The line through the root that joins two extremities, without what their paths share.
 pub fn joining(from: &Curve, to: &Curve) -> Curve {
@@ -16,70 +19,40 @@ pub fn joining(from: &Curve, to: &Curve) -> Curve {
     from.part(0.0, shared).then(&to.part(to.nearest(&from.at(shared)).0, 0.0))
 }
 
-/// From the hindmost to the foremost of `ends`, none of which are paired.
-pub fn spine_between(view: &View, ends: &[Extremity], root: Vec3) -> Curve {
-    let farthest = |way: f64| {
-        // Feet that touch each other cross the mirror plane too, and so may reach further than a short tail.
-        let merit = |end: &&Extremity| {
-            let tip = end.path.start();
-            let dangles = ramp(tip.y / root.y.max(1.0), 0.3, 0.0) * (root.y - view.depth(&root)).max(0.0);
-            let is_paw = way > 0.0 && tip.y < 0.04 * view.size();
-            way * (tip.z - root.z) - if is_paw { 0.15 * view.size() } else { 0.0 } + 0.3 * end.path.length()
-                - 0.5 * dangles
-        };
-        let ahead = ends.iter().filter(|end| way * (end.path.start().z - root.z) > 0.0);
-        let straight =
-            Curve::new(vec![root + Vec3::z() * (way * view.reach(&root, &(Vec3::z() * way), view.size())), root]);
-        cheapest(ahead, |end| -merit(end)).map_or(straight.part(0.0, straight.length()), |end| end.path.clone())
-    };
-    joining(&farthest(-1.0), &farthest(1.0))
-}
-
-/// The share of the volume that lies in the spine's front half.
-pub fn front_heaviness(view: &View, spine: &Curve) -> f64 {
-    let bulk = |from: f64, to: f64| mean(steps(from, to, 12).map(|share| view.depth(&spine.at_share(share))));
-    let (rear, front) = (bulk(0.02, 0.3), bulk(0.7, 0.98));
-    (front - rear) / (front + rear).max(1.0)
-}
-
-pub struct Limb {
+pub struct LimbPath {
     /// From where it leaves the trunk, or its parent, to its tip.
     pub line: Curve,
-    /// Where along the spine it is attached.
-    pub attachment: f64,
     pub branches: Vec<Curve>,
+    /// `None` for one that stays over, under or before the spine.
+    pub side: Option<Side>,
     /// Whether its mirror image stands for a limb on the other side.
     pub is_mirrored: bool,
     /// Its breadth over its thickness.
     pub flatness: f64,
 }
 
-impl Limb {
-    pub fn is_lateral(&self, view: &View) -> bool {
-        self.line.end().x.abs().max(self.line.at_share(0.5).x.abs()) > 0.012 * view.size()
-    }
-
+impl LimbPath {
     pub fn reaches_floor(&self, view: &View) -> bool {
         let lowest = self.line.points.iter().map(|point| point.y).fold(f64::MAX, f64::min);
         lowest < 0.22 * self.line.start().y.max(0.5 * view.bounds.max.y)
     }
 
-    pub fn is_flat(&self) -> bool {
+    fn is_flat(&self) -> bool {
         self.flatness > 2.6
     }
 }
 
 /// Of two limbs that mirror each other, only the left is listed.
-pub fn limbs_of(view: &View, spine: &Curve, extremities: &[Extremity]) -> Vec<Limb> {
+pub fn limb_paths(view: &View, spine: &Curve, extremities: &[Extremity]) -> Vec<LimbPath> {
     let balls: Vec<(Vec3, f64)> = spine.points.iter().map(|point| (*point, view.depth(point) + 1.0)).collect();
     let in_trunk =
         |point: &Vec3| balls.iter().any(|(centre, radius)| (point - centre).norm_squared() < radius * radius);
-    let mut limbs: Vec<Limb> = Vec::new();
+    let mut limbs: Vec<LimbPath> = Vec::new();
     for extremity in extremities {
         let free = extremity.path.first(in_trunk).unwrap_or(extremity.path.length());
         let mut line = extremity.path.part(free, 0.0);
         let along = steps(0.3, 0.9, 8).map(|share| line.at_share(share));
-        let is_mirrored = line.at_share(0.7).x.abs() > 1.5 && view.mirror_support(along) > 0.75;
+        let is_mirrored = line.at_share(0.7).x.abs() > 1.5 && view.mirror_support(along) > TWIN_SUPPORT;
         if is_mirrored && line.at_share(0.7).x < 0.0 {
             line = line.map(mirrored);
         }
@@ -97,15 +70,18 @@ pub fn limbs_of(view: &View, spine: &Curve, extremities: &[Extremity]) -> Vec<Li
                     view.section(&line.at_share(share), &line.heading(share * free, 4.0), 0.3 * view.size(), true);
                 cut.widest / cut.narrowest.max(1.0)
             }));
-            let attachment = spine.nearest(&line.start()).0;
-            limbs.push(Limb { line, attachment, branches: Vec::new(), is_mirrored, flatness });
+            let aside = line.at_share(0.7).x - spine.at(spine.nearest(&line.start()).0).x;
+            // A limb of the middle may sway in a pose.
+            let is_lateral = is_mirrored || aside.abs() > (0.012 * view.size()).max(0.2 * line.length());
+            let side = is_lateral.then_some(if is_mirrored || aside > 0.0 { Side::Left } else { Side::Right });
+            limbs.push(LimbPath { line, side, branches: Vec::new(), is_mirrored, flatness });
         }
     }
     limbs
 }
 
 /// How far a line runs within a limb, if it does for longer than neighbours do at their roots.
-fn shared(view: &View, line: &Curve, limb: &Limb) -> Option<f64> {
+fn shared(view: &View, line: &Curve, limb: &LimbPath) -> Option<f64> {
     let within = |point: &Vec3| {
         let mut parts = std::iter::once(&limb.line).chain(&limb.branches);
         parts.any(|part| {

@@ -1,0 +1,9 @@
+//! The learned part of a fit. `training/` makes its weights.
+
+mod layout;
+mod look;
+mod patches;
+mod transformer;
+
+pub use layout::*;
+pub use look::{Cloud, Look, Sight};
