@@ -215,6 +215,19 @@ fn main() {
     });
     println!("retargeting a minute of 120 Hz capture: {:.0} ms", seconds * 1e3);
 
+    bench.bind(&character(&medium), 1);
+    let mut process = Command::new(env!("CARGO_BIN_EXE_autorig"));
+    process
+        .arg("retarget")
+        .arg(bench.folder.path().join("out.glb"))
+        .arg("--from")
+        .arg(&capture)
+        .arg("-o")
+        .arg(&walking);
+    assert!(process.output().is_ok_and(|output| output.status.success()));
+    let seconds = bench.time("convert", &walking, "out.fbx", 9);
+    println!("writing {} vertices and that minute as FBX: {:.0} ms", medium.positions.len(), seconds * 1e3);
+
     let mut bare = Model::default();
     bare.mesh("Body", &medium);
     let seconds = bench.time("rig", &bench.store(&bare), "out.glb", 11);

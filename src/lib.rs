@@ -97,6 +97,7 @@ pub use ops::transfer::{TransferOptions, TransferReport, transfer};
 pub use ops::viewer::{ViewerOptions, viewer};
 pub use render::camera::View;
 pub use render::options::PreviewOptions;
+pub use rigging::stance::Stance;
 pub use skinning::edit::options::{Edit, EditSource, Operation, Selection, Side};
 pub use skinning::edit::report::EditReport;
 pub use skinning::request::{Method, Progress, Stage};

@@ -2,7 +2,7 @@
 
 use super::body::{BodyPlan, Side};
 
-/// A convention for joint names.
+/// A skeleton's convention: its joints' names, and for a humanoid its joints, hierarchy and local axes.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum NameScheme {
@@ -11,7 +11,7 @@ pub enum NameScheme {
     Humanoid,
     /// `mixamorig:Hips`, `mixamorig:LeftArm`.
     Mixamo,
-    /// `pelvis`, `upperarm_l`: Unreal's mannequin.
+    /// `pelvis`, `upperarm_l`: the mannequin of Unreal Engine 5.
     Unreal,
     /// `spine`, `upper_arm.L`: the human metarig of Blender's Rigify.
     Rigify,
@@ -56,6 +56,14 @@ pub fn finger_parts(finger: &str) -> [String; 3] {
     bones.map(|bone| format!("{finger}{bone}"))
 }
 
+/// For a part of a finger: the finger's number from the thumb, and the bone's from the palm.
+pub fn finger_of(part: &str) -> Option<(usize, usize)> {
+    FINGERS
+        .iter()
+        .enumerate()
+        .find_map(|(finger, row)| Some((finger, finger_parts(row[0]).iter().position(|known| known == part)?)))
+}
+
 /// The parts of a humanoid, apart from its fingers, each on every side that it has.
 pub fn humanoid_parts() -> impl Iterator<Item = (Option<Side>, &'static str)> {
     let (single, paired) = BODY.split_at(7);
@@ -87,12 +95,9 @@ impl NameScheme {
     }
 
     fn listed(self, part: &str) -> Option<String> {
-        let finger = |row: &[&str; 4]| {
-            let bone = finger_parts(row[0]).iter().position(|known| known == part)?;
-            Some(format!("{}{}", row[self as usize], bone + 1))
-        };
+        let of_finger = |(finger, bone): (usize, usize)| format!("{}{}", FINGERS[finger][self as usize], bone + 1);
         let in_body = BODY.iter().find(|row| row[0] == part).map(|row| row[self as usize].to_owned());
-        in_body.or_else(|| FINGERS.iter().find_map(finger))
+        in_body.or_else(|| finger_of(part).map(of_finger))
     }
 }
 

@@ -139,3 +139,11 @@ pub fn move_trees(
         show_in(character, scenes, parent);
     }
 }
+
+/// Applies a similarity to all that any scene shows.
+pub fn move_scenes(character: &mut Character, motion: &Mat4) {
+    let scene = character.scene();
+    let is_top = |&node: &NodeId| scene.nodes[node].parent.is_none() && !scene.scenes_of(node).is_empty();
+    let roots: Vec<NodeId> = scene.ids().filter(is_top).collect();
+    move_trees(character, &scene, &roots, motion, |root| scene.nodes[root].animated);
+}

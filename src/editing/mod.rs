@@ -1,5 +1,6 @@
 //! Changes to a whole character that keep it consistent: what a verb does once an algorithm has given its result.
 
+pub mod bend;
 pub mod copy_rig;
 pub mod freeze;
 pub mod hierarchy;
@@ -9,6 +10,7 @@ pub mod retire;
 pub mod skeleton;
 mod skins;
 pub mod sub_joints;
+pub mod surgery;
 pub mod tracks;
 pub mod unrig;
 mod vertices;

@@ -100,7 +100,7 @@ fn drop_idle_weight_tracks(character: &mut Character, nodes: &BTreeSet<NodeId>) 
 }
 
 /// The node's mesh, copied first if another node shows it too.
-fn own_mesh(character: &mut Character, node: NodeId) -> Option<usize> {
+pub(super) fn own_mesh(character: &mut Character, node: NodeId) -> Option<usize> {
     let mesh = character.nodes[node].mesh?;
     if character.nodes.iter().filter(|other| other.mesh == Some(mesh)).count() > 1 {
         character.nodes[node].mesh = Some(character.meshes.len());

@@ -11,14 +11,23 @@ const ARMATURE: &str = "Armature";
 
 /// Adds joints, each with a name and an earlier joint as its parent, and a skin that lists them. Returns the skin
 /// and the joints' nodes, which [`place_joints`] has yet to place.
-pub fn add_joints(character: &mut Character, joints: &[(String, Option<usize>)]) -> (usize, Vec<NodeId>) {
+/// With `stands_alone`, a skeleton with one top joint gets no node above it, which Unreal would take for its root.
+pub fn add_joints(
+    character: &mut Character,
+    joints: &[(String, Option<usize>)],
+    stands_alone: bool,
+) -> (usize, Vec<NodeId>) {
     let scenes = scenes_with_meshes(&character.scene());
-    let top = character.add_node(StoredNode::named(ARMATURE));
-    show_in(character, &scenes, top);
+    let needs_holder = !stands_alone || joints.iter().filter(|joint| joint.1.is_none()).count() > 1;
+    let top = needs_holder.then(|| character.add_node(StoredNode::named(ARMATURE)));
+    top.into_iter().for_each(|top| show_in(character, &scenes, top));
     let mut nodes: Vec<NodeId> = Vec::new();
     for (name, parent) in joints {
         let node = character.add_node(StoredNode::named(name));
-        character.nodes[parent.map_or(top, |parent| nodes[parent])].children.push(node);
+        match parent.map(|parent| nodes[parent]).or(top) {
+            Some(parent) => character.nodes[parent].children.push(node),
+            None => show_in(character, &scenes, node),
+        }
         nodes.push(node);
     }
     character.skins.push(StoredSkin { name: Some(ARMATURE.to_owned()), ..StoredSkin::of_joints(nodes.clone()) });

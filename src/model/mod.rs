@@ -17,6 +17,7 @@ mod scene;
 mod skeleton;
 mod stored;
 mod stored_skeleton;
+mod surgery;
 mod view;
 mod weights;
 
@@ -34,5 +35,6 @@ pub use new_morph::*;
 pub use scene::*;
 pub use skeleton::*;
 pub use stored::*;
+pub use surgery::*;
 pub use view::*;
 pub use weights::*;

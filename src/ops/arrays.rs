@@ -63,7 +63,7 @@ impl Asset {
         let add = |character: &mut Character| {
             check_joints(joints)?;
             let named: Vec<_> = joints.iter().map(|&(name, parent, _)| (name.to_owned(), parent)).collect();
-            let (skin, nodes) = add_joints(character, &named);
+            let (skin, nodes) = add_joints(character, &named, false);
             let matrices = joints.iter().map(|joint| Mat4::new_translation(&Vec3::from(joint.2.map(f64::from))));
             place_joints(character, skin, &nodes.into_iter().zip(matrices).collect());
             Ok(())

@@ -52,9 +52,14 @@ pub fn whole_view(
     layout: &Layout,
     wanted: impl Fn(&Instance) -> bool,
 ) -> Checked<CharacterView> {
-    let skeleton = Skeleton::joined(layout.rigs.iter().map(|rig| &rig.skeleton));
     let mut instances: Vec<Instance> = layout.instances().filter(|instance| wanted(instance)).cloned().collect();
     instances.sort_by_key(|instance| instance.node);
+    whole_view_of(character, layout, instances)
+}
+
+/// The same, with these meshes in this order.
+pub fn whole_view_of(character: &Character, layout: &Layout, instances: Vec<Instance>) -> Checked<CharacterView> {
+    let skeleton = Skeleton::joined(layout.rigs.iter().map(|rig| &rig.skeleton));
     let mut view = CharacterView::new(layout.scene.clone(), skeleton, gather_geometry(character, instances)?);
     gather_weights(character, &mut view, |_| true)?;
     let CharacterView { skeleton, geometry, weights, .. } = &mut view;

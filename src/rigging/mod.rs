@@ -5,3 +5,6 @@ pub mod fit;
 pub mod morph_transfer;
 pub mod reach;
 pub mod retarget;
+pub mod schemes;
+pub mod stance;
+pub mod webs;

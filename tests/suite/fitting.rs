@@ -1,6 +1,7 @@
 //! Where `rig` puts joints, on generated figures whose true joints are known.
 
 mod posed;
+mod stance;
 
 use std::f64::consts::FRAC_PI_2;
 

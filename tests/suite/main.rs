@@ -40,6 +40,7 @@ mod reaching;
 mod retargeting;
 mod roles;
 mod scenes;
+mod schemes;
 mod topology;
 mod twins;
 mod viewer;

@@ -6,7 +6,6 @@ use crate::generator::model::Model;
 use crate::generator::{Vec3, mannequin, v};
 use crate::support::*;
 
-const BARE: &[u8] = include_bytes!("../../fixtures/bare.glb");
 const RIGGED: &[u8] = include_bytes!("../../fixtures/mannequin.glb");
 
 fn with_bare() -> Folder {

@@ -10,6 +10,7 @@ use super::bind;
 use crate::cli::batch::run::run_verb;
 use crate::cli::batch::verb::{FileFlags, Verb};
 use crate::cli::config::bind::BindFlags;
+use crate::cli::config::check::Engine;
 use crate::cli::config::file::Config;
 use crate::cli::config::rig::RigFlags;
 use crate::cli::exit::ExitCode;
@@ -20,6 +21,9 @@ use crate::{Asset, BodyPlan, Progress, RigReport};
 
 /// The flags of `bind` that need a skeleton to be there already.
 const NOT_FOR_RIG: [&str; 3] = ["skeleton", "keep_weights", "lock"];
+
+/// How many joints a vertex gets for an engine that takes more than four.
+const WIDE_INFLUENCES: u8 = 8;
 
 #[derive(Args)]
 #[command(mut_args = |flag| if NOT_FOR_RIG.contains(&flag.get_id().as_str()) { flag.hide(true) } else { flag })]
@@ -52,7 +56,9 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
 
 impl Rig<'_> {
     fn flags(&self, input: &Path) -> RigFlags {
-        self.config.layered(input, &self.config.file.rig, |entry| &entry.rig, &self.arguments.flags)
+        self.config
+            .layered(input, &self.config.file.rig, |entry| &entry.rig, &self.arguments.flags)
+            .with_target_defaults()
     }
 }
 
@@ -79,6 +85,14 @@ impl Verb for Rig<'_> {
         let flags = &mut settings.flags;
         (flags.skeleton, flags.keep_weights, flags.lock) =
             (given.skeleton.clone(), given.keep_weights, given.lock.clone());
+        let engine = self.flags(input).target;
+        if matches!(engine, Some(Engine::Godot | Engine::Unreal)) {
+            flags.max_influences.get_or_insert(WIDE_INFLUENCES);
+        }
+        let asset = match engine {
+            Some(Engine::Godot | Engine::Bevy | Engine::Unreal) => crate::decompress(asset)?,
+            _ => asset,
+        };
         let mut options = self.flags(input).options(&files.read)?;
         options.bind = settings.flags.options(&files.read)?;
         options.bind.progress = progress;
@@ -94,7 +108,10 @@ impl Verb for Rig<'_> {
         const SHOWN: usize = 8;
         let names = report.doubtful[..report.doubtful.len().min(SHOWN)].join(", ");
         let more = report.doubtful.len().checked_sub(SHOWN + 1).map(|rest| format!(" and {} more", rest + 1));
-        (!names.is_empty()).then(|| format!("doubtful: {names}{}", more.unwrap_or_default()))
+        let doubtful = (!names.is_empty()).then(|| format!("doubtful: {names}{}", more.unwrap_or_default()));
+        let fused = Some(report.fused_limbs.join(", ")).filter(|limbs| !limbs.is_empty());
+        let fused = fused.map(|limbs| format!("fused to the body: {limbs} (--free-limbs cuts them free)"));
+        doubtful.into_iter().chain(fused).reduce(|first, second| format!("{first}; {second}"))
     }
 
     fn warnings(report: &mut RigReport) -> &mut Vec<crate::Warning> {
@@ -112,6 +129,12 @@ impl Verb for Rig<'_> {
         );
         if let Some(doubts) = Self::doubts(report) {
             writeln!(text, "  {}", Plain(doubts))?;
+        }
+        if let Some(stance) = report.stance {
+            writeln!(text, "  bound in the {stance:?}-pose")?;
+        }
+        if !report.freed_limbs.is_empty() {
+            writeln!(text, "  cut free of the body: {}", Plain(report.freed_limbs.join(", ")))?;
         }
         Ok(text + &bind::summary(&report.bind, output)?)
     }

@@ -137,6 +137,11 @@ impl Layer for RigFlags {
             template: self.template.or(under.template.filter(|_| self.names.is_none())),
             markers: self.markers.or(under.markers),
             names: self.names.or(under.names),
+            stance: self.stance.or(under.stance),
+            free_limbs: self.free_limbs.or(under.free_limbs),
+            root: self.root.or(under.root),
+            height: self.height.or(under.height),
+            target: self.target.or(under.target),
             upright: self.upright.or(under.upright),
             replace: self.replace.or(under.replace),
         }

@@ -7,8 +7,9 @@ use anyhow::Result;
 use clap::{Args, ValueEnum};
 use serde::Deserialize;
 
+use super::check::Engine;
 use crate::cli::io::ReadFlags;
-use crate::{BodyPlan, Markers, NameScheme, RigOptions};
+use crate::{BodyPlan, Markers, NameScheme, RigOptions, Stance};
 
 #[derive(Debug, Args, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
@@ -29,9 +30,24 @@ pub struct RigFlags {
     /// Pin the joints that this TOML file places, and fit the rest around them
     #[arg(long, value_name = "FILE")]
     pub markers: Option<PathBuf>,
-    /// How to name the joints [default: humanoid]
+    /// Whose names, joints and axes the skeleton has [default: humanoid]
     #[arg(long, ignore_case = true)]
     pub names: Option<SchemeName>,
+    /// Take a humanoid's mesh to a T-pose or an A-pose, and bind it there [default: the pose that it has]
+    #[arg(long, ignore_case = true)]
+    pub stance: Option<StanceName>,
+    /// Cut limbs free where they are fused to the body, as --stance does too
+    #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL")]
+    pub free_limbs: Option<bool>,
+    /// Add a root joint on the floor
+    #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL")]
+    pub root: Option<bool>,
+    /// Scale the character to this height
+    #[arg(long, value_name = "METRES")]
+    pub height: Option<f64>,
+    /// Take the names, root, stance and limits that suit this engine, where no other setting gives them
+    #[arg(long, value_name = "ENGINE", ignore_case = true)]
+    pub target: Option<Engine>,
     /// Stand the character on the origin, with Y up, facing +Z
     #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL")]
     pub upright: Option<bool>,
@@ -90,6 +106,15 @@ pub enum AxisName {
     MinusZ,
 }
 
+#[derive(Debug, Clone, Copy, ValueEnum, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum StanceName {
+    /// Arms straight out
+    T,
+    /// Arms halfway down
+    A,
+}
+
 impl AxisName {
     fn direction(self) -> [f64; 3] {
         let mut direction = [0.0; 3];
@@ -99,6 +124,24 @@ impl AxisName {
 }
 
 impl RigFlags {
+    /// With the target's choices for what is not set. `docs/engines.md` has the reasons.
+    pub fn with_target_defaults(self) -> Self {
+        let Some(engine) = self.target else { return self };
+        let (names, root, stance) = match engine {
+            Engine::Unity => (SchemeName::Mixamo, false, StanceName::T),
+            Engine::Unreal => (SchemeName::Unreal, true, StanceName::A),
+            Engine::Godot => (SchemeName::Humanoid, true, StanceName::T),
+            Engine::Three | Engine::Bevy => (SchemeName::Humanoid, false, StanceName::T),
+        };
+        Self {
+            names: self.names.or(Some(names)),
+            root: self.root.or(Some(root && self.template.is_none())),
+            stance: self.stance.or(Some(stance)),
+            upright: self.upright.or(Some(true)),
+            ..self
+        }
+    }
+
     pub fn options(&self, read: &ReadFlags) -> Result<RigOptions> {
         let body = match self.body.unwrap_or(BodyName::Auto) {
             BodyName::Auto => None,
@@ -113,6 +156,13 @@ impl RigFlags {
             body,
             forward: self.forward.map(AxisName::direction),
             fingers: self.fingers,
+            root: self.root.unwrap_or(false),
+            height: self.height,
+            stance: self.stance.map(|name| match name {
+                StanceName::T => Stance::T,
+                StanceName::A => Stance::A,
+            }),
+            free_limbs: self.free_limbs.unwrap_or(false),
             ..Default::default()
         };
         options.names = match self.names.unwrap_or(SchemeName::Humanoid) {

@@ -51,6 +51,8 @@ pub struct Primitive {
     pub influences: Data<Influences>,
     /// One for each of the mesh's morph targets, or fewer in a faulty file.
     pub morphs: Vec<MorphDeltas>,
+    /// For each vertex added since it was read, the one that gives it the attributes that only its file knows.
+    pub copied_vertices: Vec<u32>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]

@@ -6,5 +6,6 @@ pub mod markers;
 pub mod options;
 mod replacing;
 pub mod report;
+mod reshape;
 pub mod run;
 mod template;

@@ -7,6 +7,7 @@ use crate::anatomy::body::BodyPlan;
 use crate::anatomy::naming::NameScheme;
 use crate::ops::asset::Asset;
 use crate::ops::bind::options::BindOptions;
+use crate::rigging::stance::Stance;
 
 /// Options for [`rig`](crate::rig). Start from the default.
 #[derive(Debug, Clone, Default)]
@@ -23,8 +24,16 @@ pub struct RigOptions {
     pub forward: Option<[f64; 3]>,
     /// How many fingers each hand of a humanoid gets, from 0 to 5, with the thumb. By default, those that are apart.
     pub fingers: Option<u8>,
-    /// How joints are named, unless there is a template.
+    /// Which skeleton's names, joints and axes it gets, unless there is a template.
     pub names: NameScheme,
+    /// Takes a humanoid's mesh to this pose and binds it there. A creature keeps its pose. Either has its limbs freed.
+    pub stance: Option<Stance>,
+    /// Cuts the web where a limb is fused to the body, and closes both sides. This adds vertices.
+    pub free_limbs: bool,
+    /// Adds a joint on the floor, above the hips. Unreal's scheme always has one.
+    pub root: bool,
+    /// Scales the scene until the meshes are this many metres tall. The joints get no scale.
+    pub height: Option<f64>,
     /// Turns and moves the scene so that the character stands on the origin, with Y up, facing +Z.
     pub upright: bool,
     /// Removes a skeleton that the asset has, with its animations. Without this, such an asset is refused.

@@ -5,6 +5,7 @@ use serde::Serialize;
 use super::markers::Markers;
 use crate::anatomy::body::BodyPlan;
 use crate::ops::bind::report::Report;
+use crate::rigging::stance::Stance;
 
 /// What [`rig`](crate::rig) did. Positions and directions are in the output's world.
 #[derive(Debug, Clone, Serialize)]
@@ -22,7 +23,13 @@ pub struct RigReport {
     pub joints: Vec<PlacedJoint>,
     /// The names of the joints whose confidence is below a half.
     pub doubtful: Vec<String>,
-    /// The main joints and any that were pinned, in the input's world: to correct and pass back in.
+    /// The pose that the mesh was taken to, if any.
+    pub stance: Option<Stance>,
+    /// The first joints of the limbs that were cut free of the body.
+    pub freed_limbs: Vec<String>,
+    /// The first joints of the limbs that are fused to the body, and will draw a web when they move away from it.
+    pub fused_limbs: Vec<String>,
+    /// The main joints and any that were pinned, in the input's world and pose: to correct and pass back in.
     #[serde(skip)]
     pub markers: Markers,
     /// How the meshes were bound, and all warnings.

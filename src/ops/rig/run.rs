@@ -1,16 +1,17 @@
 //! Fits a skeleton, adds it to the character and binds to it.
 
-use super::binding::bind_fitted;
+use super::binding::{add_fitted, bind_fitted, joint_names};
 use super::fitting::{fit, markers_of};
+use super::markers::Markers;
 use super::options::RigOptions;
 use super::replacing::clear_skeleton;
-use super::report::{PlacedJoint, RigReport};
+use super::report::RigReport;
+use super::reshape::{fused_limbs, reshape, resize};
 use super::template::Template;
 use crate::anatomy::body::BodyPlan;
-use crate::editing::hierarchy::move_trees;
-use crate::editing::skeleton::{add_joints, place_joints};
-use crate::math::{Mat4, apply, linear_part, to_f32};
-use crate::model::{Character, Geometry, Instance, NodeId, gather_geometry};
+use crate::editing::hierarchy::move_scenes;
+use crate::math::{Mat4, linear_part, to_f32};
+use crate::model::{Character, Geometry, Instance, gather_geometry};
 use crate::ops::asset::Asset;
 use crate::ops::bind::options::BindOptions;
 use crate::ops::bind::report::Report;
@@ -45,12 +46,25 @@ pub fn rig(asset: Asset, options: &RigOptions) -> Result<(Asset, RigReport), Err
 
 fn rig_character(character: &mut Character, options: &RigOptions, template: Option<&Template>) -> Checked<RigReport> {
     check_bind_options(&options.bind)?;
+    if options.root && template.is_some() {
+        let cause = format!("adds a joint, and {} keeps its skeleton as it is", Setting("template"));
+        return Err(Fault::of(Setting("root"), cause, "leave it out, or give a template with a root"));
+    }
     let replaced = clear_skeleton(character, options.replace)?;
-    let body = read_body(character, &options.bind)?;
+    let mut body = read_body(character, &options.bind)?;
     options.bind.begin(Stage::Fit);
-    let (fitted, pinned) = fit(&body.mesh, options, template)?;
-    let mut report = add_skeleton(character, &fitted, &pinned, options, template)?;
+    let (mut fitted, pinned) = fit(&body.mesh, options, template)?;
+    let (markers, names) = (markers_of(&fitted, &pinned, options.names), joint_names(&fitted, options, template));
+    let reshapes = options.free_limbs || options.stance.is_some();
+    let freed = if reshapes { reshape(character, &mut body, &mut fitted, options)? } else { Vec::new() };
+    if let Some(height) = options.height {
+        resize(character, &mut body, &mut fitted, height)?;
+    }
+    let mut report = add_skeleton(character, &fitted, markers, options, template)?;
     let mut bound = bind_fitted(character, &body, &fitted, options, template)?;
+    let fused = if reshapes { Vec::new() } else { fused_limbs(character, &body, &fitted, &names)? };
+    [report.freed_limbs, report.fused_limbs] =
+        [freed, fused].map(|limbs| limbs.into_iter().filter_map(|joint| names[joint].clone()).collect());
     bound.warnings.splice(..0, replaced.finish(character)?.into_iter().chain(report.bind.warnings));
     report.bind = bound;
     Ok(report)
@@ -59,7 +73,7 @@ fn rig_character(character: &mut Character, options: &RigOptions, template: Opti
 fn add_skeleton(
     character: &mut Character,
     fitted: &Fitted,
-    pinned: &[String],
+    markers: Markers,
     options: &RigOptions,
     template: Option<&Template>,
 ) -> Checked<RigReport> {
@@ -67,12 +81,7 @@ fn add_skeleton(
     if options.upright {
         let turn = fitted.axes.transpose();
         motion = turn.to_homogeneous().append_translation(&-(turn * fitted.ground));
-        let scene = character.scene();
-        let roots: Vec<NodeId> = scene
-            .ids()
-            .filter(|&node| scene.nodes[node].parent.is_none() && !scene.scenes_of(node).is_empty())
-            .collect();
-        move_trees(character, &scene, &roots, &motion, |root| scene.nodes[root].animated);
+        move_scenes(character, &motion);
     }
     let mut joints = match template {
         Some(template) => template.add(character, fitted, &motion)?,
@@ -92,7 +101,10 @@ fn add_skeleton(
         forward: axis(2),
         joints,
         doubtful,
-        markers: markers_of(fitted, pinned, options.names),
+        stance: options.stance.filter(|_| fitted.plan == BodyPlan::Humanoid),
+        freed_limbs: Vec::new(),
+        fused_limbs: Vec::new(),
+        markers,
         bind: Report { warnings, ..Report::default() },
     })
 }
@@ -140,25 +152,6 @@ fn read_body(character: &Character, options: &BindOptions) -> Checked<Geometry> 
         chosen.retain(|instance| shows(scene, instance));
     }
     gather_geometry(character, chosen)
-}
-
-fn add_fitted(character: &mut Character, fitted: &Fitted, options: &RigOptions, motion: &Mat4) -> Vec<PlacedJoint> {
-    let named =
-        fitted.joints.iter().map(|joint| (options.names.name(fitted.plan, joint.side, &joint.part), joint.parent));
-    let named: Vec<(String, Option<usize>)> = named.collect();
-    let (skin, nodes) = add_joints(character, &named);
-    place_joints(
-        character,
-        skin,
-        &nodes.into_iter().zip(fitted.matrices().iter().map(|matrix| motion * matrix)).collect(),
-    );
-    let placed = named.into_iter().zip(&fitted.joints).map(|((name, parent), joint)| PlacedJoint {
-        name,
-        parent,
-        position: to_f32(&apply(motion, &joint.position)),
-        confidence: joint.confidence as f32,
-    });
-    placed.collect()
 }
 
 fn doubts(fitted: &Fitted) -> Option<String> {

@@ -21,7 +21,7 @@ mod shape;
 mod standing;
 mod template;
 
-pub use draft::{Fitted, Pin};
+pub use draft::{Fitted, FittedJoint, Pin};
 pub use grafts::addable_parts;
 pub use guides::Guides;
 pub use refusal::Misfit;

@@ -52,7 +52,7 @@ fn a_posed_figure_is_fitted_at_any_heading_and_quietly() {
     for degrees in [0.0, 125.0_f64] {
         let place = |point: Vec3| Rotation3::from_axis_angle(&Vec3::y_axis(), degrees.to_radians()) * striding(point);
         let report = assert_fits(&BODY.clone().map(place), place, 0.09);
-        assert_eq!(report.bind.warnings, [""; 0]);
+        assert_eq!(report.bind.warnings, []);
     }
 }
 

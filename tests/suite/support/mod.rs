@@ -19,6 +19,7 @@ use crate::generator::model::Model;
 use crate::generator::shape::Shape;
 use crate::generator::{Vec3, mannequin, v};
 
+pub const BARE: &[u8] = include_bytes!("../../../fixtures/bare.glb");
 pub static BODY: LazyLock<Shape> = LazyLock::new(|| mannequin::body(1.0));
 
 pub fn asset(bytes: &[u8]) -> Asset {

@@ -61,6 +61,7 @@ impl Source<'_> {
             colours: self.data(colours),
             influences: self.data(influences),
             morphs: json::list(object, "targets").iter().enumerate().map(|target| self.morph(target)).collect(),
+            copied_vertices: Vec::new(),
         }
     }
 

@@ -56,13 +56,18 @@ pub fn arrange_meshes(document: &mut Document, before: &Character, after: &Chara
 }
 
 fn detach_attributes(object: &mut Value, primitive: &Primitive) -> Checked<bool> {
-    let loses_weights = primitive.influences.is_new() && primitive.influences.get()?.sets.is_empty();
+    // Weights are replaced in place, unless there are none any more, or they need more room.
+    let loses_weights = primitive.influences.is_new()
+        && (primitive.influences.get()?.sets.is_empty() || !primitive.copied_vertices.is_empty());
     let goes = |name: &str| match name {
         "POSITION" => primitive.positions.is_new(),
         "NORMAL" => primitive.normals.is_new(),
         "TANGENT" => primitive.tangents.is_new(),
         "COLOR_0" => primitive.colours.is_new(),
-        _ => loses_weights && is_skin_attribute(name),
+        _ => match name.strip_prefix("TEXCOORD_").and_then(|set| primitive.uv_sets.get(set.parse::<usize>().ok()?)) {
+            Some(uvs) => uvs.is_new(),
+            None => loses_weights && is_skin_attribute(name),
+        },
     };
     let mut has_freed = false;
     if let Some(attributes) = object.get_mut("attributes").and_then(Value::as_object_mut) {

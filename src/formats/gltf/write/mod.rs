@@ -1,6 +1,7 @@
 //! Stores a character in a document: as a patch on the one that it was read from, or in an empty one.
 
 mod animations;
+mod copied_vertices;
 pub mod decompress;
 mod drivers;
 mod materials;

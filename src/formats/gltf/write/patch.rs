@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use super::animations::{append_tracks, arrange_animations};
+use super::copied_vertices::lengthen_foreign_attributes;
 use super::decompress::expand_reskinned_draco;
 use super::drivers::write_corrections;
 use super::materials::add_materials;
@@ -25,6 +26,7 @@ pub fn patch(source: &Document, before: &Character, after: &Character) -> Checke
         arrange_meshes(&mut document, before, after)?,
         arrange_animations(&mut document, before, after),
     ];
+    lengthen_foreign_attributes(&mut document, after)?;
     if freed.contains(&true) {
         Recycler::since(&document, &source.json).finish(&mut document);
     }
