@@ -62,10 +62,8 @@ fn refuse_flattened(instance: &Instance) -> Checked<()> {
 
 fn append_vertices(mesh: &mut Mesh, primitive: &Primitive, instance: &Instance, place: &str) -> Checked<Range<usize>> {
     let start = mesh.positions.len();
-    let end_after = |count: usize| limits::check(place, "vertices", (start + count) as u64, limits::VERTICES);
-    end_after(primitive.vertex_count)?;
     let positions = primitive.positions.get()?;
-    let end = end_after(positions.len())?;
+    let end = limits::check(place, "vertices", (start + positions.len()) as u64, limits::VERTICES)?;
     mesh.positions.extend(positions.iter().map(|&position| apply(&instance.to_world, &to_f64(position))));
     if !mesh.positions[start..].iter().flatten().all(|x| x.abs() < FARTHEST) {
         let fix = "check the mesh's coordinates and the scale of its nodes";

@@ -53,7 +53,7 @@ fn every_truncation_is_refused() {
 #[test]
 fn damage_is_refused_with_its_place() {
     let cases = [
-        ("/accessors/1/count", json!(4_000_000_000u64), vec!["meshes[0].primitives[0]", "limit"]),
+        ("/accessors/1/count", json!(4_000_000_000u64), vec!["accessors[1]", "limit"]),
         ("/accessors/1/count", json!(5000), vec!["accessors[1]", "bufferViews[1]"]),
         ("/accessors/1/count", json!(10), vec!["accessors[3]", "out of range"]),
         ("/accessors/1/count", json!("many"), vec!["accessors[1].count"]),

@@ -25,7 +25,10 @@ function autorig(...words) {
  * @param {string} name
  */
 async function shown(name) {
-  const { scene, animations } = await new GLTFLoader().parseAsync(new Uint8Array(readFileSync(join(folder, name))).buffer, "");
+  const { scene, animations } = await new GLTFLoader().parseAsync(
+    new Uint8Array(readFileSync(join(folder, name))).buffer,
+    "",
+  );
   const mixer = new AnimationMixer(scene);
   for (const clip of animations.slice(0, 1)) mixer.clipAction(clip).play();
   mixer.setTime(SECONDS);
@@ -34,7 +37,8 @@ async function shown(name) {
   const meshes = new Map();
   scene.traverse((mesh) => {
     if (!(mesh instanceof Mesh)) return;
-    const vertex = (/** @type {unknown} */ _, /** @type {number} */ index) => mesh.localToWorld(mesh.getVertexPosition(index, new Vector3()));
+    const vertex = (/** @type {unknown} */ _, /** @type {number} */ index) =>
+      mesh.localToWorld(mesh.getVertexPosition(index, new Vector3()));
     meshes.set(mesh.name, Array.from({ length: mesh.geometry.attributes.position.count }, vertex));
   });
   return meshes;
@@ -48,11 +52,19 @@ async function assertShowsAsOurs(name, poseFlags) {
   autorig("pose", name, "-o", "posed.glb", ...poseFlags);
   const [theirs, ours] = [await shown(name), await shown("posed.glb")];
   assert.deepEqual([...theirs.keys()].sort(), [...ours.keys()].sort());
-  const apart = [...ours].flatMap(([mesh, points]) => points.map((point, at) => point.distanceTo(theirs.get(mesh)?.[at] ?? new Vector3(9))));
-  assert.ok(apart.length > 1000 && apart.every((distance) => distance < TOLERANCE), `${name} is off by ${Math.max(...apart)}`);
+  const apart = [...ours].flatMap(([mesh, points]) =>
+    points.map((point, at) => point.distanceTo(theirs.get(mesh)?.[at] ?? new Vector3(9))),
+  );
+  assert.ok(
+    apart.length > 1000 && apart.every((distance) => distance < TOLERANCE),
+    `${name} is off by ${Math.max(...apart)}`,
+  );
 }
 
-for (const [flags, travel] of [[[], []], [["--names", "unreal", "--stance", "a", "--height", "1.5"], ["--root-motion"]]]) {
+for (const [flags, travel] of [
+  [[], []],
+  [["--names", "unreal", "--stance", "a", "--height", "1.5"], ["--root-motion"]],
+]) {
   test(`rig, retarget and correct play in three.js ${flags.join(" ")}`, async () => {
     const playing = ["--animation", "0", "--time", `${SECONDS}`];
     autorig("rig", resolve("../fixtures/bare.glb"), "-o", "rigged.glb", ...flags);

@@ -16,6 +16,7 @@ use crate::model::{
     WeightFormat, mix_look,
 };
 use crate::support::error::Checked;
+use crate::support::limits;
 
 pub fn read_meshes(document: &Arc<Document>) -> Vec<StoredMesh> {
     let read = |(mesh, object): (usize, &Value)| {
@@ -52,7 +53,7 @@ impl Source<'_> {
             block,
             vertex_count: declared.unwrap_or(0),
             material: json::index(&object["material"]).filter(|&at| at < json::list(file, "materials").len()),
-            positions: self.data(|own| own.attribute("POSITION")?.map_or(Ok(Vec::new()), |found| found.vectors())),
+            positions: self.data(positions),
             faces: self.data(faces),
             looks: self.data(looks),
             normals: self.data(|own| attribute(own, "NORMAL")),
@@ -79,6 +80,12 @@ impl Source<'_> {
 
 fn attribute<const N: usize>(primitive: &PrimitiveReader, name: &str) -> Checked<Vec<[f32; N]>> {
     primitive.vertex_attribute(name)?.map_or(Ok(Vec::new()), |elements| elements.unchecked_vectors())
+}
+
+fn positions(primitive: &PrimitiveReader) -> Checked<Vec<[f32; 3]>> {
+    let Some(found) = primitive.attribute("POSITION")? else { return Ok(Vec::new()) };
+    limits::check(&found.place, "vertices", found.len() as u64, limits::VERTICES)?;
+    found.vectors()
 }
 
 fn faces(primitive: &PrimitiveReader) -> Checked<Faces> {
