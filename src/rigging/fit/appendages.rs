@@ -2,7 +2,7 @@
 
 use super::draft::{Chain, Draft, numbered};
 use super::limbs::Landmarks;
-use super::network::{Kind, Region, TAIL, wing};
+use super::network::{CHEST, HIPS, Kind, Region, TAIL, arm, wing};
 use super::paths::LimbPath;
 use super::shape::{Curve, Extremity, View, cheapest};
 use crate::anatomy::body::Side;
@@ -42,10 +42,12 @@ pub fn tail_line(found: &Landmarks, extremities: &[Extremity]) -> Option<Curve> 
     (line.length() > shortest * found.view.size()).then_some(line)
 }
 
-pub fn add_tail(draft: &mut Draft, view: &View, line: &Curve, hips: usize) {
+pub fn add_tail(draft: &mut Draft, found: &Landmarks, line: &Curve, hips: usize) {
     let flexes_toward = Vec3::z() * 0.3 - Vec3::y();
     let chain = Chain { side: None, parent: Some(hips), flexes_toward, confidence: TRACED_CONFIDENCE };
-    draft.add(chain, numbered("Tail"), &line.chain(bones_in(view, line.length(), 1, 12)));
+    // A fish swims with its tail, however short that is.
+    let least = if found.figure.kind == Kind::Fish { 3 } else { 1 };
+    draft.add(chain, numbered("Tail"), &line.chain(bones_in(found.view, line.length(), least, 12)));
 }
 
 /// Each wing follows the longest path that the network calls a wing. A bird's folded wings have no path, and follow
@@ -53,7 +55,16 @@ pub fn add_tail(draft: &mut Draft, view: &View, line: &Curve, hips: usize) {
 pub fn add_wings(draft: &mut Draft, found: &Landmarks, paths: &[LimbPath], parent: usize) {
     let is_wing = |path: &&LimbPath| {
         let is_long = path.line.length() > 0.12 * found.unit;
-        is_long && found.regions_along(&path.line).of(Region::Wing) + 0.5 * found.figure.has.wings > 0.8
+        let (regions, tip) = (found.regions_along(&path.line), path.line.end());
+        // The network often takes a humanoid's wings for a pack or a cape, but those do not spread far to both sides.
+        let is_spread = found.figure.kind == Kind::Humanoid
+            && path.is_mirrored
+            && !matches!(regions.likeliest(), Region::Head | Region::LeftLeg | Region::RightLeg)
+            && tip.x > 0.25 * found.unit
+            && tip.y > found.at[HIPS].y
+            && tip.z < found.at[CHEST].z - 0.1 * found.unit
+            && arm(Side::Left).iter().all(|&landmark| (tip - found.at[landmark]).norm() > 0.2 * found.unit);
+        is_spread || is_long && regions.of(Region::Wing) + 0.5 * found.figure.has.wings > 0.8
     };
     for side in Side::BOTH {
         let (first, seen) = (draft.joints.len(), wing(side).map(|landmark| found.at[landmark]));

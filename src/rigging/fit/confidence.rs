@@ -8,7 +8,7 @@ use crate::anatomy::body::Side;
 use crate::math::{Segment, Vec3, ramp};
 
 /// When the network expects its main landmarks to be off by this many units, half of all humanoid fits are bad.
-const HUMANOID_DOUBT: f64 = 0.048;
+const HUMANOID_DOUBT: f64 = 0.045;
 /// Likewise for creatures, whose artists agree less on where a joint belongs.
 const CREATURE_DOUBT: f64 = 0.06;
 /// Likewise for snakes, whose landmarks only tell which end is the head.
@@ -38,12 +38,6 @@ pub fn confidence(fitted: &Fitted, found: &Landmarks, surface: &Surface, standin
     let pinned = mean(main.iter().map(|&landmark| f64::from(found.doubts[landmark] == 0.0)));
     let recognised = (found.figure.chance * standing).powf(0.7 * (1.0 - pinned));
     let (inside, explained) = (inside_share(fitted, found), explained_share(fitted, found, surface));
-    if std::env::var_os("FIT_DEBUG").is_some() {
-        eprintln!(
-            "DBG {kind:?} doubt {doubt:.4} kind {:.2} stand {standing:.2} in {inside:.2} expl {explained:.2} sym {}",
-            found.figure.chance, found.view.is_symmetric
-        );
-    }
     placed * recognised * ramp(inside, 0.55, 0.85) * ramp(explained, 0.55, 0.85)
 }
 

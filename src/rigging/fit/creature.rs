@@ -36,7 +36,7 @@ pub fn draft(found: &Landmarks, extremities: &[Extremity]) -> Draft {
     }
     let (chest, head) = add_spine(&mut draft, found);
     let tail = tail_line(found, extremities);
-    tail.iter().for_each(|line| add_tail(&mut draft, found.view, line, 0));
+    tail.iter().for_each(|line| add_tail(&mut draft, found, line, 0));
     let axial = draft.joints.len();
     let is_hand = |extremity: &Extremity| {
         Side::BOTH.iter().any(|&side| (extremity.path.start() - found.at[arm(side)[4]]).norm() < 0.08 * found.unit)

@@ -12,7 +12,6 @@ use super::regions::label_vertices;
 use super::shape::{Extremity, Solid, Surface, View, mirror_plane, mirrored};
 use super::standing::{Standing, basis_of, standing};
 use super::{creature, humanoid};
-use crate::anatomy::body::BodyPlan;
 use crate::math::Vec3;
 
 /// Enough points that the network's grid has no holes.
@@ -56,8 +55,7 @@ pub fn fit_skeleton(positions: &[Vec3], triangles: &[[u32; 3]], guides: &Guides)
         Kind::Humanoid => humanoid::draft(&landmarks, &surface, &extremities, guides.fingers),
         _ => creature::draft(&landmarks, &extremities),
     };
-    let is_dragon = figure.kind == Kind::Quadruped && draft.joints.iter().any(|joint| joint.part.starts_with("Wing"));
-    let plan = guides.plan.unwrap_or(if is_dragon { BodyPlan::Other } else { plan_of(figure.kind) });
+    let plan = guides.plan.unwrap_or(plan_of(figure.kind));
     let mut fitted = draft.finish(&view, plan);
     fitted.graft(&pins);
     fitted.pin(&pins);

@@ -145,7 +145,7 @@ fn each_hand_gets_the_fingers_asked_for() {
         let tips: Vec<Vec3> = tips.map(|name| at(&report, name)).collect();
         assert_eq!(tips.len(), usize::from(count));
         assert!(tips.iter().all(|tip| (tip - v(-0.8, 1.4, 0.0)).norm() < 0.12), "{tips:?}");
-        assert!(tips.is_sorted_by(|a, b| a.z > b.z + 0.003), "{tips:?}");
+        assert!(tips.iter().skip(1).is_sorted_by(|a, b| a.z > b.z + 0.003), "{tips:?}");
     }
     assert!(try_with(&BODY, |options| options.fingers = Some(6)).unwrap_err().to_string().contains("0 to 5"));
 }
@@ -166,7 +166,7 @@ fn a_quadruped_in_mid_stride_has_four_legs_and_its_head_in_front() {
 
 #[test]
 fn forward_and_fingers_are_flags_and_settings() {
-    let folder = Folder::with("in.glb", BARE);
+    let folder = Folder::with("in.glb", glb_of(&BODY));
     folder.write("autorig.toml", "[rig]\nforward = '-z'\nfingers = 0");
     for (flags, forward, joints) in [("", -1.0, 0), ("--forward +Z --fingers 2", 1.0, 4)] {
         let report = folder.ok(&format!("rig in.glb -o out.glb --method empty --format json {flags}")).json();

@@ -59,11 +59,9 @@ pub fn draft(found: &Landmarks, surface: &Surface, extremities: &[Extremity], fi
     for side in Side::BOTH {
         add_leg(&mut draft, found, Chain { side: Some(side), parent: Some(root), ..lower });
     }
-    tail_line(found, extremities).iter().for_each(|line| add_tail(&mut draft, found.view, line, root));
-    if found.figure.has.wings > 0.3 {
-        let spine = Curve::new(vec![pelvis, neck, crown]);
-        add_wings(&mut draft, found, &limb_paths(found.view, &spine.part(0.0, spine.length()), extremities), chest);
-    }
+    tail_line(found, extremities).iter().for_each(|line| add_tail(&mut draft, found, line, root));
+    let spine = Curve::new(vec![pelvis, neck, crown]);
+    add_wings(&mut draft, found, &limb_paths(found.view, &spine.part(0.0, spine.length()), extremities), chest);
     draft
 }
 
