@@ -8,7 +8,7 @@ use crate::math::{Mat4, Vec3, apply, direction, invert, is_mirrored, normal_matr
 use crate::model::{AddedVertex, Character, Data, Deltas, Geometry, Primitive, Surgery};
 use crate::support::error::Checked;
 
-/// Returns, for each vertex that gathering the same meshes gives now, the vertex of `geometry` that it is or follows.
+/// Returns, for each vertex that gathering the same meshes gives now, its number in `surgery`.
 pub fn operate(character: &mut Character, geometry: &Geometry, surgery: &Surgery) -> Checked<Vec<u32>> {
     let (count, mut sources) = (geometry.mesh.positions.len(), Vec::new());
     for (submesh, instance) in geometry.instances.iter().enumerate() {
@@ -20,7 +20,7 @@ pub fn operate(character: &mut Character, geometry: &Geometry, surgery: &Surgery
                 .collect()
         };
         for (_, vertices) in geometry.blocks(submesh) {
-            let added = added_to(&vertices).into_iter().map(|own| own.1.moves_like);
+            let added = added_to(&vertices).into_iter().map(|own| own.0);
             sources.extend(vertices.map(|vertex| vertex as u32).chain(added));
         }
         let whole = &geometry.mesh.submeshes[submesh];

@@ -147,7 +147,7 @@ fn bind_layout(character: &mut Character, layout: &Layout, options: &BindOptions
     for job in plan.jobs.iter().filter(|job| job.treatments.iter().any(|treatment| *treatment != Treatment::Keep)) {
         let (view, study) = run_job(character, layout, job, &request(&plan, job, options, true))?;
         reporter.note_job(job.rig, &view, &study);
-        let weights = holds.apply(job, &view, study.weights);
+        let weights = holds.apply(job, &view, study.weights, options.max_influences);
         solved.push((job, view.geometry, weights));
     }
 

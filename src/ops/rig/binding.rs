@@ -5,7 +5,7 @@ use super::report::PlacedJoint;
 use super::template::Template;
 use crate::editing::skeleton::{add_joints, place_joints};
 use crate::math::{Mat4, apply, to_f32};
-use crate::model::{Character, Geometry};
+use crate::model::{Character, Geometry, Influence};
 use crate::ops::bind::holds::Holds;
 use crate::ops::bind::report::Report;
 use crate::ops::bind::run::bind_with_holds;
@@ -42,8 +42,12 @@ pub fn bind_fitted(
     // Where the user has chosen the joints that deform, a prop goes by that choice.
     let has_chosen = !bind.joints.is_empty() || !bind.exclude_joints.is_empty();
     let is_held = |joint: usize| options.bind.method != Method::Empty && (!has_chosen || Some(joint) == base);
-    let held = fitted.rigid.iter().filter(|(_, joint)| is_held(*joint));
-    let holds = Holds::new(body, held.filter_map(|&(vertex, joint)| Some((vertex as usize, names[joint].as_deref()?))));
+    let rigid = fitted.rigid.iter().map(|&(vertex, joint)| (vertex, Influence::whole(joint)));
+    let held = rigid.chain(fitted.beside_cuts.iter().copied()).filter(|(_, own)| is_held(own.joint.index()));
+    let holds = Holds::new(
+        body,
+        held.filter_map(|(vertex, own)| Some((vertex as usize, names[own.joint].as_deref()?, own.weight))),
+    );
     if template.is_none() {
         // The base's joint takes no weight but that of its own vertices, so it holds no foot.
         let is_idle = |joint: &SchemeJoint| !joint.deforms || joint.source.is_some() && joint.source == base;

@@ -14,7 +14,7 @@ use crate::model::{Character, Geometry, Influence, Instance, JointId, NodeId, We
 use crate::ops::load;
 use crate::rigging::fit::{Fitted, FittedJoint};
 use crate::rigging::stance::{Stance, stance_motions};
-use crate::rigging::webs::{Cuts, Limbs, surgery_for};
+use crate::rigging::webs::{Cuts, Limbs, surgery_for, weights_beside};
 use crate::support::error::{Checked, Fault};
 use crate::support::setting::Setting;
 
@@ -32,6 +32,8 @@ pub fn reshape(
     if let Some(stance) = options.stance.filter(|_| fitted.plan == BodyPlan::Humanoid) {
         take_stance(character, body, fitted, options, stance)?;
         gather_again(character, body)?;
+        // The sides are far apart now, so heat can weigh them.
+        fitted.beside_cuts.clear();
     }
     Ok(freed)
 }
@@ -71,10 +73,19 @@ fn free_limbs(
     let (weights, limbs) = (weights_in(&trial, &body.instances, &names)?, limbs_of(fitted));
     let Some(cuts) = Cuts::find(&body.mesh, &weights, &limbs) else { return Ok(Vec::new()) };
     let (freed, surgery) = (cuts.fused_limbs().into_iter().collect(), surgery_for(&cuts, body));
-    let sources = operate(character, body, &surgery)?;
-    let holders: HashMap<u32, usize> = fitted.rigid.iter().copied().collect();
-    fitted.rigid = (0..).zip(&sources).filter_map(|(vertex, source)| Some((vertex, *holders.get(source)?))).collect();
-    fitted.regions = sources.iter().map(|&source| fitted.regions[source as usize]).collect();
+    let (beside, count) = (weights_beside(&cuts, &surgery, &weights), body.mesh.positions.len());
+    let holders: HashMap<u32, usize> = std::mem::take(&mut fitted.rigid).into_iter().collect();
+    let regions = std::mem::take(&mut fitted.regions);
+    for (vertex, number) in (0..).zip(operate(character, body, &surgery)?) {
+        let source = (number as usize).checked_sub(count).map_or(number, |added| surgery.added[added].moves_like);
+        fitted.regions.push(regions[source as usize]);
+        // A cut between a foot and its base leaves the foot's side free of the base.
+        match (beside.get(&number), holders.get(&source)) {
+            (Some(row), _) => fitted.beside_cuts.extend(row.iter().map(|&own| (vertex, own))),
+            (None, Some(&joint)) => fitted.rigid.push((vertex, joint)),
+            (None, None) => {}
+        }
+    }
     gather_again(character, body)?;
     Ok(freed)
 }

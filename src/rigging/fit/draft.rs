@@ -7,6 +7,7 @@ use super::shape::{View, across, cheapest, mirrored};
 use crate::anatomy::body::{BodyPlan, Side};
 use crate::anatomy::naming::NameScheme;
 use crate::math::{Segment, Vec3, direction};
+use crate::model::Influence;
 
 #[derive(Debug, Clone)]
 pub struct FittedJoint {
@@ -51,6 +52,8 @@ pub struct Fitted {
     pub regions: Vec<Region>,
     /// The vertices of a base and of held props, each with the one joint that it must follow.
     pub rigid: Vec<(u32, usize)>,
+    /// The vertices beside a cut, each once for every joint that it must follow.
+    pub beside_cuts: Vec<(u32, Influence)>,
 }
 
 /// A joint that the user has placed.
@@ -132,7 +135,16 @@ impl Draft {
         };
         let joints = self.joints.into_iter().map(placed).collect();
         let ground = view.to_world(&Vec3::new(root.x, 0.0, root.z));
-        Fitted { plan, joints, axes, ground, confidence: 0.0, regions: Vec::new(), rigid: Vec::new() }
+        Fitted {
+            plan,
+            joints,
+            axes,
+            ground,
+            confidence: 0.0,
+            regions: Vec::new(),
+            rigid: Vec::new(),
+            beside_cuts: Vec::new(),
+        }
     }
 }
 

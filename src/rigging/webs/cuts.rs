@@ -1,7 +1,8 @@
 //! Finds the creases along which limbs are fused. Each triangle goes to one joint, and a crease is a run of edges
 //! between joints that meet there only by touching.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet, BinaryHeap, VecDeque};
 
 use rayon::prelude::*;
 
@@ -17,7 +18,11 @@ const SHARED_WEIGHT: f32 = 0.15;
 const FACING_THE_BONE: f64 = 0.1;
 /// So many times, a triangle takes the joint that two of its neighbours share. It takes the teeth off a crease.
 const SMOOTHING_PASSES: usize = 3;
-/// The way from one bone to the other by a crease is at most this many times the direct one. A skirt lies farther out.
+/// A crease is sought this many radii of a bone from where the weights put it.
+const SEARCH_RADII: f64 = 1.5;
+/// Crossing an inward fold of one radian costs as much as going this many radii.
+const FOLD_COST: f64 = 8.0;
+/// The way from one bone to the other by an open crease is at most this many times the direct one. A skirt lies farther out.
 const LONGEST_DETOUR: f64 = 1.5;
 /// A crease curves inward by at least this much, in radians for each radius of its limb.
 const LEAST_CONCAVITY: f64 = 0.5;
@@ -48,6 +53,8 @@ impl<'a> Cuts<'a> {
             Self { surface: Surface::new(mesh), limbs, owners: Vec::new(), is_cut: Vec::new(), radii, outward: 1.0 };
         cuts.assign_owners(weights);
         cuts.mark_creases();
+        cuts.settle_in_valleys();
+        cuts.mark_creases();
         cuts.adopt_orphans();
         cuts.mark_creases();
         cuts.keep_true_creases();
@@ -61,6 +68,16 @@ impl<'a> Cuts<'a> {
 
     pub(super) fn cut_edges(&self) -> impl Iterator<Item = usize> {
         (0..self.is_cut.len()).filter(|&edge| self.is_cut[edge])
+    }
+
+    pub(super) fn are_fused_at(&self, joints: [usize; 2], point: &Vec3) -> bool {
+        self.limbs.are_fused_at(joints, point, |root| self.radii[root])
+    }
+
+    /// The step from one triangle's centre to its neighbour's, and by how many radians the surface folds inward on it.
+    fn step_and_fold(&self, from: usize, to: usize) -> (f64, f64) {
+        let step = self.surface.triangle(to).centre() - self.surface.triangle(from).centre();
+        (step.norm(), (self.normal(from) - self.normal(to)).dot(&direction(step)))
     }
 
     fn normal(&self, triangle: usize) -> Vec3 {
@@ -85,8 +102,12 @@ impl<'a> Cuts<'a> {
             };
             row.iter().max_by(|a, b| score(a).total_cmp(&score(b))).map_or(0, |own| own.joint.index())
         };
-        self.owners = triangles.clone().into_par_iter().map_init(Vec::new, owner).collect();
-        for triangle in (0..SMOOTHING_PASSES).flat_map(|_| triangles.clone()) {
+        self.owners = triangles.into_par_iter().map_init(Vec::new, owner).collect();
+        self.take_off_teeth();
+    }
+
+    fn take_off_teeth(&mut self) {
+        for triangle in std::iter::repeat_n(0..self.owners.len(), SMOOTHING_PASSES).flatten() {
             let around: arrayvec::ArrayVec<usize, 3> =
                 self.surface.neighbours(triangle).map(|other| self.owners[other]).collect();
             let shared = around.iter().find(|&&joint| around.iter().filter(|&&other| other == joint).count() > 1);
@@ -100,9 +121,40 @@ impl<'a> Cuts<'a> {
             let (first, second) = (edge.min(twin), edge.max(twin));
             let joints = [self.owners[first / 3], self.owners[second / 3]];
             let middle = || (self.surface.position(first) + self.surface.position(next(first))) / 2.0;
-            joints[0] != joints[1] && self.limbs.are_fused_at(joints, &middle(), |root| self.radii[root])
+            joints[0] != joints[1] && self.are_fused_at(joints, &middle())
         };
         self.is_cut = (0..self.surface.edge_count()).map(is_crease).collect();
+    }
+
+    /// Weights tell only roughly where a crease is. So the triangles around it are given out again, by fronts that advance
+    /// from both sides, are slow to cross a fold, and so meet in it.
+    fn settle_in_valleys(&mut self) {
+        let mut is_open = vec![false; self.owners.len()];
+        // Costs are never negative, so their bits sort as they do.
+        let mut front: BinaryHeap<_> = self.cut_edges().map(|edge| Reverse((0, edge / 3))).collect();
+        while let Some(Reverse((reach, triangle))) = front.pop() {
+            if f64::from_bits(reach) < SEARCH_RADII && !std::mem::replace(&mut is_open[triangle], true) {
+                let farther = |other| {
+                    f64::from_bits(reach) + self.step_and_fold(triangle, other).0 / self.radii[self.owners[other]]
+                };
+                front.extend(self.surface.neighbours(triangle).map(|other| Reverse((farther(other).to_bits(), other))));
+            }
+        }
+        let borders =
+            |triangle: &usize| !is_open[*triangle] && self.surface.neighbours(*triangle).any(|other| is_open[other]);
+        let mut front: BinaryHeap<_> = (0..is_open.len()).filter(borders).map(|own| Reverse((0, own, own))).collect();
+        while let Some(Reverse((cost, triangle, from))) = front.pop() {
+            if triangle != from && !std::mem::take(&mut is_open[triangle]) {
+                continue;
+            }
+            self.owners[triangle] = self.owners[from];
+            for other in self.surface.neighbours(triangle).filter(|&other| is_open[other]) {
+                let (step, fold) = self.step_and_fold(triangle, other);
+                let cost = f64::from_bits(cost) + step / self.radii[self.owners[from]] + FOLD_COST * fold.max(0.0);
+                front.push(Reverse((cost.to_bits(), other, triangle)));
+            }
+        }
+        self.take_off_teeth();
     }
 
     /// Cutting a true web parts nothing from the body, but for a base. So a piece that would come off has the wrong
@@ -160,18 +212,16 @@ impl<'a> Cuts<'a> {
                 ((self.surface.position(next(edge)) - point).norm(), triangles.map(|own| self.owners[own]));
             let [a, b] = joints.map(|joint| self.limbs.bones[joint].closest_to(&point));
             detours.push(((point - a).norm() + (point - b).norm()) / (a - b).norm());
-            let across = self.surface.triangle(triangles[0]).centre() - self.surface.triangle(triangles[1]).centre();
-            curvature +=
-                step * (self.normal(triangles[0]) - self.normal(triangles[1])).dot(&across) / across.norm_squared();
+            let (across, fold) = self.step_and_fold(triangles[0], triangles[1]);
+            curvature += step * fold / across;
             let limb_radii = joints.into_iter().filter_map(|joint| Some(self.radii[self.limbs.root_of(joint)?]));
             (length, radius) = (length + step, radius + step * limb_radii.fold(f64::MAX, f64::min));
         }
         let radius = radius / length;
         let points: BTreeSet<u32> = edges.iter().map(|&edge| self.surface.point(edge)).collect();
         let closes = points.len() <= edges.len() / 2;
-        (closes || length > SHORTEST_SLIT * radius)
-            && -curvature / length * radius > LEAST_CONCAVITY
-            && median(detours).is_some_and(|detour| detour < LONGEST_DETOUR)
+        let is_slit = length > SHORTEST_SLIT * radius && median(detours).is_some_and(|detour| detour < LONGEST_DETOUR);
+        (closes || is_slit) && curvature / length * radius > LEAST_CONCAVITY
     }
 }
 

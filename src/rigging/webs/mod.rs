@@ -4,8 +4,10 @@
 mod caps;
 mod cuts;
 mod limbs;
+mod sides;
 mod surface;
 
 pub use caps::surgery_for;
 pub use cuts::Cuts;
 pub use limbs::Limbs;
+pub use sides::weights_beside;

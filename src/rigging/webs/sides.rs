@@ -1,0 +1,52 @@
+//! Weights for the two sides of a cut. A hand's bones may reach into the hip that it was fused to, and heat would
+//! give them the hip's skin even after the cut.
+
+use std::collections::{BTreeMap, HashMap};
+
+use super::cuts::Cuts;
+use crate::model::{Influence, Surgery, Weights, normalize};
+
+/// The rows of the vertices near a cut, by their numbers in `surgery`: their old `weights` without the other side's joints.
+pub fn weights_beside(cuts: &Cuts, surgery: &Surgery, weights: &Weights) -> BTreeMap<u32, Vec<Influence>> {
+    let (owners, mesh) = (owners_near_cuts(cuts, weights), cuts.surface.mesh);
+    let moved: HashMap<_, _> = surgery.moved.iter().copied().collect();
+    let (mut rows, mut at_position) = (BTreeMap::new(), HashMap::new());
+    let triangles = surgery.triangles.iter().copied().enumerate().chain(surgery.added_triangles.iter().copied());
+    for (owner, corners) in triangles.filter_map(|(source, corners)| Some((*owners.get(&source)?, corners))) {
+        for vertex in corners {
+            let (source, position) = match (vertex as usize).checked_sub(mesh.positions.len()) {
+                Some(added) => (surgery.added[added].moves_like, surgery.added[added].position),
+                None => (vertex, moved.get(&vertex).copied().unwrap_or(mesh.positions[vertex as usize])),
+            };
+            // Vertices in one place share a row, or their seam would open.
+            let row = at_position.entry(position.map(f64::to_bits)).or_insert_with(|| {
+                let mut row = weights.row(source as usize).to_vec();
+                row.retain(|own| !cuts.are_fused_at([owner, own.joint.index()], &position));
+                row.extend(row.is_empty().then_some(Influence::whole(owner)));
+                normalize(&mut row, 1.0);
+                row
+            });
+            rows.insert(vertex, row.clone());
+        }
+    }
+    rows
+}
+
+/// The mesh's triangles from the cuts outward, as far as the other side's weights reach, each with its joint.
+fn owners_near_cuts(cuts: &Cuts, weights: &Weights) -> HashMap<usize, usize> {
+    let surface = &cuts.surface;
+    let is_tainted = |triangle: usize| {
+        let is_foreign = |edge: usize, own: &Influence| {
+            cuts.are_fused_at([cuts.owners[triangle], own.joint.index()], &surface.position(edge))
+        };
+        (3 * triangle..3 * triangle + 3)
+            .any(|edge| weights.row(surface.vertex(edge) as usize).iter().any(|own| is_foreign(edge, own)))
+    };
+    let (mut owners, mut front) = (HashMap::new(), cuts.cut_edges().map(|edge| edge / 3).collect::<Vec<_>>());
+    while let Some(triangle) = front.pop() {
+        if owners.insert(surface.welded.sources[triangle] as usize, cuts.owners[triangle]).is_none() {
+            front.extend(surface.neighbours(triangle).filter(|&other| is_tainted(other)));
+        }
+    }
+    owners
+}
