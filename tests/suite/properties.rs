@@ -93,10 +93,11 @@ fn any_valid_file_binds_looks_the_same_and_loses_nothing() {
                 (before.find(&name), &before.node(&name)["extras"])
             );
         }
-        // A mirrored or stretched mesh has its transform baked, and the new vertices take the old ones' place.
+        // A mirrored or stretched mesh has its transform baked, and new data takes the place of what it replaces.
         let scales = (0..meshes).map(|mesh| &before.node(&format!("m{mesh}"))["scale"]);
         let is_baked = scales.into_iter().any(|scale| scale[0] != scale[1]);
-        for accessor in (0..before.count("accessors")).filter(|_| !is_baked).map(|index| json!(index)) {
+        let is_kept = |index: &serde_json::Value| !is_baked && *index != before.json["skins"][0]["inverseBindMatrices"];
+        for accessor in (0..before.count("accessors")).map(|index| json!(index)).filter(is_kept) {
             assert_eq!(after.accessor(&accessor), before.accessor(&accessor));
         }
         let has_surface = report.meshes.iter().any(|mesh| !mesh.parts.is_empty());

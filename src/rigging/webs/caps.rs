@@ -42,7 +42,16 @@ impl<'a> Opening<'a> {
             surface.twin(edge).into_iter().for_each(|twin| fans.join(edge as u32, next(twin) as u32));
         }
         let mut at_point: BTreeMap<u32, BTreeMap<u32, usize>> = BTreeMap::new();
-        for corner in cuts.cut_edges().flat_map(|edge| [edge, next(edge)]) {
+        // Besides the points of the cuts, those part at which a limb only touches the body.
+        let mut first_owners = vec![None; surface.welded.points.len()];
+        let mut is_pinched = |corner: usize| {
+            let (owner, position) = (cuts.owners[corner / 3], || surface.position(corner));
+            let first = *first_owners[surface.point(corner) as usize].get_or_insert(owner);
+            first != owner && cuts.are_fused_at([first, owner], &position())
+        };
+        let parts = (0..surface.edge_count()).filter(|&corner| is_pinched(corner) | cuts.is_cut[corner]);
+        let parting: BTreeSet<u32> = parts.map(|corner| surface.point(corner)).collect();
+        for corner in (0..surface.edge_count()).filter(|&corner| parting.contains(&surface.point(corner))) {
             at_point.entry(surface.point(corner)).or_default().insert(fans.find(corner as u32), corner);
         }
         let gap = GAP * Aabb::around(&surface.mesh.positions).diagonal();

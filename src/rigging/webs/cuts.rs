@@ -20,13 +20,15 @@ const FACING_THE_BONE: f64 = 0.1;
 const SMOOTHING_PASSES: usize = 3;
 /// A crease is sought this many radii of a bone from where the weights put it.
 const SEARCH_RADII: f64 = 1.5;
+/// So many times it is sought again from where it was found.
+const SEARCHES: usize = 3;
 /// Crossing an inward fold of one radian costs as much as going this many radii.
 const FOLD_COST: f64 = 8.0;
-/// The way from one bone to the other by an open crease is at most this many times the direct one. A skirt lies farther out.
+/// The way from one bone to the other by a slit is at most this many times the direct one. A skirt lies farther out.
 const LONGEST_DETOUR: f64 = 1.5;
-/// A crease curves inward by at least this much, in radians for each radius of its limb.
+/// A slit curves inward by at least this much, in radians for each radius of its limb.
 const LEAST_CONCAVITY: f64 = 0.5;
-/// A crease that does not close is worth cutting from this length on, in radii of its limb.
+/// A slit, which is a crease that does not close, is worth cutting from this length on, in radii of its limb.
 const SHORTEST_SLIT: f64 = 2.0;
 
 pub struct Cuts<'a> {
@@ -36,6 +38,8 @@ pub struct Cuts<'a> {
     pub(super) owners: Vec<usize>,
     /// For each half-edge.
     pub(super) is_cut: Vec<bool>,
+    /// The half-edges of the cuts that close on themselves.
+    pub(super) ring_edges: Vec<usize>,
     /// For each joint: how far its triangles lie from its bone.
     radii: Vec<f64>,
     /// 1 if the triangles face outward, and -1 if the mesh is inside out.
@@ -49,12 +53,21 @@ impl<'a> Cuts<'a> {
         if !may_be_fused(mesh, weights, limbs, &radii) {
             return None;
         }
-        let mut cuts =
-            Self { surface: Surface::new(mesh), limbs, owners: Vec::new(), is_cut: Vec::new(), radii, outward: 1.0 };
+        let mut cuts = Self {
+            surface: Surface::new(mesh),
+            limbs,
+            owners: Vec::new(),
+            is_cut: Vec::new(),
+            ring_edges: Vec::new(),
+            radii,
+            outward: 1.0,
+        };
         cuts.assign_owners(weights);
         cuts.mark_creases();
-        cuts.settle_in_valleys();
-        cuts.mark_creases();
+        for _ in 0..SEARCHES {
+            cuts.settle_in_valleys();
+            cuts.mark_creases();
+        }
         cuts.adopt_orphans();
         cuts.mark_creases();
         cuts.keep_true_creases();
@@ -195,14 +208,20 @@ impl<'a> Cuts<'a> {
         let mut edges_of: BTreeMap<u32, Vec<usize>> = BTreeMap::new();
         self.cut_edges().for_each(|edge| edges_of.entry(runs.find(self.surface.point(edge))).or_default().push(edge));
         for edges in edges_of.into_values() {
-            if !self.is_true_crease(&edges) {
+            let mut degrees: BTreeMap<u32, usize> = BTreeMap::new();
+            edges.iter().for_each(|&edge| *degrees.entry(self.surface.point(edge)).or_default() += 1);
+            // A limb cannot move away while a ring joins it to the body, whatever the ring's shape.
+            let has_ring = degrees.len() <= edges.len() / 2;
+            if !degrees.values().any(|&degree| degree == 1) {
+                self.ring_edges.extend(edges);
+            } else if !has_ring && !self.is_true_slit(&edges) {
                 edges.into_iter().for_each(|edge| self.is_cut[edge] = false);
             }
         }
     }
 
-    /// `edges` has both halves of each edge.
-    fn is_true_crease(&self, edges: &[usize]) -> bool {
+    /// Whether a crease with two ends, as under an arm, is worth cutting. `edges` has both halves of each edge.
+    fn is_true_slit(&self, edges: &[usize]) -> bool {
         let (mut length, mut radius, mut curvature, mut detours) = (0.0, 0.0, 0.0, Vec::new());
         for (edge, twin) in
             edges.iter().filter_map(|&edge| Some((edge, self.surface.twin(edge)?))).filter(|pair| pair.0 < pair.1)
@@ -218,10 +237,9 @@ impl<'a> Cuts<'a> {
             (length, radius) = (length + step, radius + step * limb_radii.fold(f64::MAX, f64::min));
         }
         let radius = radius / length;
-        let points: BTreeSet<u32> = edges.iter().map(|&edge| self.surface.point(edge)).collect();
-        let closes = points.len() <= edges.len() / 2;
-        let is_slit = length > SHORTEST_SLIT * radius && median(detours).is_some_and(|detour| detour < LONGEST_DETOUR);
-        (closes || is_slit) && curvature / length * radius > LEAST_CONCAVITY
+        length > SHORTEST_SLIT * radius
+            && curvature / length * radius > LEAST_CONCAVITY
+            && median(detours).is_some_and(|detour| detour < LONGEST_DETOUR)
     }
 }
 

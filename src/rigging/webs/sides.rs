@@ -32,7 +32,8 @@ pub fn weights_beside(cuts: &Cuts, surgery: &Surgery, weights: &Weights) -> BTre
     rows
 }
 
-/// The mesh's triangles from the cuts outward, as far as the other side's weights reach, each with its joint.
+/// The mesh's triangles from the rings outward, as far as the other side's weights reach, each with its joint. The sides
+/// of a slit still meet at its ends, and need heat's blend there.
 fn owners_near_cuts(cuts: &Cuts, weights: &Weights) -> HashMap<usize, usize> {
     let surface = &cuts.surface;
     let is_tainted = |triangle: usize| {
@@ -42,7 +43,7 @@ fn owners_near_cuts(cuts: &Cuts, weights: &Weights) -> HashMap<usize, usize> {
         (3 * triangle..3 * triangle + 3)
             .any(|edge| weights.row(surface.vertex(edge) as usize).iter().any(|own| is_foreign(edge, own)))
     };
-    let (mut owners, mut front) = (HashMap::new(), cuts.cut_edges().map(|edge| edge / 3).collect::<Vec<_>>());
+    let (mut owners, mut front) = (HashMap::new(), cuts.ring_edges.iter().map(|edge| edge / 3).collect::<Vec<_>>());
     while let Some(triangle) = front.pop() {
         if owners.insert(surface.welded.sources[triangle] as usize, cuts.owners[triangle]).is_none() {
             front.extend(surface.neighbours(triangle).filter(|&other| is_tainted(other)));

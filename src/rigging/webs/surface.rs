@@ -19,14 +19,16 @@ impl<'a> Surface<'a> {
         let end_of = |edge: u32| corners[next(edge as usize)];
         (0..welded.points.len())
             .for_each(|point| leaving.get_mut(point).sort_unstable_by_key(|&edge| (end_of(edge), edge)));
-        let against = |edge: usize| {
-            let candidates = leaving.get(corners[next(edge)] as usize);
-            let first = candidates.partition_point(|&other| end_of(other) < corners[edge]);
-            candidates.get(first).copied().filter(|&other| end_of(other) == corners[edge])
+        let running = |from: u32, to: u32| {
+            let all = leaving.get(from as usize);
+            &all[all.partition_point(|&edge| end_of(edge) < to)..all.partition_point(|&edge| end_of(edge) <= to)]
         };
-        // Where more than two triangles share an edge, only the first pair is joined.
-        let mutual = |edge: usize| against(edge).filter(|&twin| against(twin as usize) == Some(edge as u32));
-        let twins = (0..corners.len()).map(|edge| mutual(edge).unwrap_or(NONE)).collect();
+        // Where more than two triangles share an edge, they are joined in pairs.
+        let against = |edge: u32| {
+            let (from, to) = (corners[edge as usize], end_of(edge));
+            running(to, from).get(running(from, to).binary_search(&edge).ok()?).copied()
+        };
+        let twins = (0..corners.len() as u32).map(|edge| against(edge).unwrap_or(NONE)).collect();
         Self { mesh, welded, twins }
     }
 
