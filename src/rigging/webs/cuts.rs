@@ -41,7 +41,7 @@ pub struct Cuts<'a> {
     /// The half-edges of the cuts that close on themselves.
     pub(super) ring_edges: Vec<usize>,
     /// For each joint: how far its triangles lie from its bone.
-    radii: Vec<f64>,
+    pub(super) radii: Vec<f64>,
     /// 1 if the triangles face outward, and -1 if the mesh is inside out.
     outward: f64,
 }
@@ -163,7 +163,10 @@ impl<'a> Cuts<'a> {
             self.owners[triangle] = self.owners[from];
             for other in self.surface.neighbours(triangle).filter(|&other| is_open[other]) {
                 let (step, fold) = self.step_and_fold(triangle, other);
-                let cost = f64::from_bits(cost) + step / self.radii[self.owners[from]] + FOLD_COST * fold.max(0.0);
+                let (bone, radius) = (&self.limbs.bones[self.owners[from]], self.radii[self.owners[from]]);
+                // An arm's front must not run over the chest, where it has no fold to stop it.
+                let straying = (bone.distance_to(&self.surface.triangle(other).centre()) / radius).max(1.0).powi(4);
+                let cost = f64::from_bits(cost) + straying * step / radius + FOLD_COST * fold.max(0.0);
                 front.push(Reverse((cost.to_bits(), other, triangle)));
             }
         }

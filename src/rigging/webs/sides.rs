@@ -1,10 +1,13 @@
 //! Weights for the two sides of a cut. A hand's bones may reach into the hip that it was fused to, and heat would
 //! give them the hip's skin even after the cut.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, VecDeque};
 
 use super::cuts::Cuts;
 use crate::model::{Influence, Surgery, Weights, normalize};
+
+/// Once a ring is closed, the bones that reach through it may see this far, in radii of the bone that they reach into.
+const MARGIN_RADII: f64 = 2.0;
 
 /// The rows of the vertices near a cut, by their numbers in `surgery`: their old `weights` without the other side's joints.
 pub fn weights_beside(cuts: &Cuts, surgery: &Surgery, weights: &Weights) -> BTreeMap<u32, Vec<Influence>> {
@@ -43,10 +46,15 @@ fn owners_near_cuts(cuts: &Cuts, weights: &Weights) -> HashMap<usize, usize> {
         (3 * triangle..3 * triangle + 3)
             .any(|edge| weights.row(surface.vertex(edge) as usize).iter().any(|own| is_foreign(edge, own)))
     };
-    let (mut owners, mut front) = (HashMap::new(), cuts.ring_edges.iter().map(|edge| edge / 3).collect::<Vec<_>>());
-    while let Some(triangle) = front.pop() {
+    let mut front: VecDeque<(usize, usize)> = cuts.ring_edges.iter().map(|&edge| (edge / 3, edge)).collect();
+    let mut owners = HashMap::new();
+    while let Some((triangle, start)) = front.pop_front() {
         if owners.insert(surface.welded.sources[triangle] as usize, cuts.owners[triangle]).is_none() {
-            front.extend(surface.neighbours(triangle).filter(|&other| is_tainted(other)));
+            let reach = MARGIN_RADII * cuts.radii[cuts.owners[triangle]];
+            let is_near = (surface.position(3 * triangle) - surface.position(start)).norm() < reach;
+            front.extend(
+                surface.neighbours(triangle).filter(|&other| is_near || is_tainted(other)).map(|other| (other, start)),
+            );
         }
     }
     owners
