@@ -45,7 +45,7 @@ impl<'a> Pairing<'a> {
             let informed = informed.map(|skeleton| motion.source(&skeleton, BodyPlan::Humanoid));
             source = informed.filter(|source| is_humanoid(&source.figure)).unwrap_or(source);
         }
-        Ok(Self { target, figure: figure.as_shown_in(&target.character.scene), source, pairs, file: &motion.file })
+        Ok(Self { target, figure: figure.shown_in(&target.character.scene), source, pairs, file: &motion.file })
     }
 
     /// The first of the skeletons that fits the motion, or else the first one's refusal.

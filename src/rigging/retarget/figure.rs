@@ -67,7 +67,7 @@ impl Figure {
     }
 
     /// As its file presents it: at the size that the scene shows, which need not be that of its bind pose.
-    pub fn as_shown_in(mut self, scene: &Scene) -> Self {
+    pub fn shown_in(mut self, scene: &Scene) -> Self {
         self.is_vrm = self.body.limbs().any(|limb| scene.nodes[self.skeleton.node(limb.upper)].humanoid.is_some());
         let Some(hips) = self.body.hips.map(|hips| &self.skeleton.joints[hips]) else { return self };
         let ratio = linear_part(&scene.nodes[hips.node].world).norm() / linear_part(&hips.bind).norm();

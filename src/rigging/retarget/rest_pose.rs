@@ -38,7 +38,7 @@ pub fn of_capture(scene: &Scene, skeleton: &Skeleton, clip: &Clip) -> Option<Fig
 
 /// For nodes without a skin: their stored pose, unless it is merely the frame that the exporter was on.
 pub fn stored(scene: &Scene, skeleton: &Skeleton, target: BodyPlan) -> Option<Figure> {
-    let figure = Figure::new(skeleton.clone()).as_shown_in(scene);
+    let figure = Figure::new(skeleton.clone()).shown_in(scene);
     let is_stance = match figure.body.plan {
         BodyPlan::Humanoid => {
             let hips = skeleton.joints[figure.body.legs[0].upper].position().y;

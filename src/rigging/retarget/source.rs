@@ -42,7 +42,7 @@ impl<'a> Source<'a> {
     /// play them, which settles how a pose that could be of two plans is read.
     pub fn new(scene: &'a Scene, skeleton: &Skeleton, clips: &[Clip], setup: Setup, target: BodyPlan) -> Self {
         let given = match setup {
-            Setup::Bound => Some(Figure::new(skeleton.clone()).as_shown_in(scene)),
+            Setup::Bound => Some(Figure::new(skeleton.clone()).shown_in(scene)),
             Setup::Unbound => rest_pose::stored(scene, skeleton, target),
             Setup::Capture => rest_pose::of_capture(scene, skeleton, &clips[0]),
         };
