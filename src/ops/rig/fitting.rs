@@ -142,11 +142,9 @@ fn refusal(misfit: Misfit) -> Fault {
     let leave_out =
         format!("give a file with one character, or leave the scenery out with {}", Setting("exclude_meshes"));
     match misfit {
-        Misfit::NoSurface => {
-            Fault::new("", "it has no triangles to fit a skeleton to", "give a file with a surface mesh")
-        }
-        Misfit::NoVolume => Fault::new("", "it is no character: the mesh is flat, and encloses nothing", leave_out),
-        Misfit::NoLimbs => {
+        Misfit::Empty => Fault::new("", "it has no triangles to fit a skeleton to", "give a file with a surface mesh"),
+        Misfit::Flat => Fault::new("", "it is no character: the mesh is flat, and encloses nothing", leave_out),
+        Misfit::Limbless => {
             Fault::new("", "it is no character: the mesh is a box, a room or a lump, without limbs", leave_out)
         }
     }

@@ -9,17 +9,17 @@ const LEAST_PROMINENCE: f64 = 0.022;
 /// Why a mesh is no character.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Misfit {
-    NoSurface,
+    Empty,
     /// A sheet or a wire.
-    NoVolume,
+    Flat,
     /// A box, a room or a ball.
-    NoLimbs,
+    Limbless,
 }
 
 /// The extremities of a solid that may be a character.
 pub fn extremities_of_character(solid: &Solid) -> Result<Vec<Extremity>, Misfit> {
     let points: Vec<Vec3> = solid.points().map(|(point, _)| point).collect();
-    let (root, depth) = cheapest(solid.points(), |(_, depth)| -depth).ok_or(Misfit::NoVolume)?;
+    let (root, depth) = cheapest(solid.points(), |(_, depth)| -depth).ok_or(Misfit::Flat)?;
     let extent = Aabb::around(&points).size().add_scalar(1.0);
     let found = extremities(solid, &root, LEAST_PROMINENCE * extent.max(), |_| true);
     let is_stout = extent.max() < 6.0 * (extent.sum() - extent.max() - extent.min());
@@ -28,9 +28,9 @@ pub fn extremities_of_character(solid: &Solid) -> Result<Vec<Extremity>, Misfit>
     let is_smooth = found.iter().filter(|extremity| extremity.prominence > 0.04 * extent.max()).count() <= 1;
     let is_lump = depth > if is_smooth { 0.35 } else { 0.45 } * extent.max();
     if depth < 1.5 && is_stout || points.len() < 100 {
-        Err(Misfit::NoVolume)
+        Err(Misfit::Flat)
     } else if is_stout && (is_box || is_lump) {
-        Err(Misfit::NoLimbs)
+        Err(Misfit::Limbless)
     } else {
         Ok(found)
     }

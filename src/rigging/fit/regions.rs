@@ -105,7 +105,7 @@ fn hold_props(fitted: &mut Fitted, pieces: &Pieces, unit: f64) {
     }
     // The fist hides the grip, so an edge with one end in a prop counts as part of it.
     let edges = pieces.triangles.iter().flat_map(|&[a, b, c]| [(a, b), (b, c), (c, a)]).filter(|edge| is_prop(edge.0));
-    edges.clone().filter(|edge| is_prop(edge.1)).for_each(|(a, b)| _ = sets.join(a, b));
+    edges.clone().filter(|edge| is_prop(edge.1)).for_each(|(a, b)| sets.join(a, b));
     let hands: Vec<usize> = (0..fitted.joints.len()).filter(|&joint| fitted.joints[joint].part == "Hand").collect();
     let mut grips: HashMap<u32, (f64, usize)> = HashMap::new();
     for (from, to) in edges {

@@ -33,7 +33,7 @@ struct Study {
 /// The result does not depend on how the triangles are connected or wound. A pin on a joint that the skeleton
 /// neither has nor can be given is passed over.
 pub fn fit_skeleton(positions: &[Vec3], triangles: &[[u32; 3]], guides: &Guides) -> Result<Fitted, Misfit> {
-    let mut surface = Surface::new(positions, triangles).ok_or(Misfit::NoSurface)?;
+    let mut surface = Surface::new(positions, triangles).ok_or(Misfit::Empty)?;
     let mut study = Study::of(&surface, guides)?;
     let base = base_under(&surface, &study.figure, study.standing.axes.column(1).into_owned());
     if let Some(above) = base.and_then(|level| surface.above(level))
@@ -77,7 +77,7 @@ impl Study {
             Some((Figure::see(&cloud, &standing.axes, guides)?, standing))
         };
         let ((extremities, solid), seen) = rayon::join(shape, see);
-        let (figure, standing) = seen.ok_or(Misfit::NoVolume)?;
+        let (figure, standing) = seen.ok_or(Misfit::Flat)?;
         Ok(Self { standing, figure, solid, middle: mirror.point, extremities })
     }
 }
