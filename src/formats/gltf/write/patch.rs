@@ -69,7 +69,8 @@ mod tests {
     #[test]
     fn a_character_holds_all_that_a_writer_from_nothing_needs() {
         let mut model = mannequin::dressed();
-        let count = mannequin::body(1.0).positions.len();
+        let positions = model.json["meshes"][0]["primitives"][0]["attributes"]["POSITION"].as_u64().unwrap();
+        let count = model.json["accessors"][positions as usize]["count"].as_u64().unwrap() as usize;
         let [uvs, directions, colours] = [
             model.floats(&vec![[0.25, 0.5]; count], VERTICES),
             model.floats(&vec![[0.0, 0.5, 0.0]; count], VERTICES),
