@@ -21,56 +21,54 @@ fn over(rule: Rule, count: usize, things: &str, most: Option<usize>) -> Option<F
     Some(Finding::saying(rule, count, format!("it has {count} {things}, and the limit is {most}")))
 }
 
-impl Checker<'_> {
-    pub fn sizes(&mut self, vertices: usize, triangles: usize) {
-        let findings = [
-            over(Rule::TooManyVertices, vertices, "vertices", self.options.max_vertices),
-            over(Rule::TooManyTriangles, triangles, "triangles", self.options.max_triangles),
-        ];
-        findings.into_iter().flatten().for_each(|finding| self.report(finding.in_object("/meshes".to_owned())));
-    }
+pub fn check_sizes(checker: &mut Checker, vertices: usize, triangles: usize) {
+    let findings = [
+        over(Rule::TooManyVertices, vertices, "vertices", checker.options.max_vertices),
+        over(Rule::TooManyTriangles, triangles, "triangles", checker.options.max_triangles),
+    ];
+    findings.into_iter().flatten().for_each(|finding| checker.report(finding.in_object("/meshes".to_owned())));
+}
 
-    pub fn morph_targets(&mut self, instance: &Instance, count: usize) {
-        let of_engine = self.options.target.and_then(Target::most_morph_targets);
-        let most = self.options.max_morph_targets.into_iter().chain(of_engine).min();
-        if let Some(finding) = over(Rule::TooManyMorphTargets, count, "morph targets", most) {
-            self.report(finding.in_mesh(instance));
-        }
+pub fn check_morph_targets(checker: &mut Checker, instance: &Instance, count: usize) {
+    let of_engine = checker.options.target.and_then(Target::most_morph_targets);
+    let most = checker.options.max_morph_targets.into_iter().chain(of_engine).min();
+    if let Some(finding) = over(Rule::TooManyMorphTargets, count, "morph targets", most) {
+        checker.report(finding.in_mesh(instance));
     }
+}
 
-    pub fn requirements(&mut self, layout: &Layout, drivers: &Drivers) {
-        let lacks_skin = !layout.instances().any(Instance::has_weights);
-        self.report(Finding::saying(Rule::MissingSkin, usize::from(lacks_skin), "no mesh is skinned".to_owned()));
-        self.required_joints(layout);
-        if let Some(reference) = &self.options.same_skeleton {
-            self.same_skeleton(&JointTree::of(layout, drivers), reference);
-        }
+pub fn check_requirements(checker: &mut Checker, layout: &Layout, drivers: &Drivers) {
+    let lacks_skin = !layout.instances().any(Instance::has_weights);
+    checker.report(Finding::saying(Rule::MissingSkin, usize::from(lacks_skin), "no mesh is skinned".to_owned()));
+    check_required_joints(checker, layout);
+    if let Some(reference) = &checker.options.same_skeleton {
+        check_same_skeleton(checker, &JointTree::of(layout, drivers), reference);
     }
+}
 
-    /// Exporters write a socket that has no weight as a plain node below a joint.
-    fn required_joints(&mut self, layout: &Layout) {
-        let joints: HashSet<NodeId> = layout.rigs.iter().flat_map(|rig| rig.skeleton.nodes()).collect();
-        let above = layout.scene.nearest_above(|node| joints.contains(&node));
-        let in_rig = || layout.scene.ids().filter(|&node| joints.contains(&node) || above[node].is_some());
-        let is_missing = |pattern: &&String| {
-            let glob = WildMatch::new(pattern);
-            !self.is_waived(Rule::MissingJoint, pattern)
-                && !in_rig().any(|node| glob.matches(&layout.scene.nodes[node].name))
-        };
-        let missing: Vec<&String> = self.options.required_joints.iter().filter(is_missing).collect();
-        let things = ["required joint is missing", "required joints are missing"];
-        self.report(Finding::new(Rule::MissingJoint, missing.len(), things).with_joints(missing.into_iter()));
-    }
+/// Exporters write a socket that has no weight as a plain node below a joint.
+fn check_required_joints(checker: &mut Checker, layout: &Layout) {
+    let joints: HashSet<NodeId> = layout.rigs.iter().flat_map(|rig| rig.skeleton.nodes()).collect();
+    let above = layout.scene.nearest_above(|node| joints.contains(&node));
+    let in_rig = || layout.scene.ids().filter(|&node| joints.contains(&node) || above[node].is_some());
+    let is_missing = |pattern: &&String| {
+        let glob = WildMatch::new(pattern);
+        !checker.is_waived(Rule::MissingJoint, pattern)
+            && !in_rig().any(|node| glob.matches(&layout.scene.nodes[node].name))
+    };
+    let missing: Vec<&String> = checker.options.required_joints.iter().filter(is_missing).collect();
+    let things = ["required joint is missing", "required joints are missing"];
+    checker.report(Finding::new(Rule::MissingJoint, missing.len(), things).with_joints(missing.into_iter()));
+}
 
-    fn same_skeleton(&mut self, own: &JointTree, reference: &JointTree) {
-        let differences = [
-            (reference.not_in(own), ["joint of the reference is missing", "joints of the reference are missing"]),
-            (own.not_in(reference), ["joint is not in the reference", "joints are not in the reference"]),
-            (own.moved_in(reference), ["joint has another parent", "joints have another parent"]),
-        ];
-        for (mut names, things) in differences {
-            names.retain(|name| !self.is_waived(Rule::SkeletonMismatch, name));
-            self.report(Finding::new(Rule::SkeletonMismatch, names.len(), things).with_joints(names.into_iter()));
-        }
+fn check_same_skeleton(checker: &mut Checker, own: &JointTree, reference: &JointTree) {
+    let differences = [
+        (reference.not_in(own), ["joint of the reference is missing", "joints of the reference are missing"]),
+        (own.not_in(reference), ["joint is not in the reference", "joints are not in the reference"]),
+        (own.moved_in(reference), ["joint has another parent", "joints have another parent"]),
+    ];
+    for (mut names, things) in differences {
+        names.retain(|name| !checker.is_waived(Rule::SkeletonMismatch, name));
+        checker.report(Finding::new(Rule::SkeletonMismatch, names.len(), things).with_joints(names.into_iter()));
     }
 }

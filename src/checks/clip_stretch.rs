@@ -51,23 +51,21 @@ struct Worst {
     count: usize,
 }
 
-impl Checker<'_> {
-    pub fn clips(&mut self, character: &CharacterView) -> Checked<()> {
-        let frames = frames(&character.clips, FRAMES_PER_CLIP);
-        if frames.is_empty() || !self.wants(&[Rule::ClipStretch]) {
-            return Ok(());
-        }
-        let edges = uneven_edges(character, &self.waived(Rule::ClipStretch, &character.skeleton));
-        let size = character.diagonal();
-        let played: Vec<_> = frames.into_par_iter().map(|frame| play(character, &edges, frame, size)).collect();
-        let played: Vec<Option<Worst>> = played.into_iter().collect::<Checked<_>>()?;
-        let worst =
-            played.into_iter().flatten().rev().max_by(|a, b| a.stretch.over(SPIKE).total_cmp(&b.stretch.over(SPIKE)));
-        if let Some(worst) = worst {
-            self.report(describe(character, &worst));
-        }
-        Ok(())
+pub fn check_clips(checker: &mut Checker, character: &CharacterView) -> Checked<()> {
+    let frames = frames(&character.clips, FRAMES_PER_CLIP);
+    if frames.is_empty() || !checker.wants(&[Rule::ClipStretch]) {
+        return Ok(());
     }
+    let edges = uneven_edges(character, &checker.waived(Rule::ClipStretch, &character.skeleton));
+    let size = character.diagonal();
+    let played: Vec<_> = frames.into_par_iter().map(|frame| play(character, &edges, frame, size)).collect();
+    let played: Vec<Option<Worst>> = played.into_iter().collect::<Checked<_>>()?;
+    let worst =
+        played.into_iter().flatten().rev().max_by(|a, b| a.stretch.over(SPIKE).total_cmp(&b.stretch.over(SPIKE)));
+    if let Some(worst) = worst {
+        checker.report(describe(character, &worst));
+    }
+    Ok(())
 }
 
 /// In the order of their submeshes.

@@ -29,32 +29,26 @@ const RAY_BUDGET: usize = 2000;
 /// With this many long bones dead in a mostly dead skeleton, as two whole limbs have, the skinning is lost.
 const GROSS_LONG_BONES: usize = 4;
 
-impl Checker<'_> {
-    pub fn dead_joints(&mut self, flesh: &Flesh) {
-        if !self.wants(&[Rule::DeadJoint]) {
-            return;
-        }
-        let (skeleton, body) = (&flesh.character.skeleton, &flesh.body);
-        let is_dead = find_dead(flesh);
-        let is_mostly_dead = is_mostly_dead(flesh, &is_dead);
-        let mut matters = vec![is_mostly_dead; skeleton.len()];
-        body.limbs().flat_map(|limb| limb.long_bones()).chain(body.head).for_each(|joint| matters[joint] = true);
-        for arm in body.arms.iter().filter(|arm| arm.digits.iter().flatten().all(|&joint| !flesh.is_used[joint])) {
-            arm.digits.iter().flatten().for_each(|&joint| matters[joint] = true);
-        }
-        let (serious, harmless): (Vec<_>, _) =
-            (0..skeleton.len()).filter(|&joint| is_dead[joint]).partition(|&joint| matters[joint]);
-        let things = ["joint moves none of the flesh around it", "joints move none of the flesh around them"];
-        for (joints, matters) in [(serious, true), (harmless, false)] {
-            self.report_joints(skeleton, Rule::DeadJoint, things, joints, |dead| {
-                let long_bones = body.limbs().flat_map(|limb| limb.long_bones()).filter(|joint| dead.contains(joint));
-                if is_mostly_dead && long_bones.count() >= GROSS_LONG_BONES {
-                    Severity::Error
-                } else {
-                    warning_if(matters)
-                }
-            });
-        }
+pub fn check_dead_joints(checker: &mut Checker, flesh: &Flesh) {
+    if !checker.wants(&[Rule::DeadJoint]) {
+        return;
+    }
+    let (skeleton, body) = (&flesh.character.skeleton, &flesh.body);
+    let is_dead = find_dead(flesh);
+    let is_mostly_dead = is_mostly_dead(flesh, &is_dead);
+    let mut matters = vec![is_mostly_dead; skeleton.len()];
+    body.limbs().flat_map(|limb| limb.long_bones()).chain(body.head).for_each(|joint| matters[joint] = true);
+    for arm in body.arms.iter().filter(|arm| arm.digits.iter().flatten().all(|&joint| !flesh.is_used[joint])) {
+        arm.digits.iter().flatten().for_each(|&joint| matters[joint] = true);
+    }
+    let (serious, harmless): (Vec<_>, _) =
+        (0..skeleton.len()).filter(|&joint| is_dead[joint]).partition(|&joint| matters[joint]);
+    let things = ["joint moves none of the flesh around it", "joints move none of the flesh around them"];
+    for (joints, matters) in [(serious, true), (harmless, false)] {
+        checker.report_joints(skeleton, Rule::DeadJoint, things, joints, |dead| {
+            let long_bones = body.limbs().flat_map(|limb| limb.long_bones()).filter(|joint| dead.contains(joint));
+            if is_mostly_dead && long_bones.count() >= GROSS_LONG_BONES { Severity::Error } else { warning_if(matters) }
+        });
     }
 }
 

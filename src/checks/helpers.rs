@@ -23,31 +23,28 @@ pub fn is_end_marker(skeleton: &Skeleton, joint: usize) -> bool {
     skeleton.children(joint).is_empty() && hint(&skeleton.joints[joint].name) == Hint::End
 }
 
-impl Checker<'_> {
-    pub fn weighted_helpers(&mut self, flesh: &Flesh) {
-        let (weights, helpers) = (&flesh.character.weights, find_helpers(flesh));
-        let island_of = |vertex: usize| flesh.welded.island_of[flesh.welded.point_of[vertex] as usize] as usize;
-        // A pedestal is meant to stay with the root. Only a piece that also follows the body is torn.
-        let mut follows_body = vec![false; flesh.welded.island_count];
-        for vertex in 0..weights.len() {
-            if let (Some(island), Some(top)) = (follows_body.get_mut(island_of(vertex)), heaviest(weights.row(vertex)))
-            {
-                *island |= helpers[top.joint] != Some(Helper::RootOrControl);
-            }
+pub fn check_weighted_helpers(checker: &mut Checker, flesh: &Flesh) {
+    let (weights, helpers) = (&flesh.character.weights, find_helpers(flesh));
+    let island_of = |vertex: usize| flesh.welded.island_of[flesh.welded.point_of[vertex] as usize] as usize;
+    // A pedestal is meant to stay with the root. Only a piece that also follows the body is torn.
+    let mut follows_body = vec![false; flesh.welded.island_count];
+    for vertex in 0..weights.len() {
+        if let (Some(island), Some(top)) = (follows_body.get_mut(island_of(vertex)), heaviest(weights.row(vertex))) {
+            *island |= helpers[top.joint] != Some(Helper::RootOrControl);
         }
-        let offence = |vertex: usize| {
-            let is_torn = follows_body.get(island_of(vertex)) == Some(&true);
-            let rate = |joint: JointId| -> Option<(Severity, JointId)> {
-                Some((warning_if(helpers[joint]? == Helper::RootOrControl && is_torn), joint))
-            };
-            let noticeable = weights.row(vertex).iter().filter(|influence| influence.weight > NOTICEABLE_WEIGHT);
-            let (severity, joint) = noticeable.filter_map(|influence| rate(influence.joint)).max()?;
-            Some(Offence { vertex, joint: Some(joint), severity })
-        };
-        let things = ["vertex follows a helper joint", "vertices follow a helper joint"];
-        let offences = (0..weights.len()).filter_map(offence).collect();
-        self.report_vertices(flesh.character, Rule::WeightedHelperJoint, things, offences);
     }
+    let offence = |vertex: usize| {
+        let is_torn = follows_body.get(island_of(vertex)) == Some(&true);
+        let rate = |joint: JointId| -> Option<(Severity, JointId)> {
+            Some((warning_if(helpers[joint]? == Helper::RootOrControl && is_torn), joint))
+        };
+        let noticeable = weights.row(vertex).iter().filter(|influence| influence.weight > NOTICEABLE_WEIGHT);
+        let (severity, joint) = noticeable.filter_map(|influence| rate(influence.joint)).max()?;
+        Some(Offence { vertex, joint: Some(joint), severity })
+    };
+    let things = ["vertex follows a helper joint", "vertices follow a helper joint"];
+    let offences = (0..weights.len()).filter_map(offence).collect();
+    checker.report_vertices(flesh.character, Rule::WeightedHelperJoint, things, offences);
 }
 
 fn find_helpers(flesh: &Flesh) -> Vec<Option<Helper>> {

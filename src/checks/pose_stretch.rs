@@ -14,30 +14,25 @@ const VISIBLE_GROWTH: f64 = 0.02;
 /// Shipped armpits and crotches grow by less; a vertex that is left on another limb grows by more.
 const SPIKE_GROWTH: f64 = 0.15;
 
-impl Checker<'_> {
-    pub fn pose_stretch(&mut self, flesh: &Flesh) {
-        if !self.wants(&[Rule::PoseStretch]) {
-            return;
-        }
-        let character = flesh.character;
-        let (mesh, weights) = (&character.geometry.mesh, &character.weights);
-        let trials = Trials::new(&character.skeleton, &mesh.positions, weights);
-        let mut growths = vec![0.0f64; mesh.triangles.len()];
-        for seed in 0..POSES {
-            let strains =
-                strains(&mesh.triangles, &mesh.positions, &trials.random(seed).points(&mesh.positions, weights));
-            for (growth, strain) in growths.iter_mut().zip(strains).filter(|(_, strain)| strain.stretch > STRETCH) {
-                *growth = growth.max(f64::from(strain.growth) / flesh.welded.frame.size);
-            }
-        }
-        // A vertex without weights has a finding of its own.
-        let is_weighted = |corners: &[u32; 3]| corners.iter().all(|&corner| !weights.row(corner as usize).is_empty());
-        let offences = (mesh.triangles.iter().zip(growths))
-            .filter(|(corners, growth)| *growth > VISIBLE_GROWTH && is_weighted(corners))
-            .map(|(corners, growth)| {
-                Offence::of_heaviest(weights, corners[0] as usize, warning_if(growth > SPIKE_GROWTH))
-            });
-        let things = ["triangle stretches far in test poses", "triangles stretch far in test poses"];
-        self.report_vertices(character, Rule::PoseStretch, things, offences.collect());
+pub fn check_pose_stretch(checker: &mut Checker, flesh: &Flesh) {
+    if !checker.wants(&[Rule::PoseStretch]) {
+        return;
     }
+    let character = flesh.character;
+    let (mesh, weights) = (&character.geometry.mesh, &character.weights);
+    let trials = Trials::new(&character.skeleton, &mesh.positions, weights);
+    let mut growths = vec![0.0f64; mesh.triangles.len()];
+    for seed in 0..POSES {
+        let strains = strains(&mesh.triangles, &mesh.positions, &trials.random(seed).points(&mesh.positions, weights));
+        for (growth, strain) in growths.iter_mut().zip(strains).filter(|(_, strain)| strain.stretch > STRETCH) {
+            *growth = growth.max(f64::from(strain.growth) / flesh.welded.frame.size);
+        }
+    }
+    // A vertex without weights has a finding of its own.
+    let is_weighted = |corners: &[u32; 3]| corners.iter().all(|&corner| !weights.row(corner as usize).is_empty());
+    let offences = (mesh.triangles.iter().zip(growths))
+        .filter(|(corners, growth)| *growth > VISIBLE_GROWTH && is_weighted(corners))
+        .map(|(corners, growth)| Offence::of_heaviest(weights, corners[0] as usize, warning_if(growth > SPIKE_GROWTH)));
+    let things = ["triangle stretches far in test poses", "triangles stretch far in test poses"];
+    checker.report_vertices(character, Rule::PoseStretch, things, offences.collect());
 }

@@ -35,22 +35,20 @@ const GROSS_MARGIN: f64 = 0.25;
 /// That is an error from this share of the area on. Shipped characters have the odd stray vertex.
 const VISIBLE_SHARE: f64 = 0.001;
 
-impl Checker<'_> {
-    pub fn strays(&mut self, flesh: &Flesh) {
-        if !self.wants(&[Rule::FarJoint, Rule::WeightBleed]) {
-            return;
-        }
-        let patches = patches(flesh);
-        let things = ["vertex follows a far joint", "vertices follow a far joint"];
-        let far = far(flesh, &patches);
-        let (gross, mut found) = (gross_joints(flesh, &far), offences(far));
-        for offence in found.iter_mut().filter(|offence| offence.joint.is_some_and(|joint| gross.contains(&joint))) {
-            offence.severity = if offence.severity == Severity::Info { Severity::Info } else { Severity::Error };
-        }
-        self.report_vertices(flesh.character, Rule::FarJoint, things, found);
-        let things = ["vertex follows a joint across a gap", "vertices follow a joint across a gap"];
-        self.report_vertices(flesh.character, Rule::WeightBleed, things, offences(bleeding(flesh, &patches)));
+pub fn check_strays(checker: &mut Checker, flesh: &Flesh) {
+    if !checker.wants(&[Rule::FarJoint, Rule::WeightBleed]) {
+        return;
     }
+    let patches = patches(flesh);
+    let things = ["vertex follows a far joint", "vertices follow a far joint"];
+    let far = far(flesh, &patches);
+    let (gross, mut found) = (gross_joints(flesh, &far), offences(far));
+    for offence in found.iter_mut().filter(|offence| offence.joint.is_some_and(|joint| gross.contains(&joint))) {
+        offence.severity = if offence.severity == Severity::Info { Severity::Info } else { Severity::Error };
+    }
+    checker.report_vertices(flesh.character, Rule::FarJoint, things, found);
+    let things = ["vertex follows a joint across a gap", "vertices follow a joint across a gap"];
+    checker.report_vertices(flesh.character, Rule::WeightBleed, things, offences(bleeding(flesh, &patches)));
 }
 
 fn offences(patches: Vec<&Patch>) -> Vec<Offence> {

@@ -24,22 +24,20 @@ const RULES: [(Rule, &[Defect], [&str; 2]); 8] = [
     (Rule::LooseVertices, &[Defect::LooseVertex], ["loose vertex", "loose vertices"]),
 ];
 
-impl Checker<'_> {
-    /// `geometry` holds one mesh.
-    pub fn topology(&mut self, geometry: &Geometry) {
-        if !self.wants(&RULES.map(|rule| rule.0)) {
-            return;
-        }
-        let instance = &geometry.instances[0];
-        let findings = Findings::of(&geometry.mesh, &Welded::new(&geometry.mesh), 2);
-        for (rule, defects, things) in RULES {
-            let count: usize = defects.iter().map(|&defect| findings.count(0, defect)).sum();
-            let mut places = defects.iter().flat_map(|&defect| findings.places(0, defect));
-            // The first island is the mesh itself.
-            let expected = usize::from(rule == Rule::DisconnectedIslands);
-            if count > expected {
-                self.report(Finding::new(rule, count, things).in_mesh(instance).at(places.nth(expected)));
-            }
+/// `geometry` holds one mesh.
+pub fn check_topology(checker: &mut Checker, geometry: &Geometry) {
+    if !checker.wants(&RULES.map(|rule| rule.0)) {
+        return;
+    }
+    let instance = &geometry.instances[0];
+    let findings = Findings::of(&geometry.mesh, &Welded::new(&geometry.mesh), 2);
+    for (rule, defects, things) in RULES {
+        let count: usize = defects.iter().map(|&defect| findings.count(0, defect)).sum();
+        let mut places = defects.iter().flat_map(|&defect| findings.places(0, defect));
+        // The first island is the mesh itself.
+        let expected = usize::from(rule == Rule::DisconnectedIslands);
+        if count > expected {
+            checker.report(Finding::new(rule, count, things).in_mesh(instance).at(places.nth(expected)));
         }
     }
 }

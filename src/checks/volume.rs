@@ -31,24 +31,22 @@ struct Extreme {
     time: f64,
 }
 
-impl Checker<'_> {
-    /// The character has its clips and morph targets, which play as in any viewer.
-    pub fn volume(&mut self, character: &CharacterView) -> Checked<()> {
-        let (skeleton, extremes) = (&character.skeleton, extremes(character));
-        let turned = extremes.iter().enumerate().filter(|entry| entry.1.angle > LEAST_TURN.to_radians());
-        let losses = turned.map(|(joint, extreme)| Ok((joint, loss(character, joint, extreme)?)));
-        let mut losses: Vec<(usize, f64)> = losses.collect::<Checked<_>>()?;
-        losses.retain(|entry| entry.1 > MOST_LOSS && !self.is_waived(Rule::VolumeLoss, &skeleton.joints[entry.0].name));
-        losses.sort_by(|a, b| b.1.total_cmp(&a.1));
-        let Some(&(worst, loss)) = losses.first() else { return Ok(()) };
-        let mut finding = Finding::new(Rule::VolumeLoss, losses.len(), ["joint loses volume", "joints lose volume"]);
-        let (joint, Extreme { clip, time, .. }) = (&skeleton.joints[worst], extremes[worst]);
-        let clip = &character.clips[clip].name;
-        finding.message += &format!(": '{}' loses {:.0}% at {time:.2} s of '{clip}'", joint.name, loss * 100.0);
-        let names = losses.iter().map(|entry| &skeleton.joints[entry.0].name);
-        self.report(finding.with_joints(names).on_node(joint.node).at(Some(&joint.position())));
-        Ok(())
-    }
+/// The character has its clips and morph targets, which play as in any viewer.
+pub fn check_volume(checker: &mut Checker, character: &CharacterView) -> Checked<()> {
+    let (skeleton, extremes) = (&character.skeleton, extremes(character));
+    let turned = extremes.iter().enumerate().filter(|entry| entry.1.angle > LEAST_TURN.to_radians());
+    let losses = turned.map(|(joint, extreme)| Ok((joint, loss(character, joint, extreme)?)));
+    let mut losses: Vec<(usize, f64)> = losses.collect::<Checked<_>>()?;
+    losses.retain(|entry| entry.1 > MOST_LOSS && !checker.is_waived(Rule::VolumeLoss, &skeleton.joints[entry.0].name));
+    losses.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let Some(&(worst, loss)) = losses.first() else { return Ok(()) };
+    let mut finding = Finding::new(Rule::VolumeLoss, losses.len(), ["joint loses volume", "joints lose volume"]);
+    let (joint, Extreme { clip, time, .. }) = (&skeleton.joints[worst], extremes[worst]);
+    let clip = &character.clips[clip].name;
+    finding.message += &format!(": '{}' loses {:.0}% at {time:.2} s of '{clip}'", joint.name, loss * 100.0);
+    let names = losses.iter().map(|entry| &skeleton.joints[entry.0].name);
+    checker.report(finding.with_joints(names).on_node(joint.node).at(Some(&joint.position())));
+    Ok(())
 }
 
 /// For each joint. Sub-joints have none: what they lose counts for no joint of the rig.

@@ -3,11 +3,18 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::load;
+use crate::checks::budgets::{check_morph_targets, check_requirements, check_sizes};
 use crate::checks::checker::Checker;
+use crate::checks::clip_stretch::check_clips;
+use crate::checks::engines::{check_draco_weights, check_extensions, check_unskinned_nodes};
 use crate::checks::finding::Finding;
 use crate::checks::options::CheckOptions;
 use crate::checks::reference::JointTree;
+use crate::checks::rig::{check_hierarchy, check_transforms};
 use crate::checks::rules::{Rule, Severity};
+use crate::checks::skinning::check_skinning;
+use crate::checks::topology::check_topology;
+use crate::checks::volume::check_volume;
 use crate::model::{Character, gather_geometry};
 use crate::model::{Clip, Instance, Layout, Rig};
 use crate::ops::asset::Asset;
@@ -54,26 +61,26 @@ pub fn joint_tree(asset: &Asset) -> Result<JointTree, Error> {
 
 fn run_rules(asset: &Asset, checker: &mut Checker) -> Checked<()> {
     let (character, storage) = (&asset.character, asset.storage()?);
-    checker.extensions(storage.required_extensions.iter().map(String::as_str));
-    checker.draco_weights(storage.has_weights_outside_draco);
+    check_extensions(checker, storage.required_extensions.iter().map(String::as_str));
+    check_draco_weights(checker, storage.has_weights_outside_draco);
     let layout = load::layout(character)?;
     check_meshes(character, &layout, checker)?;
-    checker.transforms(&layout);
-    checker.unskinned_nodes(&layout);
-    checker.requirements(&layout, &character.drivers()?);
+    check_transforms(checker, &layout);
+    check_unskinned_nodes(checker, &layout);
+    check_requirements(checker, &layout, &character.drivers()?);
     let plays_clips =
         checker.wants(&[Rule::ClipStretch, Rule::VolumeLoss]) && layout.instances().any(Instance::has_weights);
     let mut clips = if plays_clips { playable_clips(asset, checker) } else { Vec::new() };
     for rig in &layout.rigs {
-        checker.hierarchy(&layout.scene, rig);
+        check_hierarchy(checker, &layout.scene, rig);
         for (index, instances) in shown_together(rig).into_iter().enumerate() {
             let mut view = load::view(character, &layout, rig, instances, |_| true)?;
             view.clips = clips;
-            checker.skinning(&view, index == 0);
-            checker.clips(&view)?;
+            check_skinning(checker, &view, index == 0);
+            check_clips(checker, &view)?;
             if checker.wants(&[Rule::VolumeLoss]) {
                 load::add_morphs_and_drivers(character, &mut view)?;
-                checker.volume(&view)?;
+                check_volume(checker, &view)?;
             }
             clips = view.clips;
         }
@@ -88,14 +95,14 @@ fn check_meshes(character: &Character, layout: &Layout, checker: &mut Checker) -
     let (mut seen, mut vertices, mut triangles) = (BTreeSet::new(), 0, 0);
     for mut instance in instances.into_iter().filter(|instance| seen.insert(instance.mesh)).cloned() {
         instance.unflatten();
-        checker.morph_targets(&instance, character.meshes[instance.mesh].morphs.len());
+        check_morph_targets(checker, &instance, character.meshes[instance.mesh].morphs.len());
         // Read even when no rule wants it, because damage is a finding too.
         let geometry = gather_geometry(character, vec![instance])?;
-        checker.topology(&geometry);
+        check_topology(checker, &geometry);
         vertices += geometry.mesh.positions.len();
         triangles += geometry.mesh.triangles.len();
     }
-    checker.sizes(vertices, triangles);
+    check_sizes(checker, vertices, triangles);
     Ok(())
 }
 
