@@ -93,3 +93,39 @@ fn a_joint_without_a_counterpart_is_never_copied_across() {
     assert!(glb.vertices("Pouch").iter().all(|vertex| vertex.weight("trunk") == 1.0));
     assert!(messages.contains("without a counterpart"), "{messages}");
 }
+
+/// A sheet across the middle, whose halves have a vertex each on the centre line. Slots 3 and 4 are the thighs.
+fn mirrored_centre_line(left: &[(u16, f32)], right: &[(u16, f32)]) -> Vec<Vertex> {
+    let mut model = Model::default();
+    model.chain(&["hips", "spine", "chest"], "", &[1.0, 1.2, 1.4, 1.6].map(|y| v(0.0, y, 0.0)));
+    for (name, x) in [("thigh.L", 0.1), ("thigh.R", -0.1)] {
+        model.joint(name, "hips", v(x, 1.0, 0.0), v(x, 0.5, 0.0));
+    }
+    model.skin();
+    for (name, side, row) in [("Left", 0.2, left), ("Right", -0.2, right)] {
+        let half = Shape::sheet(4, 4, |across, up| v(side * across, 0.9 + 0.2 * up, 0.1));
+        model = painted(model, name, &half, |_, _| row.to_vec());
+    }
+    let (glb, _) = mirrored(&model);
+    let vertices = glb.vertices("Left").into_iter().chain(glb.vertices("Right"));
+    let centre: Vec<Vertex> = vertices.filter(|vertex| vertex.position.x == 0.0).collect();
+    assert!(!centre.is_empty());
+    centre
+}
+
+#[test]
+fn the_centre_line_follows_both_thighs_alike_where_one_had_all_its_weight() {
+    for right in [3, 4, 0] {
+        for vertex in mirrored_centre_line(&[(3, 1.0)], &[(right, 1.0)]) {
+            assert_eq!([vertex.weight("thigh.L"), vertex.weight("thigh.R")], [0.5, 0.5]);
+        }
+    }
+}
+
+#[test]
+fn the_limit_on_influences_drops_no_half_of_a_pair_on_the_centre_line() {
+    let row = [(0, 0.3), (1, 0.25), (2, 0.2), (3, 0.25)];
+    for vertex in mirrored_centre_line(&row, &row) {
+        assert!(vertex.weight("thigh.L") > 0.1 && vertex.weight("thigh.L") == vertex.weight("thigh.R"));
+    }
+}
