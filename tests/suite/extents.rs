@@ -1,6 +1,7 @@
 //! Where bones end. glTF stores no tails, and a wrong guess takes the flesh of other bones.
 
 use crate::generator::field::{self, egg, limb};
+use crate::generator::mannequin;
 use crate::generator::model::Model;
 use crate::generator::shape::Shape;
 use crate::generator::{Vec3, v};
@@ -116,4 +117,40 @@ fn toes_deform_in_a_rig_whose_joints_have_no_axes() {
     model.mesh("Leg", &field::mesh(field, v(-0.15, -0.1, -0.15), v(0.15, 1.15, 0.4), 0.012));
     let vertices = bind(&model).vertices("Leg");
     assert!(vertices.iter().filter(|vertex| vertex.position.z > 0.25).all(|vertex| vertex.weight("ball") > 0.9));
+}
+
+#[test]
+fn a_bone_in_the_belly_does_not_run_on_beside_the_spine() {
+    let mut model = Model::default();
+    model.chain(&["b0", "b1", "b2", "b3"], "", &[0.0, 0.5, 1.0, 1.5, 2.0].map(|y| v(0.0, y, 0.0)));
+    model.joint("belly", "b0", v(0.0, 0.2, 0.15), v(0.0, 0.4, 0.15));
+    model.mesh("Body", &Shape::capsule(v(0.0, 0.0, 0.0), v(0.0, 2.0, 0.0), 0.2).subdivided());
+    let vertices = bind(&model).vertices("Body");
+    assert!(vertices.iter().filter(|vertex| vertex.position.y > 1.0).all(|vertex| vertex.weight("belly") == 0.0));
+}
+
+#[test]
+fn a_thigh_ends_at_its_socket_and_leaves_a_wide_belly_to_the_trunk() {
+    let wide = BODY.clone().map(|p| v(p.x, p.y, p.z * (1.0 + (-((p.y - 1.05) / 0.12).powi(2)).exp())));
+    let mut model = mannequin::skeleton();
+    model.mesh("Body", &wide);
+    let vertices = bind(&model).vertices("Body");
+    let most = |heights: std::ops::Range<f64>| {
+        let level = vertices.iter().filter(|vertex| heights.contains(&vertex.position.y));
+        level.map(|vertex| vertex.weight("thigh")).fold(0.0, f64::max)
+    };
+    assert!(most(1.03..1.3) < 0.15, "{}", most(1.03..1.3));
+    assert!(most(0.65..0.8) > 0.95, "{}", most(0.65..0.8));
+}
+
+#[test]
+fn of_two_chains_in_one_place_the_first_takes_all() {
+    let mut model = Model::default();
+    model.chain(&["trunk"], "", &[0.0, 1.0].map(|y| v(0.0, y, 0.0)));
+    for names in [["first1", "first2"], ["second1", "second2"]] {
+        model.chain(&names, "trunk", &[1.0, 1.5, 2.0].map(|y| v(0.0, y, 0.0)));
+    }
+    model.mesh("Body", &Shape::capsule(v(0.0, 0.0, 0.0), v(0.0, 2.0, 0.0), 0.1).subdivided());
+    let vertices = bind(&model).vertices("Body");
+    assert!(vertices.iter().filter(|vertex| vertex.position.y > 1.4).all(|vertex| vertex.weight("first") > 0.99));
 }

@@ -201,3 +201,41 @@ fn both_faces_of_a_thin_wing_move_together() {
     let most = largest_difference(&inner(&vertices[..169]), &inner(&vertices[169..338]));
     assert!(most < 0.02, "{most}");
 }
+
+/// A ball for a head, under a cap of hair that is a piece of its own.
+fn head_with_hair(lowest: f64) -> Model {
+    let centre = v(0.0, 1.5, 0.0);
+    let mut model = Model::default();
+    model.chain(&["spine", "neck", "head"], "", &[0.0, 1.0, 1.33, 1.7].map(|y| v(0.0, y, 0.0)));
+    model.mesh("Skin", &Shape::capsule(v(0.0, 0.0, 0.0), v(0.0, 1.25, 0.0), 0.1).and(&Shape::ball(centre, 0.2, 32)));
+    model.mesh("Hair", &Shape::ball(centre, 0.26, 32).filter(|corners| corners.iter().all(|corner| corner.y > lowest)));
+    model
+}
+
+#[test]
+fn hair_on_springs_does_not_move_the_face_that_it_starts_in() {
+    let most_on_lock = |is_spring: bool, mesh: &str| {
+        let mut model = head_with_hair(1.32);
+        let points = [v(0.0, 1.62, 0.1), v(0.0, 1.54, 0.18), v(0.0, 1.48, 0.25), v(0.0, 1.42, 0.245)];
+        model.chain(&["lock1", "lock2", "lock3"], "head", &points);
+        let joints = ["lock1", "lock2", "lock3"].map(|name| serde_json::json!({"node": model.find(name)}));
+        if is_spring {
+            model.json["extensionsUsed"] = serde_json::json!(["VRMC_springBone"]);
+            model.json["extensions"]["VRMC_springBone"] =
+                serde_json::json!({"specVersion": "1.0", "springs": [{"joints": joints}]});
+        }
+        bind(&model).vertices(mesh).iter().map(|vertex| vertex.weight("lock")).fold(0.0, f64::max)
+    };
+    assert!(most_on_lock(false, "Skin") > 0.3);
+    assert_eq!(most_on_lock(true, "Skin"), 0.0);
+    assert!(most_on_lock(true, "Hair") > 0.5);
+}
+
+#[test]
+fn a_jaw_does_not_drag_the_hair_beside_it() {
+    let mut model = head_with_hair(1.36);
+    model.joint("jaw", "head", v(0.0, 1.42, 0.02), v(0.0, 1.37, 0.14));
+    let glb = bind(&model);
+    assert!(glb.vertices("Skin").iter().any(|vertex| vertex.weight("jaw") > 0.8));
+    assert!(glb.vertices("Hair").iter().all(|vertex| vertex.weight("jaw") == 0.0));
+}

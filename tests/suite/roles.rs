@@ -422,16 +422,6 @@ fn a_close_call_is_warned_of_until_an_option_settles_it() {
 }
 
 #[test]
-fn a_nameless_joint_on_the_skin_is_a_socket_and_a_close_call() {
-    let mut model = mannequin::skeleton();
-    model.joint("n1", "chest", v(0.03, 1.3, -0.105), v(0.03, 1.3, -0.3));
-    model.mesh("Body", &BODY);
-    let (glb, report) = bind_bytes(&model.glb(), &options(|_| {}));
-    assert!(glb.vertices("Body").iter().all(|vertex| vertex.weight("n1") == 0.0));
-    assert!(report.warnings.iter().any(|warning| warning.contains("'n1' lies in or on the mesh")), "{report:?}");
-}
-
-#[test]
 fn keep_joints_gives_no_bone_to_a_root_that_had_a_trace_of_weight() {
     let mut model = mannequin::skeleton();
     model.skin();

@@ -1,6 +1,7 @@
 //! The skeleton as the solver sees it: the guessed roles and segments, with the user's rules applied.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use rayon::prelude::*;
 
@@ -8,11 +9,14 @@ use super::head::{joints_beside_skull, joints_in_head};
 use super::overrides::{JointRules, overrule};
 use super::regions::Regions;
 use super::segments::Shaper;
+use super::sockets::{Host, Socket, hosts, sockets};
+use crate::anatomy::mirror::Mirror;
 use crate::anatomy::roles::{Drift, Role, Verdict, assign_roles};
+use crate::anatomy::sides::ROUGHLY;
 use crate::anatomy::survey::{Enclosure, Survey};
 use crate::anatomy::tree_distance::TreeDistance;
 use crate::math::{BoxTree, Segment, Vec3};
-use crate::model::{CharacterView, Frame, Skeleton, Surface};
+use crate::model::{CharacterView, Frame, JointId, Skeleton, Surface};
 use crate::support::setting::Setting;
 
 /// A twist joint within this share of its limb's length stands at its start.
@@ -46,8 +50,16 @@ pub struct Bones {
     pub regions: Regions,
     /// For each joint, whether it is the head's or a part of the face.
     pub is_in_head: Vec<bool>,
+    /// The jaw and the joints below it; empty if there is none.
+    pub jaw: Range<usize>,
     /// For each joint, whether it belongs to an ear, a lid or another feature at one side of the skull.
     pub is_beside_skull: Vec<bool>,
+    /// For each joint, the socket at which its bone leaves the trunk or the skull.
+    pub sockets: Vec<Option<Socket>>,
+    /// For each joint, which of those two it is a part of.
+    pub hosts: Vec<Option<Host>>,
+    /// `None` unless the skeleton is about symmetric.
+    pub mirror: Option<Mirror>,
     /// For each joint, whether it would deform without the user's rules.
     pub is_guessed_deforming: Vec<bool>,
     /// Among the joints that take weight. A helper in between may hide that two bones are neighbours.
@@ -92,6 +104,10 @@ impl Bones {
         let parents =
             (0..skeleton.len()).map(|joint| skeleton.parent(joint).filter(|&parent| guessed[parent].role.deforms()));
         Self {
+            sockets: sockets(&survey, &regions),
+            hosts: hosts(&regions, skeleton.len()),
+            jaw: jaws.iter().flatten().next().map_or(0..0, |&jaw| skeleton.subtree(jaw)),
+            mirror: Mirror::find(skeleton, &survey.body, &survey.heads, ROUGHLY),
             is_in_head,
             is_beside_skull,
             is_guessed_deforming: guessed.iter().map(|verdict| verdict.role.deforms()).collect(),
@@ -109,6 +125,15 @@ impl Bones {
             let (role, share) = if joint == 0 { (Role::Deform, "all the") } else { (Role::Excluded, "no") };
             (bone.role, bone.reason) = (role, format!("{} empty gives it {share} weight", Setting("method")).into());
         }
+    }
+
+    /// Whether the point lies across the mirror plane from a bone that has a counterpart on the point's side.
+    pub fn is_across(&self, joint: usize, bone: &Segment, point: &Vec3) -> bool {
+        self.mirror.as_ref().is_some_and(|mirror| {
+            let is_paired = |other: JointId| other.index() != joint && !self.bones[other].segments.is_empty();
+            mirror.counterparts[joint].is_some_and(is_paired)
+                && [bone.from, bone.to].iter().all(|end| mirror.height(end) * mirror.height(point) < 0.0)
+        })
     }
 
     /// The joint of the nearest segment, and its distance.

@@ -6,6 +6,7 @@ mod head;
 mod overrides;
 mod regions;
 mod segments;
+mod sockets;
 
 pub use assembly::{Bone, Bones};
 pub use doubts::doubts;

@@ -13,7 +13,8 @@ pub struct Regions {
     pub head: Range<usize>,
     /// From the shoulder on. Wings and front legs are none.
     arms: Vec<Range<usize>>,
-    hands: Vec<Range<usize>>,
+    /// Each with the joint of its palm.
+    hands: Vec<(usize, Range<usize>)>,
     feet: Vec<Range<usize>>,
 }
 
@@ -23,10 +24,15 @@ impl Regions {
         let head = body.head.and_then(|head| skeleton.subtree(head).find(|&joint| deforms(joint)));
         let arms = || body.arms.iter().filter(|limb| limb.kind == LimbKind::Arm);
         let below = |joint: usize| skeleton.subtree(joint);
+        // A wrist that takes no weight leaves the palm to its largest branch.
+        let hand = |wrist: usize| {
+            let palm = below(wrist).filter(|&joint| deforms(joint)).rev().max_by_key(|&joint| below(joint).len())?;
+            Some((palm, below(wrist)))
+        };
         Self {
             head: head.map_or(0..0, below),
             arms: arms().map(|arm| below(arm.upper)).collect(),
-            hands: arms().filter_map(|arm| arm.end).filter(|&hand| deforms(hand)).map(below).collect(),
+            hands: arms().filter_map(|arm| arm.end).filter_map(hand).collect(),
             feet: body.legs.iter().filter_map(|leg| leg.end).map(below).collect(),
             body,
         }
@@ -42,7 +48,7 @@ impl Regions {
 
     /// The hand that the joint is, or is a finger of.
     pub fn hand_of(&self, joint: usize) -> Option<usize> {
-        self.hands.iter().find(|hand| hand.contains(&joint)).map(|hand| hand.start)
+        self.hands.iter().find(|(_, hand)| hand.contains(&joint)).map(|&(palm, _)| palm)
     }
 
     pub fn is_on_arm(&self, joint: usize) -> bool {

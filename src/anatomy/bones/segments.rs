@@ -2,6 +2,7 @@
 
 use super::head::Skull;
 use super::regions::Regions;
+use crate::anatomy::body::Label;
 use crate::anatomy::roles::{Role, Verdict};
 use crate::anatomy::survey::{Enclosure, FAR_OUTSIDE, LEAF_SHARE, MOST_COMPARED, Survey, Territory};
 use crate::math::{BoxTree, Segment, Vec3};
@@ -26,6 +27,7 @@ pub struct Shaper<'a> {
     regions: &'a Regions,
     tips: Vec<Option<Vec3>>,
     heads: BoxTree,
+    labels: Vec<Option<Label>>,
     territory: Territory,
     pub skull: Option<Skull<'a>>,
 }
@@ -42,6 +44,7 @@ impl<'a> Shaper<'a> {
             verdicts,
             regions,
             tips: survey.skeleton.joints.iter().map(|joint| joint.tip.map(|tip| frame.to_unit(tip))).collect(),
+            labels: survey.body.labels(),
             heads: BoxTree::of_points(&survey.heads),
             territory: survey.territory(is_certain),
         }
@@ -88,7 +91,7 @@ impl<'a> Shaper<'a> {
         let beyond = |length: f64| end + survey.aims[next].way * length;
         let whole = Segment::new(bone.from, beyond(self.kept_off_body(next, survey.reaches[next] * LEAF_SHARE)));
         let free = self.up_to_next_joint(joint, whole).length() - bone.length();
-        let extension = self.territory.unclaimed(joint, Segment::new(end, beyond(free.max(0.0))));
+        let extension = self.unclaimed(joint, Segment::new(end, beyond(free.max(0.0))));
         [bone].into_iter().chain((extension.length() > survey.same_spot).then_some(extension)).collect()
     }
 
@@ -113,19 +116,31 @@ impl<'a> Shaper<'a> {
             // A skull goes on past its eyes and ears, where a palm stops at its fingers.
             None if !ahead.is_empty() => {
                 let to_children = ahead.iter().sum::<f64>() / ahead.len() as f64;
-                to(head + way * to_children.max(self.territory.unclaimed(joint, to_surface).length()))
+                to(head + way * to_children.max(self.unclaimed(joint, to_surface).length()))
             }
-            None => self.territory.unclaimed(joint, to_surface),
+            None => self.unclaimed(joint, to_surface),
         };
         // A pelvis or a chest reaches out to each limb. Branches to all the fingers would crowd out their own bones.
         let is_fan = ahead.len() >= FAN;
-        let branches = limbs.iter().filter(|_| !is_fan).map(|&limb| self.territory.unclaimed(joint, to(limb)));
+        let branches = limbs.iter().filter(|_| !is_fan).map(|&limb| self.unclaimed(joint, to(limb)));
         [main].into_iter().chain(branches).collect()
     }
 
+    /// A guessed bone, as far as no certain one takes over. A head may be sunk between the shoulders, and a braid
+    /// may lie on the back.
+    fn unclaimed(&self, joint: usize, bone: Segment) -> Segment {
+        let is_buried = self.survey.along[joint].is_deep() && self.regions.skull() != Some(joint);
+        if is_buried { self.territory.outside_flesh(joint, bone) } else { self.territory.unclaimed(joint, bone) }
+    }
+
+    /// A skull or a foot may go on far past its children. A joint that the body plan does not know goes no farther.
     fn leaf_length(&self, joint: usize) -> f64 {
         let survey = self.survey;
-        let reach = survey.reach(joint);
+        let is_known = self.labels[joint].is_some() || self.regions.skull() == Some(joint);
+        let children = survey.skeleton.children(joint).iter().filter(|&&child| !is_known && self.is_limb(child));
+        let to_children = children.map(|&child| (survey.heads[child] - survey.heads[joint]).norm()).reduce(f64::max);
+        let most = to_children.filter(|&length| length > survey.same_spot).unwrap_or(f64::INFINITY);
+        let reach = survey.reach(joint).min(most);
         if reach > 0.0 { self.kept_off_body(joint, reach * LEAF_SHARE) } else { survey.scales[joint] * STUB }
     }
 

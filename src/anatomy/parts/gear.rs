@@ -1,4 +1,4 @@
-//! Tells gear that must not bend from cloth: weapons, shields, plates, packs and teeth.
+//! Tells gear that must not bend from cloth: weapons, plates, packs and teeth.
 
 use std::collections::BTreeMap;
 
@@ -10,10 +10,6 @@ use crate::math::{Segment, Vec3, direction};
 
 /// A carried piece has this share of its area clear of the body.
 const CLEAR: f64 = 0.4;
-/// A shield is at least this many of its limb's radii in size.
-const OUTSIZED: f64 = 4.0;
-/// Less than this share of a shield's area lies over the trunk.
-const OVER_TRUNK: f64 = 0.2;
 /// A rod is at least this long, in diagonals.
 const LONG: f64 = 0.12;
 /// A rod stays within this share of its length from its axis.
@@ -41,7 +37,7 @@ const STACKED: f64 = 0.7;
 /// The head covers this share of the rays from a tooth.
 const HIDDEN: f64 = 0.85;
 
-/// A closed piece without a bone that is mostly clear of the body, and is no cape.
+/// A rod without a bone that is mostly clear of the body, or a lump.
 pub fn carried(evidence: &Evidence, island: usize, links: &[Option<Link>]) -> Option<Part> {
     let piece = Some(&evidence.surface.islands[island]).filter(|piece| piece.is_closed)?;
     let places = || piece.points.iter().filter_map(|&point| Some((point, links[point as usize]?.place)));
@@ -55,13 +51,7 @@ pub fn carried(evidence: &Evidence, island: usize, links: &[Option<Link>]) -> Op
     let touched = places().filter(|(_, place)| place.distance <= contact + SNUG);
     let joint = touched.map(|(_, place)| evidence.joint_at(&place)).min_by(|&a, &b| radius(a).total_cmp(&radius(b)))?;
     let is_clear = share(&|place| place.distance > contact + CONTACT) > CLEAR;
-    let is_on_limb = |joint: usize| evidence.skeleton.parent(joint).is_some_and(|parent| is_limb(evidence, parent));
-    let is_shield = || {
-        is_on_limb(joint)
-            && piece.bounds.diagonal() > OUTSIZED * radius(joint)
-            && share(&|place| !is_limb(evidence, evidence.joint_at(place))) < OVER_TRUNK
-    };
-    if is_clear && (is_rod(evidence, island) || is_shield()) {
+    if is_clear && is_rod(evidence, island) {
         let reason = "it is closed, has no bone and stands off from the body, as a sword does";
         return Some(Part::rigid(evidence.bones.regions.hand_of(joint), reason));
     }

@@ -11,6 +11,8 @@ pub const MOST_OF_BONE: f64 = 0.7;
 const UPRIGHT: f64 = 0.7;
 /// Hair starts no more than this many of the skull's radii below its joint.
 const NAPE: f64 = 0.25;
+/// A beard has this share of its attachment on the jaw.
+const BEARD: f64 = 0.2;
 
 pub fn is_on_head(evidence: &Evidence, place: &SurfacePoint, parts: &[Part]) -> bool {
     let part = &parts[place.island];
@@ -49,4 +51,12 @@ pub fn hangs_from_head(
         .filter(touches)
         .any(|point| height(&point) > height(&top) - bone.enclosure.radius);
     on_head(*top as usize) && is_rooted && height(&top) > bone.head.dot(&up) - NAPE * bone.enclosure.radius
+}
+
+/// Whether a good part of what the island follows is the jaw.
+pub fn is_beard(evidence: &Evidence, island: usize, links: &[Option<Link>]) -> bool {
+    let is_on_jaw = |link: Link| evidence.bones.jaw.contains(&evidence.joint_at(&link.place));
+    let share =
+        |counts: &dyn Fn(Link) -> bool| evidence.area_mean(island, |point| f64::from(links[point].is_some_and(counts)));
+    share(&is_on_jaw) >= BEARD * share(&|_| true)
 }

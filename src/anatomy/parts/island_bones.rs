@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::cards::{SPECK_AREA, cards};
-use super::loose::{covered_limbs, head_pieces};
+use super::loose::{covered_limbs, hanging_springs, head_pieces, headwear};
 use crate::anatomy::bones::Bones;
 use crate::anatomy::survey::SURROUNDS;
 use crate::model::{JointId, Skeleton, Surface};
@@ -116,7 +116,13 @@ pub fn island_bones(surface: &Surface, skeleton: &Skeleton, bones: &Bones) -> Ve
     }
     let neighbours = neighbours(skeleton, bones, &keeps_to_itself);
     island_bones.iter_mut().for_each(|own| own.add_neighbours(bones, &neighbours));
-    for (island, joints) in covered_limbs(surface, skeleton, bones).into_iter().chain(head_pieces(skeleton, bones)) {
+    let exclusions = [
+        covered_limbs(surface, skeleton, bones),
+        head_pieces(skeleton, bones),
+        hanging_springs(surface, skeleton, bones),
+        headwear(bones),
+    ];
+    for (island, joints) in exclusions.into_iter().flatten() {
         island_bones[island].candidates.retain(|bone| !joints.contains(&bone.joint.index()));
     }
     island_bones

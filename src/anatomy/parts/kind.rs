@@ -51,6 +51,8 @@ pub struct Part {
     pub layer: usize,
     /// Whether a rigid piece may share its weight between joints, as the surface under it does.
     pub may_blend: bool,
+    /// Whether hair grows on the jaw. Other hair, and a helmet, stay with the skull when the mouth opens.
+    pub is_beard: bool,
 }
 
 impl Part {
@@ -58,7 +60,7 @@ impl Part {
         Self::new(PartKind::Garment, "it is too small to solve on, so it follows the nearest surface");
 
     pub const fn new(kind: PartKind, reason: &'static str) -> Self {
-        Self { kind, reason: Cow::Borrowed(reason), joint: None, layer: 0, may_blend: false }
+        Self { kind, reason: Cow::Borrowed(reason), joint: None, layer: 0, may_blend: false, is_beard: false }
     }
 
     /// A part that is what the user asked for.

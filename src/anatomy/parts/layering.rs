@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::classify::HELD;
 use super::classify::classify;
 use super::evidence::Evidence;
-use super::hair::{holds_only_head, is_on_head};
+use super::hair::{holds_only_head, is_beard, is_on_head};
 use super::island_bones::{IslandBones, island_bones};
 use super::kind::{Part, PartKind, PartRule};
 use super::links::{Link, favour_contact, link, pass_by_limbs};
@@ -63,6 +63,7 @@ fn classify_in_order(evidence: &Evidence) -> (Vec<Part>, Vec<Option<Link>>) {
             favour_contact(evidence, island, &mut links);
             pass_by_limbs(evidence, island, &mut links);
         }
+        part.is_beard = part.kind == PartKind::Hair && is_beard(evidence, island, &links);
         parts[island] = part;
     }
     (parts, links)

@@ -8,6 +8,11 @@ use crate::anatomy::bones::{Bone, Bones};
 use crate::math::{Ray, Vec3};
 use crate::model::{Skeleton, Surface};
 
+/// A garment around a limb and what is beside it has at least this share of their distance for its radius.
+const AROUND_BOTH: f64 = 0.3;
+/// The skin around a bone lies within this many of its radii. Hair and loose clothes lie farther out.
+const SKIN: f64 = 1.15;
+
 /// An island, and joints that must not heat it.
 pub type Exclusion = (usize, Range<usize>);
 
@@ -23,7 +28,9 @@ pub fn covered_limbs(surface: &Surface, skeleton: &Skeleton, bones: &Bones) -> V
             // A sleeve or a trouser leg has a wall in between.
             let is_open =
                 || !surface.any_hit_on(wrap.island, &Ray { origin, direction: beside - origin }, 1.0, |_| true);
-            if own_skin.is_some_and(|skin| skin != wrap.island) && is_open() {
+            // A sleeve that points at the trunk has none, but it is too narrow to go around both.
+            let is_wide = wrap.radius > AROUND_BOTH * (beside - origin).norm();
+            if own_skin.is_some_and(|skin| skin != wrap.island) && is_wide && is_open() {
                 excluded.push((wrap.island, joints.clone()));
             }
         }
@@ -55,4 +62,32 @@ pub fn head_pieces(skeleton: &Skeleton, bones: &Bones) -> Vec<Exclusion> {
     };
     let chains = skeleton.children(skull).iter().map(|&child| skeleton.subtree(child)).filter(is_apart);
     chains.flat_map(|chain| around_skull.surrounding().map(move |wrap| (wrap.island, chain.clone()))).collect()
+}
+
+/// For the head's skin, each chain of springs on it, if it ends in another island. So hair does not move
+/// the face, while an ear or a tail that is a part of the skin still moves.
+pub fn hanging_springs(surface: &Surface, skeleton: &Skeleton, bones: &Bones) -> Vec<Exclusion> {
+    let is_spring = |joint: usize| skeleton.joints[joint].is_spring;
+    let exclusions = |top: usize| {
+        let has_flesh =
+            |&above: &usize| !bones.bones[above].segments.is_empty() && bones.bones[above].enclosure.is_deep();
+        let flesh = &bones.bones[skeleton.ancestors(top).find(has_flesh)?].enclosure;
+        let skin = flesh.wraps.iter().filter(|wrap| wrap.radius < SKIN * flesh.radius).map(|wrap| wrap.island);
+        let chain = skeleton.subtree(top);
+        let tip = bones.bones[chain.clone()].iter().rev().find_map(|bone| bone.segments.first())?.at(0.5);
+        let hangs_in = surface.closest(&tip, f64::INFINITY, |_| true)?.island;
+        Some(skin.filter(move |&island| island != hangs_in).map(move |island| (island, chain.clone())))
+    };
+    let tops = (0..skeleton.len()).filter(|&joint| is_spring(joint) && !skeleton.parent(joint).is_some_and(is_spring));
+    // On the trunk, the closest island may be a skirt or a shirt that the springs are there to move.
+    tops.filter(|&top| bones.is_in_head[top]).filter_map(exclusions).flatten().collect()
+}
+
+/// The jaw, for a helmet or a cap of hair that goes around the skin of the head.
+pub fn headwear(bones: &Bones) -> Vec<Exclusion> {
+    let Some(skull) = bones.regions.skull().filter(|_| !bones.jaw.is_empty()) else { return Vec::new() };
+    let (flesh, around_jaw) = (&bones.bones[skull].enclosure, &bones.bones[bones.jaw.start].enclosure);
+    let has_skin = flesh.innermost().is_some_and(|skin| around_jaw.is_inside_of(skin));
+    let outer = flesh.surrounding().filter(|wrap| has_skin && wrap.radius > SKIN * flesh.radius);
+    outer.map(|wrap| (wrap.island, bones.jaw.clone())).collect()
 }

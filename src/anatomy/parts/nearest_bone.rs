@@ -26,6 +26,8 @@ const OWN_REACH: f64 = 1.8;
 const LENGTH_AS_RADIUS: f64 = 0.35;
 /// No bone's radius counts as less than this, in diagonals.
 const LEAST_SIZE: f64 = 0.002;
+/// Distances to a bone on the other side of the body count this many times over, so that a wing keeps to its own.
+const ACROSS_MIDDLE: f64 = 4.0;
 /// Distances to the bone of an ear or a lid count this many times over, which leaves the skull to the head.
 const BESIDE_SKULL: f64 = 2.0;
 /// A bone that the point cannot see keeps this share of its heat, so that every island can be solved.
@@ -96,8 +98,21 @@ struct Probe<'a> {
 }
 
 impl Probe<'_> {
+    /// The nearest bone, unless that is a limb's and gives way to the trunk at its socket.
     fn found(&self, candidates: &mut Vec<Sighting>) -> NearestBone {
-        let best = self.gather(candidates);
+        let best = self.gather(candidates, f64::INFINITY, |_| true);
+        let found = self.choose(candidates, best);
+        let Some(socket) = &self.bones.sockets[found.joints[0]] else { return found };
+        let ratio = socket.ratio_at(&self.surface.points[self.point]);
+        if ratio <= 1.0 {
+            return found;
+        }
+        let best = self.gather(candidates, best * ratio, |joint| self.bones.hosts[joint] == Some(socket.host));
+        Some(self.choose(candidates, best)).filter(|host| host.is_visible).unwrap_or(found)
+    }
+
+    /// `candidates` and `best` are from [`Self::gather`].
+    fn choose(&self, candidates: &mut Vec<Sighting>, best: f64) -> NearestBone {
         let in_front = |candidate: &Sighting| candidate.in_front * candidate.handicap * IN_FRONT;
         let behind = |candidate: &Sighting| candidate.behind * candidate.handicap;
         let mut found = NearestBone::default();
@@ -132,23 +147,26 @@ impl Probe<'_> {
         NearestBone { heat: HIDDEN / (best * best).min(1e8), ..found }
     }
 
-    /// Lists the bones that could be the nearest, and returns the least distance to one behind.
-    fn gather(&self, candidates: &mut Vec<Sighting>) -> f64 {
+    /// Lists the `wanted` bones that could be nearer than `best`, and returns the least distance to one behind.
+    fn gather(&self, candidates: &mut Vec<Sighting>, mut best: f64, wanted: impl Fn(usize) -> bool) -> f64 {
         let (position, normal) = (self.surface.points[self.point], self.surface.normals[self.point]);
-        let mut best = f64::INFINITY;
         candidates.clear();
         self.bones.tree.within(&position, best, |item| {
             let (joint, segment) = self.bones.segments[item];
             let handicap =
                 if self.own.is_empty() { Some(1.0) } else { self.own.candidate(joint).map(|bone| bone.handicap) };
-            if let Some(handicap) = handicap.filter(|_| !self.ban.is_some_and(|ban| ban.covers(self.bones, joint))) {
+            if let Some(handicap) =
+                handicap.filter(|_| wanted(joint) && !self.ban.is_some_and(|ban| ban.covers(self.bones, joint)))
+            {
                 let foot = segment.closest_to(&position);
                 let distance = (position - foot).norm().max(NEAREST);
-                let size =
-                    self.bones.bones[joint].enclosure.radius.max(LENGTH_AS_RADIUS * segment.length()).max(LEAST_SIZE);
+                let flesh = &self.bones.bones[joint].enclosure;
+                let size = flesh.radius.max(LENGTH_AS_RADIUS * segment.length()).max(LEAST_SIZE);
+                let is_across = distance > SKIN * flesh.radius && self.bones.is_across(joint, &segment, &position);
                 let overreach = if self.own.is_empty() { 1.0 } else { distance / (OWN_REACH * size) };
                 let beside_skull = if self.bones.is_beside_skull[joint] { BESIDE_SKULL } else { 1.0 };
-                let handicap = handicap * overreach.max(1.0) * beside_skull;
+                let handicap =
+                    handicap * overreach.max(1.0) * beside_skull * if is_across { ACROSS_MIDDLE } else { 1.0 };
                 let cosine = normal.dot(&(position - foot)) / distance;
                 let [behind, in_front] = [cosine, -cosine].map(|cosine| distance / (0.5 * (1.001 + cosine)));
                 best = best.min(behind * handicap);

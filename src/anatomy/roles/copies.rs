@@ -12,7 +12,7 @@ const NEAR: f64 = 4.0;
 const BUDGET: usize = 32;
 
 /// For each joint, whether it copies another of those that `may_deform`. Of two alike, the original is the one
-/// that is not named as a control, and then the one that carries more joints.
+/// that is not named as a control, then the one that carries more joints, and then the first.
 pub fn copies(survey: &Survey, may_deform: impl Fn(usize) -> bool) -> Vec<bool> {
     let (skeleton, near) = (survey.skeleton, NEAR * survey.same_spot);
     let heads = BoxTree::of_points(&survey.heads);
@@ -27,12 +27,18 @@ pub fn copies(survey: &Survey, may_deform: impl Fn(usize) -> bool) -> Vec<bool> 
                 && survey.aims[other].next.is_some()
                 && (survey.bone(joint).to - survey.bone(other).to).norm() <= near;
             let outranks = standing(other) > standing(joint) && (ends_alike || is_named(joint) && !is_named(other));
+            // Of two that are alike in every way, the first stands for both, or they would share their part.
+            let are_last = survey.aims[joint].next.is_none() && survey.aims[other].next.is_none();
+            let is_first = other < joint
+                && standing(other) == standing(joint)
+                && (ends_alike || are_last)
+                && survey.hints[joint] == survey.hints[other];
             !is_kin
                 && may_deform(other)
                 && !is_copy[other]
                 && !matches!(survey.hints[other], Hint::End | Hint::Socket)
                 && survey.aims[joint].way.dot(&survey.aims[other].way) > SAME_WAY
-                && (outranks || goes_on_a_copy)
+                && (outranks || is_first || goes_on_a_copy)
         };
         is_copy[joint] =
             survey.hints[joint] != Hint::Twist && heads.any_within(&survey.heads[joint], near, BUDGET, is_original);

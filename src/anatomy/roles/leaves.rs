@@ -4,7 +4,7 @@ use super::rulings::Rulings;
 use super::verdict::{Role, Verdict};
 use crate::anatomy::name_hints::Hint;
 use crate::anatomy::survey::{FAR_OUTSIDE, MOST_COMPARED, Survey};
-use crate::math::{Vec3, direction};
+use crate::math::direction;
 
 /// A leaf is an end marker if the mesh goes on for less than this many of its limb's radii.
 const END_REACH: f64 = 0.6;
@@ -18,8 +18,6 @@ const LEAST_TIP_REACH: f64 = 0.003;
 pub const GOES_ON: f64 = 1.2;
 /// A prop's holder is a socket unless the mesh goes on for this many radii.
 const SOCKET_REACH: f64 = 2.0;
-/// A socket on the skin stays within this many of its limb's radii from that limb's bone.
-const BY_SKIN: f64 = 1.8;
 /// A twist joint hangs at most this many joints below its limb.
 const TWIST_DEPTH: usize = 3;
 /// Exporters stack one marker on another, so the flesh may end this many joints up.
@@ -65,11 +63,7 @@ fn judge_leaf(rulings: &Rulings, joint: usize, trusts_control_names: bool) -> Op
     let wanders =
         || !leaf.in_line && rulings.would_tear(parent, joint) && !rulings.survey.ends_another_limb(joint, parent);
     let by_motion = || wanders().then(|| Verdict::new(Role::Socket, "it leaves the body in the file's animations"));
-    leaf.by_name(trusts_control_names)
-        .or_else(|| twist(rulings, joint))
-        .or_else(|| leaf.by_shape())
-        .or_else(by_motion)
-        .or_else(|| leaf.on_skin())
+    leaf.by_name(trusts_control_names).or_else(|| twist(rulings, joint)).or_else(|| leaf.by_shape()).or_else(by_motion)
 }
 
 /// A joint that lies on its parent's or a sibling's bone, and leads nowhere.
@@ -169,28 +163,6 @@ impl<'a> Leaf<'a> {
         }
         let role = if in_line { Role::End } else { Role::Control };
         self.floats().then(|| Verdict::new(role, "it floats outside the mesh"))
-    }
-
-    /// A lone joint on the skin of a thick limb, with nothing of its own to move, is more often a socket than a bone.
-    fn on_skin(&self) -> Option<Verdict> {
-        let Self { survey, joint, parent, .. } = *self;
-        let (host, flesh, bone) = (survey.whole_bone(parent), &survey.along[parent], survey.whole_bone(joint));
-        let is_by_skin = |end: Vec3| {
-            host.distance_to(&end) < BY_SKIN * flesh.radius
-                && survey
-                    .surface
-                    .closest(&end, FAR_OUTSIDE, |_| true)
-                    .is_some_and(|place| flesh.innermost() == Some(place.island))
-        };
-        let is_socket = !self.in_line
-            && survey.hints[joint] == Hint::None
-            && !survey.is_named_as_part[joint]
-            && flesh.is_deep()
-            && !survey.along[joint].is_deep()
-            && !survey.is_in_thin_part(joint)
-            && [bone.from, bone.to].into_iter().all(is_by_skin);
-        let reason = "it lies on the skin, and the mesh has nothing there for it to move";
-        is_socket.then(|| Verdict { is_close_call: true, ..Verdict::new(Role::Socket, reason) })
     }
 
     fn may_be_marker(&self) -> bool {

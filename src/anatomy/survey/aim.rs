@@ -44,7 +44,9 @@ pub fn same_spot(skeleton: &Skeleton, heads: &[Vec3]) -> f64 {
 /// `heads` are the joints' positions in the unit frame. Where the rig's axes say nothing, the `body` does.
 pub fn aims(skeleton: &Skeleton, body: &Body, heads: &[Vec3], same_spot: f64) -> Vec<Aim> {
     let axis = bone_axis(skeleton, heads, same_spot);
-    let successors = if axis.is_none() { successors(skeleton, body) } else { vec![None; skeleton.len()] };
+    let successors = successors(skeleton, body);
+    let mut is_long_bone = vec![false; skeleton.len()];
+    body.limbs().flat_map(|limb| limb.long_bones().chain(limb.clavicle())).for_each(|joint| is_long_bone[joint] = true);
     let mut aims: Vec<Aim> = Vec::with_capacity(skeleton.len());
     // Mirrored limbs often run along the negative axis, so each joint starts from its parent's sign.
     let mut signs: Vec<f64> = Vec::with_capacity(skeleton.len());
@@ -81,7 +83,9 @@ pub fn aims(skeleton: &Skeleton, body: &Body, heads: &[Vec3], same_spot: f64) ->
             let backward = best_along(-own * sign, ON_AXIS)
                 .filter(|_| forward.is_none() && parent.is_some() && (apart.len() == 1 || sign != usual || goes_on));
             sign *= if backward.is_some() { -1.0 } else { 1.0 };
-            match forward.or(backward) {
+            // An axis that points at no child is no reason to lead a limb astray.
+            let onward = || successors[joint].filter(|next| apart.contains(next) && is_long_bone[joint]);
+            match forward.or(backward).or_else(onward) {
                 Some(child) => Aim { way: toward(child), next: Some(child), is_blind: false },
                 None => Aim { way: own * sign, next: None, is_blind: false },
             }
@@ -140,9 +144,20 @@ fn bone_axis(skeleton: &Skeleton, heads: &[Vec3], same_spot: f64) -> Option<(usi
         }
     }
     let axis = (0..3).max_by_key(|&axis| (votes[axis], axis == 1))?;
-    let turns = |joint: usize| {
-        (0..3).any(|axis| local_axis(skeleton, joint, axis).dot(&local_axis(skeleton, 0, axis)) < SAME_AXIS)
+    let differ = |a: usize, b: usize| {
+        (0..3).any(|axis| local_axis(skeleton, a, axis).dot(&local_axis(skeleton, b, axis)) < SAME_AXIS)
     };
+    let turns = |joint: usize| differ(joint, 0);
+    // Hair that hangs straight down wins a vote too, but its joints do not turn where it bends.
+    let turns_at_bend = |joint: usize| {
+        let (parent, &[child]) = (skeleton.parent(joint)?, skeleton.children(joint)) else { return None };
+        let (incoming, outgoing) = (direction(heads[joint] - heads[parent]), direction(heads[child] - heads[joint]));
+        (incoming.dot(&outgoing) < ON_AXIS).then(|| differ(joint, parent))
+    };
+    let bends: Vec<bool> = (0..skeleton.len()).filter_map(turns_at_bend).collect();
+    if 2 * bends.iter().filter(|&&turns| turns).count() < bends.len() {
+        return None;
+    }
     // Without a single vote, follow Blender, Maya's exporters and Mixamo.
     let wins = if voters == 0 { true } else { 2 * votes[axis] > voters };
     (wins && (0..skeleton.len()).any(turns)).then_some((axis, if signs[axis] < 0.0 { -1.0 } else { 1.0 }))

@@ -6,7 +6,7 @@ use super::aim::{Aim, aims, same_spot};
 use super::enclosure::{Enclosure, SURROUNDS, reach};
 use super::reaim;
 use super::territory::{Claim, Territory};
-use crate::anatomy::body::{Body, LimbKind};
+use crate::anatomy::body::Body;
 use crate::anatomy::name_hints;
 use crate::anatomy::name_hints::Hint;
 use crate::math::{BoxTree, Segment, Vec3};
@@ -64,7 +64,7 @@ impl<'a> Survey<'a> {
             None => name_hints::hint(name),
         });
         let hints: Vec<Hint> = hints.collect();
-        let aims = reaim::corrected(aims(skeleton, &body, &heads, same_spot), skeleton, &hints, &heads, surface);
+        let aims = reaim::corrected(aims(skeleton, &body, &heads, same_spot), skeleton, &body, &hints, &heads, surface);
         let mut scales: Vec<f64> = Vec::new();
         for joint in 0..skeleton.len() {
             let above = skeleton.parent(joint).map(|parent| {
@@ -192,18 +192,6 @@ impl<'a> Survey<'a> {
             other != joint && self.is_buried(other) && self.bone(other).distance_to(head) < 0.5 * to_parent
         };
         self.skeleton.subtree(parent).take(8 * MOST_COMPARED).any(is_nearer)
-    }
-
-    /// Whether the joint is in the face, a foot, a wing or a fin, where bones often lie at the skin.
-    pub fn is_in_thin_part(&self, joint: usize) -> bool {
-        let body = &self.body;
-        let blades = body.arms.iter().filter(|limb| matches!(limb.kind, LimbKind::Wing | LimbKind::Fin));
-        let mut tops = body
-            .head
-            .into_iter()
-            .chain(body.legs.iter().filter_map(|leg| leg.end))
-            .chain(blades.map(|limb| limb.upper));
-        tops.any(|top| self.skeleton.subtree(top).contains(&joint))
     }
 
     /// Whether the joint has no child, and is named as the mark of its parent's end.

@@ -1,9 +1,9 @@
-//! Aims, from the mesh, the last bones of a rig whose axes point nowhere.
+//! Aims, from the mesh, the last bones of the limbs in a rig whose axes point nowhere.
 
 use rayon::prelude::*;
 
 use super::aim::Aim;
-
+use crate::anatomy::body::Body;
 use crate::anatomy::name_hints::Hint;
 use crate::math::{Ray, Vec3};
 use crate::model::{Skeleton, Surface};
@@ -17,10 +17,23 @@ const LEAST_LENGTH: f64 = 0.35;
 /// No last bone is longer than this, in diagonals.
 const DEEPEST: f64 = 0.5;
 
-pub fn corrected(aims: Vec<Aim>, skeleton: &Skeleton, hints: &[Hint], heads: &[Vec3], surface: &Surface) -> Vec<Aim> {
+pub fn corrected(
+    aims: Vec<Aim>,
+    skeleton: &Skeleton,
+    body: &Body,
+    hints: &[Hint],
+    heads: &[Vec3],
+    surface: &Surface,
+) -> Vec<Aim> {
     let correct = |(joint, aim): (usize, Aim)| {
+        // Elsewhere, the flesh that goes on farthest is more often the trunk than the bone's own.
+        let ends_limb = || body.limbs().any(|limb| skeleton.subtree(limb.end.unwrap_or(limb.lower)).contains(&joint));
         let is_free = aim.is_blind && skeleton.children(joint).is_empty() && hints[joint] == Hint::None;
-        if is_free { along_flesh(aim, joint, skeleton, heads, surface) } else { aim }
+        if is_free && (body.limbs().next().is_none() || ends_limb()) {
+            along_flesh(aim, joint, skeleton, heads, surface)
+        } else {
+            aim
+        }
     };
     aims.into_par_iter().enumerate().with_min_len(64).map(correct).collect()
 }

@@ -9,6 +9,8 @@ const BUDGET: usize = 200;
 const CORE: f64 = 0.6;
 /// It must also be parallel to that one within this cosine.
 const PARALLEL: f64 = 0.8;
+/// A guessed bone runs through the flesh of another if it is parallel to that one within this cosine.
+const ASLANT: f64 = 0.7;
 
 #[derive(Clone, Copy)]
 pub struct Claim {
@@ -39,20 +41,36 @@ impl Territory {
         self.is_claimed(point, |claim| joints(claim.joint))
     }
 
-    /// A joint's guessed bone, up to where it would run along another's.
+    /// A joint's guessed bone, up to where it would run along the core of another's.
     pub fn unclaimed(&self, joint: usize, bone: Segment) -> Segment {
+        self.up_to_claim(joint, bone, CORE, PARALLEL)
+    }
+
+    /// The same, but a bone whose middle lies in another's flesh stops where it enters that. So a rib or a lock of hair
+    /// does not run on through the trunk, while an ear or a heel may start in the bone that it grows from.
+    pub fn outside_flesh(&self, joint: usize, bone: Segment) -> Segment {
+        if self.runs_along(joint, &bone, 0.5, 1.0, ASLANT) {
+            self.up_to_claim(joint, bone, 1.0, ASLANT)
+        } else {
+            self.unclaimed(joint, bone)
+        }
+    }
+
+    /// Whether, at a `fraction` of its length, the bone is within `radii` of another and parallel within a `cosine`.
+    fn runs_along(&self, joint: usize, bone: &Segment, fraction: f64, radii: f64, cosine: f64) -> bool {
+        let (point, way) = (bone.at(fraction), direction(bone.vector()));
+        self.is_claimed(&point, |claim| {
+            claim.joint != joint
+                && (0.0..1.0).contains(&claim.bone.fraction_of(&point))
+                && claim.bone.distance_to(&point) < radii * claim.radius
+                && way.dot(&claim.bone.vector()).abs() > cosine * claim.bone.length()
+        })
+    }
+
+    fn up_to_claim(&self, joint: usize, bone: Segment, radii: f64, cosine: f64) -> Segment {
         /// The bone is tested at this many places.
         const STEPS: usize = 16;
-        let way = direction(bone.vector());
-        let is_taken = |&step: &usize| {
-            let point = bone.at((step as f64 + 0.5) / STEPS as f64);
-            self.is_claimed(&point, |claim| {
-                claim.joint != joint
-                    && (0.0..1.0).contains(&claim.bone.fraction_of(&point))
-                    && claim.bone.distance_to(&point) < CORE * claim.radius
-                    && way.dot(&claim.bone.vector()).abs() > PARALLEL * claim.bone.length()
-            })
-        };
+        let is_taken = |&step: &usize| self.runs_along(joint, &bone, (step as f64 + 0.5) / STEPS as f64, radii, cosine);
         (0..STEPS).find(is_taken).map_or(bone, |step| Segment::new(bone.from, bone.at(step as f64 / STEPS as f64)))
     }
 }

@@ -4,6 +4,8 @@
 //! Garments and trinkets are pulled toward the weights of the surface under them instead. Islands do not
 //! couple in the matrix, so one factorization serves every layer.
 
+use std::ops::Range;
+
 use super::touching::{averaged, touching};
 use crate::anatomy::bones::Bones;
 use crate::anatomy::parts::{Part, PartKind, Parts};
@@ -24,6 +26,7 @@ pub struct Heat<'a> {
     is_in_head: Vec<bool>,
     /// The joint that hair follows for want of any other.
     skull: usize,
+    jaw: Range<usize>,
     parts: Parts,
     touching: Vec<Option<SurfacePoint>>,
 }
@@ -31,7 +34,14 @@ pub struct Heat<'a> {
 impl<'a> Heat<'a> {
     pub fn new(surface: &'a Surface, bones: &Bones, parts: Parts) -> Self {
         let touching = touching(surface, &parts);
-        Self { surface, touching, is_in_head: bones.is_in_head.clone(), skull: bones.regions.head.start, parts }
+        Self {
+            surface,
+            touching,
+            is_in_head: bones.is_in_head.clone(),
+            skull: bones.regions.head.start,
+            jaw: bones.jaw.clone(),
+            parts,
+        }
     }
 
     /// One for each island.
@@ -117,7 +127,8 @@ impl<'a> Heat<'a> {
         if let Some(link) = self.parts.links[point] {
             below.blend_into(row, self.surface.corners_of(&link.place));
             if part.kind == PartKind::Hair {
-                row.retain(|influence| self.is_in_head[influence.joint]);
+                let is_jaw = |influence: &Influence| self.jaw.contains(&influence.joint.index());
+                row.retain(|influence| self.is_in_head[influence.joint] && (part.is_beard || !is_jaw(influence)));
                 row.extend(row.is_empty().then(|| Influence::whole(self.skull)));
             }
             normalize(row, under / (bone + under));
