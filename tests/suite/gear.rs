@@ -203,19 +203,22 @@ fn both_faces_of_a_thin_wing_move_together() {
 }
 
 /// A ball for a head, under a cap of hair that is a piece of its own.
-fn head_with_hair(lowest: f64) -> Model {
+fn head_with_hair(radius: f64, lowest: f64) -> Model {
     let centre = v(0.0, 1.5, 0.0);
     let mut model = Model::default();
     model.chain(&["spine", "neck", "head"], "", &[0.0, 1.0, 1.33, 1.7].map(|y| v(0.0, y, 0.0)));
     model.mesh("Skin", &Shape::capsule(v(0.0, 0.0, 0.0), v(0.0, 1.25, 0.0), 0.1).and(&Shape::ball(centre, 0.2, 32)));
-    model.mesh("Hair", &Shape::ball(centre, 0.26, 32).filter(|corners| corners.iter().all(|corner| corner.y > lowest)));
+    model.mesh(
+        "Hair",
+        &Shape::ball(centre, radius, 32).filter(|corners| corners.iter().all(|corner| corner.y > lowest)),
+    );
     model
 }
 
 #[test]
 fn hair_on_springs_does_not_move_the_face_that_it_starts_in() {
     let most_on_lock = |is_spring: bool, mesh: &str| {
-        let mut model = head_with_hair(1.32);
+        let mut model = head_with_hair(0.26, 1.32);
         let points = [v(0.0, 1.62, 0.1), v(0.0, 1.54, 0.18), v(0.0, 1.48, 0.25), v(0.0, 1.42, 0.245)];
         model.chain(&["lock1", "lock2", "lock3"], "head", &points);
         let joints = ["lock1", "lock2", "lock3"].map(|name| serde_json::json!({"node": model.find(name)}));
@@ -233,7 +236,7 @@ fn hair_on_springs_does_not_move_the_face_that_it_starts_in() {
 
 #[test]
 fn a_jaw_does_not_drag_the_hair_beside_it() {
-    let mut model = head_with_hair(1.36);
+    let mut model = head_with_hair(0.21, 1.4);
     model.joint("jaw", "head", v(0.0, 1.42, 0.02), v(0.0, 1.37, 0.14));
     let glb = bind(&model);
     assert!(glb.vertices("Skin").iter().any(|vertex| vertex.weight("jaw") > 0.8));

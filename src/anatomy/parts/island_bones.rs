@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::cards::{SPECK_AREA, cards};
-use super::loose::{covered_limbs, hanging_springs, head_pieces, headwear};
+use super::loose::{covered_limbs, hanging_springs, head_pieces};
 use crate::anatomy::bones::Bones;
 use crate::anatomy::survey::SURROUNDS;
 use crate::model::{JointId, Skeleton, Surface};
@@ -120,7 +120,6 @@ pub fn island_bones(surface: &Surface, skeleton: &Skeleton, bones: &Bones) -> Ve
         covered_limbs(surface, skeleton, bones),
         head_pieces(skeleton, bones),
         hanging_springs(surface, skeleton, bones),
-        headwear(bones),
     ];
     for (island, joints) in exclusions.into_iter().flatten() {
         island_bones[island].candidates.retain(|bone| !joints.contains(&bone.joint.index()));

@@ -82,12 +82,3 @@ pub fn hanging_springs(surface: &Surface, skeleton: &Skeleton, bones: &Bones) ->
     // On the trunk, the closest island may be a skirt or a shirt that the springs are there to move.
     tops.filter(|&top| bones.is_in_head[top]).filter_map(exclusions).flatten().collect()
 }
-
-/// The jaw, for a helmet or a cap of hair that goes around the skin of the head.
-pub fn headwear(bones: &Bones) -> Vec<Exclusion> {
-    let Some(skull) = bones.regions.skull().filter(|_| !bones.jaw.is_empty()) else { return Vec::new() };
-    let (flesh, around_jaw) = (&bones.bones[skull].enclosure, &bones.bones[bones.jaw.start].enclosure);
-    let has_skin = flesh.innermost().is_some_and(|skin| around_jaw.is_inside_of(skin));
-    let outer = flesh.surrounding().filter(|wrap| has_skin && wrap.radius > SKIN * flesh.radius);
-    outer.map(|wrap| (wrap.island, bones.jaw.clone())).collect()
-}
