@@ -1,4 +1,4 @@
-//! The chance that a fit is usable. `docs/figures.md` has how well it predicts that.
+//! How likely a fit is to be usable. `docs/figures.md` has how well it predicts that.
 
 use super::draft::Fitted;
 use super::limbs::Landmarks;
@@ -7,8 +7,9 @@ use super::shape::{Surface, cheapest, mean, steps};
 use crate::anatomy::body::Side;
 use crate::math::{Segment, Vec3, ramp};
 
-/// When the network expects its main landmarks to be off by this many units, half of all humanoid fits are bad.
-const HUMANOID_DOUBT: f64 = 0.045;
+/// A humanoid gets a warning when the network expects its main landmarks to be off by this many units. That is just
+/// more than it expects of any good fit among the held-out characters of `training/`.
+const HUMANOID_DOUBT: f64 = 0.031;
 /// Likewise for creatures, whose artists agree less on where a joint belongs.
 const CREATURE_DOUBT: f64 = 0.06;
 /// Likewise for snakes, whose landmarks only tell which end is the head.

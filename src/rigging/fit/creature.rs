@@ -6,7 +6,7 @@ use super::guides::{ARM, FRONT_LEG, HIND_LEG, LEG, LimbPlan};
 use super::limbs::Landmarks;
 use super::network::{CHEST, HEAD, HEAD_TIP, HIPS, Kind, NECK, Region, SPINE, arm};
 use super::paths::{LimbPath, joining, limb_paths};
-use super::shape::{Curve, Extremity, View, cheapest, mean, steps};
+use super::shape::{Curve, Extremity, cheapest, mean, steps};
 use crate::anatomy::body::Side;
 use crate::math::{Segment, Vec3};
 
@@ -70,14 +70,6 @@ fn add_spine(draft: &mut Draft, found: &Landmarks) -> (usize, usize) {
     let neck = add([CHEST, NECK, HEAD], ["Chest", "Neck"], Some(back));
     let chain = Chain { side: None, parent: Some(neck), flexes_toward: -Vec3::y(), confidence: found.confidence(HEAD) };
     (back + 1, draft.add(chain, ["Head"], &found.at[HEAD..=HEAD_TIP]))
-}
-
-/// Whether a solid is long, and has no more than two ends to speak of.
-pub fn is_tube(view: &View, extremities: &[Extremity]) -> bool {
-    let [first, second, rest @ ..] = extremities else { return false };
-    let line = joining(&first.path, &second.path);
-    let radius = mean(steps(0.1, 0.9, 16).map(|share| view.depth(&line.at_share(share))));
-    line.length() > 12.0 * radius && rest.iter().all(|other| other.prominence < 0.13 * line.length())
 }
 
 /// From the tip of the tail to the nose.

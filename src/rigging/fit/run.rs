@@ -17,9 +17,6 @@ use crate::math::Vec3;
 /// Enough points that the network's grid has no holes.
 const CLOUD_POINTS: usize = 70_000;
 
-/// With a lower chance than this for its likeliest kind, the network does not know a body.
-const UNKNOWN_KIND: f64 = 0.75;
-
 /// What is known of a surface before any joint is placed.
 struct Study {
     standing: Standing,
@@ -41,14 +38,10 @@ pub fn fit_skeleton(positions: &[Vec3], triangles: &[[u32; 3]], guides: &Guides)
     {
         (surface, study) = (above, alone);
     }
-    let Study { standing, mut figure, solid, middle, extremities } = study;
+    let Study { standing, figure, solid, middle, extremities } = study;
     let middle = if standing.is_symmetric { middle } else { figure.landmarks[HIPS].0 };
     let view = View::new(&solid, &standing.axes, &middle, standing.is_symmetric);
     let extremities = view.adopt(&extremities?);
-    // A body that the network does not know, and that is one long tube, is best served by one long spine.
-    if figure.chance < UNKNOWN_KIND && guides.allow(Kind::Snake) > 0.0 && creature::is_tube(&view, &extremities) {
-        figure.kind = Kind::Snake;
-    }
     let pins = with_twins(&view, &guides.pins);
     let landmarks = Landmarks::new(&view, &figure, &pins);
     let draft = match figure.kind {
