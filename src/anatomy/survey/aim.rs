@@ -15,6 +15,8 @@ const ONWARD: f64 = 0.8;
 const IN_LINE: f64 = 0.002;
 /// Two joints' local axes are the same within this cosine.
 const SAME_AXIS: f64 = 0.999;
+/// This many joints may bend without turning in a rig that has an axis, as a head does whose only child is a jaw.
+const CHANCE_BENDS: usize = 3;
 /// Joints stand on one spot within this share of the median bone's length.
 const SPOT: f64 = 0.1;
 /// That distance is at least this, in diagonals, which allows for rounding.
@@ -155,7 +157,7 @@ fn bone_axis(skeleton: &Skeleton, heads: &[Vec3], same_spot: f64) -> Option<(usi
         (incoming.dot(&outgoing) < ON_AXIS).then(|| differ(joint, parent))
     };
     let bends: Vec<bool> = (0..skeleton.len()).filter_map(turns_at_bend).collect();
-    if 2 * bends.iter().filter(|&&turns| turns).count() < bends.len() {
+    if 2 * bends.iter().filter(|&&turns| turns).count() + CHANCE_BENDS < bends.len() {
         return None;
     }
     // Without a single vote, follow Blender, Maya's exporters and Mixamo.
