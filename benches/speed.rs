@@ -232,6 +232,8 @@ fn main() {
     bare.mesh("Body", &medium);
     let seconds = bench.time("rig", &bench.store(&bare), "out.glb", 11);
     println!("rigging {} bare vertices: {:.0} ms", medium.positions.len(), seconds * 1e3);
+    let seconds = bench.time("rig --animate", &bench.store(&bare), "out.fbx", 11);
+    println!("the same, with all its motions, as FBX: {:.0} ms", seconds * 1e3);
 
     let bones = mannequin::skeleton().joints.len();
     bench.scaling(&format!("joints, on {} vertices", medium.positions.len()), bones, |joints| {

@@ -18,6 +18,7 @@ const FLAGS: &[(&str, &str)] = &[
     ("poles", "--pole"),
     ("reaches", "--reach"),
     ("morphs", "--morph"),
+    ("motions", "--motion"),
     ("rigid_meshes", "--rigid-mesh"),
     ("rotations", "--rotate"),
     ("sculpts", "--sculpt"),

@@ -19,7 +19,8 @@ use anyhow::{Context, Result};
 use clap::{CommandFactory, Parser, Subcommand};
 
 use commands::{
-    bind, check, compare, convert, correct, explain, inspect, manual, pose, preview, retarget, rig, transfer, weights,
+    animate, bind, check, compare, convert, correct, explain, inspect, manual, pose, preview, retarget, rig, transfer,
+    weights,
 };
 use exit::ExitCode;
 use output::Failure;
@@ -61,6 +62,8 @@ enum Command {
     Transfer(transfer::Arguments),
     /// Turn a model into glTF or FBX
     Convert(convert::Arguments),
+    /// Add an idle, a walk, a run and more, generated from the body itself
+    Animate(animate::Arguments),
     /// Add animations from motion capture or from another character
     Retarget(retarget::Arguments),
     /// Add twist joints and corrective shapes, so that limbs keep their volume
@@ -113,6 +116,7 @@ fn run(cli: Cli) -> Result<ExitCode> {
         Command::Weights(arguments) => weights::run(&arguments),
         Command::Transfer(arguments) => transfer::run(&arguments),
         Command::Convert(arguments) => convert::run(&arguments),
+        Command::Animate(arguments) => animate::run(&arguments),
         Command::Retarget(arguments) => retarget::run(&arguments),
         Command::Correct(arguments) => correct::run(&arguments),
         Command::Completions(arguments) => manual::completions(&arguments, Cli::command()),

@@ -1,6 +1,7 @@
 //! One verb a file or folder: options in, a result and a report out. Only this layer joins formats to algorithms.
 
 pub mod adopt;
+pub mod animate;
 pub mod arrays;
 pub mod asset;
 pub mod bind;

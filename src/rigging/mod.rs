@@ -2,6 +2,7 @@
 
 pub mod correct;
 pub mod fit;
+pub mod gaits;
 pub mod morph_transfer;
 pub mod reach;
 pub mod retarget;

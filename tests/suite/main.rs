@@ -6,6 +6,7 @@ mod generator;
 mod rigging;
 mod support;
 
+mod animating;
 mod bad_input;
 mod batch;
 mod bones;

@@ -1,5 +1,6 @@
 //! One subcommand a file.
 
+pub mod animate;
 pub mod bind;
 pub mod check;
 pub mod compare;

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use clap::Args;
+use serde::Serialize;
 
-use super::bind;
+use super::{animate, bind};
 use crate::cli::batch::run::run_verb;
 use crate::cli::batch::verb::{FileFlags, Verb};
 use crate::cli::config::bind::BindFlags;
@@ -17,7 +18,7 @@ use crate::cli::exit::ExitCode;
 use crate::cli::guard::editable::Editable;
 use crate::cli::output::{Failure, GREEN, Plain, counted};
 use crate::cli::paths::extension;
-use crate::{Asset, BodyPlan, Progress, RigReport};
+use crate::{Asset, BodyPlan, GeneratedClip, Progress, RigReport};
 
 /// The flags of `bind` that need a skeleton to be there already.
 const NOT_FOR_RIG: [&str; 3] = ["skeleton", "keep_weights", "lock"];
@@ -44,6 +45,14 @@ struct Rig<'a> {
     config: Config,
 }
 
+#[derive(Serialize)]
+struct Rigged {
+    #[serde(flatten)]
+    report: RigReport,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    animations: Vec<GeneratedClip>,
+}
+
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     if let Some(path) = arguments.write_markers.as_ref().filter(|path| extension(path) != "toml") {
         bail!(Failure::new(
@@ -65,7 +74,7 @@ impl Rig<'_> {
 impl Verb for Rig<'_> {
     const NAME: &'static str = "rig";
     const DONE: &'static str = "rigged";
-    type Report = RigReport;
+    type Report = Rigged;
 
     fn side_inputs(&self, input: &Path) -> Vec<PathBuf> {
         let bind = self.config.bind(input, &self.arguments.bind).flags;
@@ -78,7 +87,7 @@ impl Verb for Rig<'_> {
         format!("{:?} {markers:?} {bind:?}", RigFlags { template: None, markers: None, ..flags })
     }
 
-    fn apply(&self, input: &Path, asset: Asset, progress: Option<Progress>) -> Result<(Asset, RigReport)> {
+    fn apply(&self, input: &Path, asset: Asset, progress: Option<Progress>) -> Result<(Asset, Rigged)> {
         let Arguments { files, bind: given, .. } = self.arguments;
         let mut settings = self.config.bind(input, given);
         // What the config says of these is meant for `bind`.
@@ -96,15 +105,22 @@ impl Verb for Rig<'_> {
         let mut options = self.flags(input).options(&files.read)?;
         options.bind = settings.flags.options(&files.read)?;
         options.bind.progress = progress;
-        crate::rig(asset, &options).map_err(|error| settings.trace(error))
+        let (asset, mut report) = crate::rig(asset, &options).map_err(|error| settings.trace(error))?;
+        if self.flags(input).animate != Some(true) {
+            return Ok((asset, Rigged { report, animations: Vec::new() }));
+        }
+        let (asset, mut animated) = crate::animate(asset, &Default::default())?;
+        animated.warnings.retain(|warning| !report.bind.warnings.contains(warning));
+        report.bind.warnings.extend(animated.warnings);
+        Ok((asset, Rigged { report, animations: animated.animations }))
     }
 
-    fn editable(&self, report: &RigReport) -> Option<Editable<'_>> {
+    fn editable(&self, Rigged { report, .. }: &Rigged) -> Option<Editable<'_>> {
         let (path, text) = (self.arguments.write_markers.as_ref()?, report.markers.to_string());
         Some(Editable { path, text, noun: "markers", opens: |path| crate::Markers::open(path).is_ok() })
     }
 
-    fn doubts(report: &RigReport) -> Option<String> {
+    fn doubts(Rigged { report, .. }: &Rigged) -> Option<String> {
         const SHOWN: usize = 8;
         let names = report.doubtful[..report.doubtful.len().min(SHOWN)].join(", ");
         let more = report.doubtful.len().checked_sub(SHOWN + 1).map(|rest| format!(" and {} more", rest + 1));
@@ -114,11 +130,12 @@ impl Verb for Rig<'_> {
         doubtful.into_iter().chain(fused).reduce(|first, second| format!("{first}; {second}"))
     }
 
-    fn warnings(report: &mut RigReport) -> &mut Vec<crate::Warning> {
+    fn warnings(Rigged { report, .. }: &mut Rigged) -> &mut Vec<crate::Warning> {
         &mut report.bind.warnings
     }
 
-    fn summary(report: &RigReport, output: &Path) -> Result<String> {
+    fn summary(rigged: &Rigged, output: &Path) -> Result<String> {
+        let report = &rigged.report;
         let body = if report.body == BodyPlan::Other { "creature" } else { report.body.name() };
         let mut text = format!(
             "{GREEN}Fitted{GREEN:#} a {body} of {}, with {} up, facing {} (confidence {:.2})\n",
@@ -127,7 +144,7 @@ impl Verb for Rig<'_> {
             axis_name(report.forward),
             report.confidence
         );
-        if let Some(doubts) = Self::doubts(report) {
+        if let Some(doubts) = Self::doubts(rigged) {
             writeln!(text, "  {}", Plain(doubts))?;
         }
         if let Some(stance) = report.stance {
@@ -136,7 +153,7 @@ impl Verb for Rig<'_> {
         if !report.freed_limbs.is_empty() {
             writeln!(text, "  cut free of the body: {}", Plain(report.freed_limbs.join(", ")))?;
         }
-        Ok(text + &bind::summary(&report.bind, output)?)
+        Ok(text + &animate::describe(&rigged.animations) + &bind::summary(&report.bind, output)?)
     }
 }
 

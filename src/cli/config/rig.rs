@@ -54,6 +54,9 @@ pub struct RigFlags {
     /// Remove a skeleton that the file has, with its animations
     #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL")]
     pub replace: Option<bool>,
+    /// Also add all the motions that `autorig animate` has for the body
+    #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL")]
+    pub animate: Option<bool>,
 }
 
 #[derive(Debug, Clone, Copy, ValueEnum, Deserialize)]

@@ -57,7 +57,7 @@ fn add_clips(character: &mut Character, motions: &[Motion], options: &RetargetOp
 }
 
 /// The skeletons that move something, the likeliest to be the character's first. There is at least one.
-fn targets(character: &Character, layout: &Layout) -> Checked<Vec<Target>> {
+pub fn targets(character: &Character, layout: &Layout) -> Checked<Vec<Target>> {
     let is_skinned = |rig: &Rig| rig.instances.iter().any(Instance::has_weights);
     let mut rigs: Vec<&Rig> = layout.rigs.iter().collect();
     rigs.sort_by_key(|rig| std::cmp::Reverse((is_skinned(rig), rig.skeleton.len())));

@@ -22,7 +22,7 @@ pub(super) fn t_pose(limb: &LimbChain) -> (Vec3, Vec3) {
 }
 
 /// The turns that take the upper and the lower bone from a T-pose to the rest pose.
-fn from_t_pose(figure: &Figure, limb: &LimbChain) -> [Quat; 2] {
+pub fn from_t_pose(figure: &Figure, limb: &LimbChain) -> [Quat; 2] {
     let (way, hinge) = t_pose(limb);
     let bones = figure.bones(limb);
     let (upper, lower) = (direction(bones[0]), direction(bones[1]));

@@ -11,7 +11,7 @@ const TAIL_REACH: f64 = 0.6;
 
 /// How a joint of the target gets its turn.
 #[derive(Clone)]
-pub(super) enum Drive {
+pub enum Drive {
     /// As the joint that it hangs from.
     Follow,
     Copy(Copied),
@@ -25,7 +25,7 @@ pub(super) enum Drive {
 }
 
 #[derive(Clone)]
-pub(super) struct Copied {
+pub struct Copied {
     /// The turn is `share` of the way from the first source joint's to the second's.
     pub between: [usize; 2],
     pub share: f64,
@@ -56,7 +56,7 @@ pub struct Matching<'a> {
     /// The legs that the body stands on, each with the source's.
     pub(super) legs: Vec<(&'a LimbChain, &'a LimbChain)>,
     /// The first joint of each of the target's tails.
-    pub(super) tails: Vec<usize>,
+    pub tails: Vec<usize>,
 }
 
 /// The parts that one body needs and the other lacks, such as `the source has no legs and no arms`.

@@ -19,7 +19,7 @@ pub struct Target {
     pub stored: Vec<Vec3>,
     pub(super) bounds: Aabb,
     /// For each joint, whether something visible follows it.
-    pub(super) is_needed: Vec<bool>,
+    pub is_needed: Vec<bool>,
 }
 
 impl Target {

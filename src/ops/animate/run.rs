@@ -1,0 +1,153 @@
+//! From a rigged character to the character with generated animations.
+
+use std::collections::HashSet;
+use std::ops::RangeInclusive;
+
+use super::options::{AnimateOptions, AnimateReport, GeneratedClip};
+use crate::anatomy::body::BodyPlan;
+use crate::editing::tracks::insert_clip;
+use crate::model::{Character, NodeId};
+use crate::ops::asset::Asset;
+use crate::ops::correct::bake::bake_drivers;
+use crate::ops::load;
+use crate::ops::retarget::run::targets;
+use crate::rigging::gaits::action::Action;
+use crate::rigging::gaits::animator::{Animator, Generated};
+use crate::rigging::retarget::attachment::Attachment;
+use crate::rigging::retarget::figure::Figure;
+use crate::rigging::retarget::solver::Travel;
+use crate::rigging::retarget::target::Target;
+use crate::support::error::{Checked, Error, Fault};
+use crate::support::setting::Setting;
+use crate::support::warning::WarningKind;
+
+/// A gait is still itself within these factors of its usual speed.
+const PACES: RangeInclusive<f64> = 0.2..=2.5;
+const SPEED: Setting = Setting("speed");
+
+/// Appends generated animations to a rigged character, of which nothing else changes.
+///
+/// ```
+/// let bare = autorig::Asset::open("fixtures/bare.glb", &Default::default())?;
+/// let (rigged, _) = autorig::rig(bare, &Default::default())?;
+/// let (moving, report) = autorig::animate(rigged, &Default::default())?;
+/// assert_eq!(report.animations[1].name, "walk");
+/// moving.write_glb(std::io::sink())?;
+/// # Ok::<(), autorig::Error>(())
+/// ```
+pub fn animate(asset: Asset, options: &AnimateOptions) -> Result<(Asset, AnimateReport), Error> {
+    let warnings = asset.warnings().to_vec();
+    let (asset, mut report) = asset.change(|character| add_clips(character, options))?;
+    report.warnings.splice(0..0, warnings);
+    Ok((asset, report))
+}
+
+fn add_clips(character: &mut Character, options: &AnimateOptions) -> Checked<AnimateReport> {
+    let (targets, mut names) = (targets(character, &load::layout(character)?)?, character.clip_names());
+    let first_new = names.len();
+    let (body, mut made) = generate(&targets[0], options)?;
+    move_others(&targets, body, &mut made, options);
+    let mut report = AnimateReport { body, animations: Vec::new(), warnings: Vec::new() };
+    for (motion, Generated { mut clip, speed, loops, .. }) in made {
+        let wanted = motion.name();
+        if !clip.tracks.iter().flat_map(|track| &track.values).all(|&value| (value as f32).is_finite()) {
+            let cause = format!("its {wanted} gives numbers that are not finite");
+            return Err(Fault::new("", cause, "look for joints with a scale of zero"));
+        }
+        if names.contains(&clip.name) {
+            clip.name =
+                (2..).map(|count| format!("{wanted} {count}")).find(|name| !names.contains(name)).unwrap_or_default();
+            let message = format!("it has an animation '{wanted}' already, so the new one is '{}'", clip.name);
+            report.warnings.push(WarningKind::NameTaken.saying(message));
+        }
+        names.push(clip.name.clone());
+        report.animations.push(GeneratedClip {
+            name: clip.name.clone(),
+            motion,
+            seconds: clip.duration(),
+            speed,
+            loops,
+        });
+        insert_clip(character, clip, usize::MAX);
+    }
+    bake_drivers(character, first_new..)?;
+    Ok(report)
+}
+
+fn generate(target: &Target, options: &AnimateOptions) -> Checked<(BodyPlan, Vec<(Action, Generated)>)> {
+    let figure = Figure::new(target.character.skeleton.clone()).as_shown_in(&target.character.scene);
+    let animator = Animator::new(target, &figure, options.style.checked()?);
+    let Some(animator) = animator.filter(|animator| animator.can(Action::Idle)) else {
+        let fix = "fit a new skeleton with `autorig rig --replace`";
+        return Err(Fault::new("", "its skeleton has no legs, wings or spine to move", fix));
+    };
+    let actions = chosen(&animator, figure.body.plan, &options.motions)?;
+    let (pace, travel) = (pace(&animator, &actions, options.speed)?, travel(&animator, options)?);
+    let made =
+        actions.into_iter().map(|action| (action, animator.generate(action, pace, options.speed.is_some(), travel)));
+    Ok((figure.body.plan, made.collect()))
+}
+
+/// What the character wears moves along, and another whole body of its kind moves by itself.
+fn move_others(targets: &[Target], body: BodyPlan, made: &mut [(Action, Generated)], options: &AnimateOptions) {
+    let mut wearers = vec![&targets[0]];
+    for other in &targets[1..] {
+        let moved: HashSet<NodeId> = made[0].1.clip.tracks.iter().map(|track| track.node).collect();
+        let own = other.covers_its_skeleton().then(|| generate(other, options).ok()).flatten();
+        let own = own.filter(|(plan, clips)| *plan == body && clips.len() == made.len());
+        if let Some(worn) = wearers.iter().find_map(|wearer| Attachment::new(wearer, &moved, other, own.is_some())) {
+            for (_, Generated { clip, frames, .. }) in made.iter_mut() {
+                clip.tracks.extend(worn.tracks(clip, *frames - 1));
+            }
+        } else if let Some((_, clips)) = own {
+            for ((_, Generated { clip, .. }), (_, mut more)) in made.iter_mut().zip(clips) {
+                // Both must end together, or the clip would not loop.
+                let stretch = clip.duration() / more.clip.duration();
+                more.clip.tracks.iter_mut().flat_map(|track| &mut track.times).for_each(|time| *time *= stretch);
+                clip.tracks.extend(more.clip.tracks);
+            }
+            wearers.push(other);
+        }
+    }
+}
+
+fn chosen(animator: &Animator, body: BodyPlan, wanted: &[Action]) -> Checked<Vec<Action>> {
+    let possible: Vec<Action> = Action::ALL.iter().copied().filter(|&action| animator.can(action)).collect();
+    if let Some(action) = wanted.iter().find(|action| !possible.contains(action)) {
+        let names: Vec<&str> = possible.iter().map(|action| action.name()).collect();
+        let cause = format!("its body ({}) has no motion '{}'", body.name(), action.name());
+        return Err(Fault::new("", cause, format!("choose from {}", names.join(", "))).due_to(Setting("motions")));
+    }
+    let firsts = wanted.iter().enumerate().filter(|(place, action)| !wanted[..*place].contains(action));
+    Ok(if wanted.is_empty() { possible } else { firsts.map(|(_, &action)| action).collect() })
+}
+
+/// The factor on each motion's usual speed.
+fn pace(animator: &Animator, actions: &[Action], speed: Option<f64>) -> Checked<f64> {
+    let Some(speed) = speed else { return Ok(1.0) };
+    let mut speeds = actions.iter().map(|&action| (action.name(), animator.usual_speed(action)));
+    let Some((name, usual)) = speeds.find(|(_, usual)| *usual > 0.0) else {
+        return Err(Fault::of(SPEED, "is given, and none of the motions travels", "leave it out"));
+    };
+    if !PACES.contains(&(speed / usual)) {
+        let (least, most) =
+            ((PACES.start() * usual * 100.0).ceil() / 100.0, (PACES.end() * usual * 100.0).floor() / 100.0);
+        let fix = format!("give {least} to {most} metres a second, or choose another motion");
+        return Err(Fault::of(SPEED, format!("is out of range for this body's {name}"), fix));
+    }
+    Ok(speed / usual)
+}
+
+fn travel(animator: &Animator, options: &AnimateOptions) -> Checked<Travel> {
+    let refusal = |cause: String, fix: &str| Err(Fault::of(Setting("root_motion"), cause, fix));
+    match (options.root_motion, options.in_place) {
+        (true, true) => refusal(format!("keeps the travel that {} takes out", Setting("in_place")), "choose one"),
+        (true, false) if animator.root_and_hips().is_none() => refusal(
+            "needs a joint above the hips, and the skeleton has none".to_owned(),
+            &format!("add one, or have `autorig rig` fit the skeleton with {}", Setting("root")),
+        ),
+        (true, false) => Ok(Travel::OnRoot),
+        (false, true) => Ok(Travel::None),
+        (false, false) => Ok(Travel::OnHips),
+    }
+}

@@ -1,0 +1,20 @@
+//! Makes motion from a body itself: feet follow planned paths, the trunk follows the feet, and IK joins them.
+//!
+//! All work is in retargeting's body axes: +X is the character's left, +Y up and +Z forward. The floor is at height
+//! zero. A *phase* runs from 0 to 1 through a clip.
+
+pub mod action;
+mod actor;
+pub mod animator;
+mod arms;
+mod curves;
+mod flying;
+mod footfalls;
+mod jumping;
+mod leg;
+mod score;
+mod standing;
+mod striding;
+pub mod style;
+mod trunk;
+mod undulating;

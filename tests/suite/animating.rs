@@ -1,0 +1,75 @@
+//! `autorig animate`.
+
+use crate::generator::Vec3;
+use crate::support::{Folder, Glb, figure};
+
+/// Holds the skinned mannequin.
+fn folder() -> Folder {
+    let folder = Folder::with("bare.glb", figure(&[]).glb());
+    folder.ok("bind bare.glb -o man.glb");
+    folder
+}
+
+/// One clip, with its seconds and its speed.
+fn animated(folder: &Folder, flags: &str) -> (Glb, f64, f64) {
+    let report = folder.ok(&format!("animate man.glb -o out.glb --format json {flags}")).json();
+    let [seconds, speed] = ["seconds", "speed"].map(|key| report["animations"][0][key].as_f64().unwrap());
+    (folder.glb("out.glb"), seconds, speed)
+}
+
+fn at(glb: &mut Glb, joint: &str, time: f64) -> Vec3 {
+    glb.play(time);
+    glb.position(joint)
+}
+
+#[test]
+fn a_walk_plants_its_feet_and_travels_at_the_given_speed() {
+    let (mut glb, seconds, speed) = animated(&folder(), "--motion walk --speed 1.1");
+    assert!((speed - 1.1).abs() < 1e-6, "{speed}");
+    let standing = glb.position("foot.L");
+    let [early, late, swinging] = [0.14, 0.28, 0.72].map(|phase| at(&mut glb, "foot.L", phase * seconds));
+    assert!((early - late).norm() < 0.003 && (early.y - standing.y).abs() < 0.005, "{early} {late}");
+    assert!(swinging.y > standing.y + 0.05, "{swinging}");
+    for joint in ["foot.L", "hand.R", "head"] {
+        let travel = at(&mut glb, joint, seconds) - at(&mut glb, joint, 0.0);
+        assert!((travel - Vec3::z() * 1.1 * seconds).norm() < 0.002, "{joint}: {travel}");
+    }
+}
+
+#[test]
+fn arms_hang_and_swing_against_the_legs() {
+    let (mut glb, ..) = animated(&folder(), "--motion walk");
+    glb.play(0.0);
+    assert!(glb.position("foot.L").z > glb.position("foot.R").z + 0.4);
+    assert!(glb.position("hand.R").z > glb.position("hand.L").z + 0.15);
+    assert!(glb.position("hand.L").y < glb.position("upper_arm.L").y - 0.35);
+}
+
+#[test]
+fn a_run_in_place_leaves_the_ground_and_gets_nowhere() {
+    let (mut glb, seconds, speed) = animated(&folder(), "--motion Run --in-place");
+    assert!((2.5..4.5).contains(&speed), "{speed}");
+    let standing = glb.position("foot.L").y;
+    assert!(["foot.L", "foot.R"].iter().all(|foot| at(&mut glb, foot, 0.42 * seconds).y > standing + 0.03));
+    assert!((at(&mut glb, "head", seconds) - at(&mut glb, "head", 0.0)).norm() < 1e-3);
+}
+
+#[test]
+fn a_stored_style_shortens_the_stride_and_leans() {
+    let folder = folder();
+    folder.write("style.toml", include_str!("../../fixtures/formats/style-1.toml"));
+    let [plain, styled] = ["", " --style style.toml"].map(|style| {
+        let (mut glb, seconds, _) = animated(&folder, &format!("--motion walk --speed 1.2{style}"));
+        (seconds, at(&mut glb, "head", 0.0).z)
+    });
+    assert!((styled.0 / plain.0 - 0.9).abs() < 1e-3 && styled.1 > plain.1 + 0.05, "{plain:?} {styled:?}");
+}
+
+#[test]
+fn what_cannot_be_done_is_refused_with_what_can() {
+    let folder = folder();
+    folder.fails("animate man.glb -o out.glb --motion fly", &["'fly'", "idle, walk, run, jump"]);
+    folder.fails("animate man.glb -o out.glb --speed 40", &["--speed", "walk"]);
+    folder.write("style.toml", "bounce = 9");
+    folder.fails("animate man.glb -o out.glb --style style.toml", &["style.toml", "bounce", "0 to 3"]);
+}
