@@ -73,3 +73,12 @@ fn what_cannot_be_done_is_refused_with_what_can() {
     folder.write("style.toml", "bounce = 9");
     folder.fails("animate man.glb -o out.glb --style style.toml", &["style.toml", "bounce", "0 to 3"]);
 }
+
+#[test]
+fn rig_adds_all_motions_when_asked() {
+    let folder = Folder::with("bare.glb", include_bytes!("../../fixtures/bare.glb"));
+    folder.ok("rig bare.glb --animate -o out.glb");
+    let glb = folder.glb("out.glb");
+    let names: Vec<_> = (0..glb.count("animations")).map(|clip| &glb.json["animations"][clip]["name"]).collect();
+    assert_eq!(names, ["idle", "walk", "run", "jump", "turn-left", "turn-right", "crouch-walk", "wave"]);
+}

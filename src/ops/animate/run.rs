@@ -12,9 +12,8 @@ use crate::ops::correct::bake::bake_drivers;
 use crate::ops::load;
 use crate::ops::retarget::run::targets;
 use crate::rigging::gaits::action::Action;
-use crate::rigging::gaits::animator::{Animator, Generated};
+use crate::rigging::gaits::animator::{Animator, Generated, figure_of};
 use crate::rigging::retarget::attachment::Attachment;
-use crate::rigging::retarget::figure::Figure;
 use crate::rigging::retarget::solver::Travel;
 use crate::rigging::retarget::target::Target;
 use crate::support::error::{Checked, Error, Fault};
@@ -75,7 +74,7 @@ fn add_clips(character: &mut Character, options: &AnimateOptions) -> Checked<Ani
 }
 
 fn generate(target: &Target, options: &AnimateOptions) -> Checked<(BodyPlan, Vec<(Action, Generated)>)> {
-    let figure = Figure::new(target.character.skeleton.clone()).as_shown_in(&target.character.scene);
+    let figure = figure_of(target);
     let animator = Animator::new(target, &figure, options.style.checked()?);
     let Some(animator) = animator.filter(|animator| animator.can(Action::Idle)) else {
         let fix = "fit a new skeleton with `autorig rig --replace`";

@@ -35,6 +35,22 @@ pub struct Animator<'a> {
     actor: Actor<'a>,
 }
 
+/// The target's skeleton as a body that stands on its feet.
+pub fn figure_of(target: &Target) -> Figure {
+    let mut figure = Figure::new(target.character.skeleton.clone());
+    // The last joints of a spider's legs may all be above its hips, so that its skeleton alone reads as upside down.
+    if figure.body.legs.len() > 2 && figure.body.frame.up.y < 0.0 {
+        let Figure { skeleton, mut body, .. } = figure;
+        (body.frame.up, body.frame.left) = (-body.frame.up, -body.frame.left);
+        for limbs in [&mut body.legs, &mut body.arms] {
+            limbs.chunks_mut(2).for_each(<[_]>::reverse);
+            limbs.iter_mut().for_each(|limb| limb.side = limb.side.opposite());
+        }
+        figure = Figure::with_body(skeleton, body);
+    }
+    figure.as_shown_in(&target.character.scene)
+}
+
 impl<'a> Animator<'a> {
     /// None if the skeleton has no trunk.
     pub fn new(target: &'a Target, figure: &'a Figure, style: Style) -> Option<Self> {

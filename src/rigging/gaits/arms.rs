@@ -4,7 +4,7 @@ use super::actor::{Actor, side_of};
 use super::curves::{pitch, roll, yaw};
 use super::score::Posture;
 use crate::anatomy::body::{LimbChain, LimbKind};
-use crate::math::{Vec3, median, ramp};
+use crate::math::{Vec3, direction, median, ramp};
 
 /// A hanging arm is between these many radians (8° and 50°) from plumb.
 const SPREADS: [f64; 2] = [0.14, 0.87];
@@ -42,8 +42,11 @@ impl<'a> Arm<'a> {
     pub fn pose(&self, actor: &Actor, posture: &mut Posture, pose: ArmPose) {
         let (limb, side) = (self.limb, self.side);
         if !actor.is_human() {
-            // A dinosaur keeps its arms as they were modelled.
-            return posture.bend(limb.upper, pitch(-0.3 * pose.forward));
+            // A dinosaur keeps its arms as they were modelled, unless they are spread out.
+            let way = direction(actor.figure.bones(limb).iter().sum());
+            let drawn_in = ramp(way.x.abs(), 0.6, 0.9);
+            posture.bend(limb.lower, yaw(-side * 0.9 * drawn_in));
+            return posture.bend(limb.upper, pitch(-0.3 * pose.forward) * roll(-side * 0.9 * drawn_in));
         }
         let lowered = std::f64::consts::FRAC_PI_2 - self.spread - pose.outward;
         let girdle = yaw(-side * 0.12 * pose.forward) * roll(-side * 0.1 * (lowered - 0.5));

@@ -59,7 +59,7 @@ impl Figure {
         Self::with_body(skeleton, body)
     }
 
-    pub(super) fn with_body(skeleton: Skeleton, body: Body) -> Self {
+    pub fn with_body(skeleton: Skeleton, body: Body) -> Self {
         let to_body = axes(body.frame.up, body.frame.forward);
         let rest = skeleton.joints.iter().map(|joint| to_body * joint.position()).collect();
         let rotations = skeleton.joints.iter().map(|joint| to_body * rotation_of(&joint.bind)).collect();
