@@ -1,6 +1,7 @@
 //! A body that is ready to move: its parts, its neutral stance and its measures.
 
 use super::leg::Leg;
+use super::sole::Sole;
 use super::style::Style;
 use crate::anatomy::body::{BodyPlan, LimbChain, LimbKind, Side};
 use crate::math::{Aabb, Quat, Vec3, median};
@@ -80,6 +81,9 @@ impl<'a> Actor<'a> {
         if legs.len() > 4 {
             let ground = legs.iter().map(|leg| leg.limb.sole.lowest(&neutral)).fold(f64::INFINITY, f64::min);
             legs.retain(|leg| leg.limb.sole.lowest(&neutral) < ground + FEELER * size);
+        }
+        for leg in &mut legs {
+            leg.sole = Sole::new(&target.character, figure, &puppet, &leg.limb.sole, leg.height);
         }
         let bases = matching.tails.iter().filter_map(|&base| puppet.part_of[base]);
         let tails = bases.map(|base| Tail::new(&puppet, base, &mut hull)).collect();

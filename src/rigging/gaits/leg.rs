@@ -1,6 +1,7 @@
 //! A leg of any number of bones: where its foot stands, and how it folds to get there.
 
 use super::curves::{pitch, yaw};
+use super::sole::Sole;
 use crate::math::{Quat, Vec3, angle_about, direction, ramp, swing};
 use crate::rigging::retarget::ik_limb::IkLimb;
 use crate::rigging::retarget::take::{Frame, level};
@@ -47,6 +48,7 @@ struct Hinge {
 pub struct Leg {
     pub limb: IkLimb,
     pub toes: Vec<usize>,
+    pub sole: Sole,
     /// 1 on the left, -1 on the right.
     pub side: f64,
     pub is_front: bool,
@@ -84,8 +86,10 @@ impl Leg {
             let shown = angle_about(&Vec3::x(), &above, &below);
             let axis = match () {
                 () if is_human => Vec3::x(),
-                () if sprawls && above.angle(&below) > SHOWS_BEND => direction(above.cross(&below)),
-                () if sprawls => direction(Vec3::y().cross(&(ankle - hip))),
+                () if sprawls => {
+                    let across = direction(Vec3::y().cross(&(ankle - hip)));
+                    if angle_about(&across, &above, &below) < -SHOWS_BEND { -across } else { across }
+                }
                 () if shown.abs() > SHOWS_BEND && !(is_front && is_low && joint > 0) => Vec3::x() * shown.signum(),
                 () if is_front == is_low => Vec3::x(),
                 () => -Vec3::x(),
@@ -100,8 +104,20 @@ impl Leg {
         let [heel, tip] = ends.map(|end| Vec3::new(0.0, sole - ankle.y, end.unwrap_or(0.0)));
         let ball = toes.first().map_or(tip, |&toe| neutral.at[toe] - ankle);
         let home = ankle - Vec3::y() * sole - level(ankle - hip) * DRAWN_IN * f64::from(sprawls);
-        let mut leg =
-            Self { limb, toes, side, is_front, sprawls, home, height, reach: 0.0, pivots: [heel, ball], bones, hinges };
+        let mut leg = Self {
+            limb,
+            toes,
+            sole: Sole::default(),
+            side,
+            is_front,
+            sprawls,
+            home,
+            height,
+            reach: 0.0,
+            pivots: [heel, ball],
+            bones,
+            hinges,
+        };
         leg.reach = leg.span(-1.0, 0.0).norm().max(leg.span(0.0, 0.0).norm());
         leg
     }

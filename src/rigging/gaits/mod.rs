@@ -13,6 +13,7 @@ mod footfalls;
 mod jumping;
 mod leg;
 mod score;
+mod sole;
 mod standing;
 mod striding;
 pub mod style;

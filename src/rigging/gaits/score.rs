@@ -114,7 +114,8 @@ impl<'a> Posture<'a> {
             }
             frame = self.frame();
             for ((leg, step), goal) in actor.legs.iter().zip(&steps).zip(&mut goals) {
-                goal.y = leg.limb.ankle(&frame).y + step.lift - leg.limb.sole.lowest(&frame);
+                goal.y =
+                    leg.limb.ankle(&frame).y + step.lift - leg.limb.sole.lowest(&frame).min(leg.sole.lowest(&frame));
             }
         }
         frame
