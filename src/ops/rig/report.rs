@@ -13,7 +13,7 @@ use crate::rigging::stance::Stance;
 pub struct RigReport {
     /// The kind of skeleton that was fitted.
     pub body: BodyPlan,
-    /// The chance that the fit is usable as it is. Below a half there is a warning.
+    /// How far the fit can be trusted, from 0 to 1. Below a half there is a warning.
     pub confidence: f32,
     /// The direction in which the character stands.
     pub up: [f32; 3],

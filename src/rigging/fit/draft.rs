@@ -46,7 +46,7 @@ pub struct Fitted {
     pub axes: Matrix3<f64>,
     /// The point on the floor below the root.
     pub ground: Vec3,
-    /// The chance that the fit is usable as it is.
+    /// How far the fit can be trusted, from 0 to 1.
     pub confidence: f64,
     /// What each vertex is.
     pub regions: Vec<Region>,

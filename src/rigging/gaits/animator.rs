@@ -48,7 +48,7 @@ pub fn figure_of(target: &Target) -> Figure {
         }
         figure = Figure::with_body(skeleton, body);
     }
-    figure.as_shown_in(&target.character.scene)
+    figure.shown_in(&target.character.scene)
 }
 
 impl<'a> Animator<'a> {
