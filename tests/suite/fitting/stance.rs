@@ -85,10 +85,10 @@ fn a_freed_limb_leaves_a_closed_surface_with_all_its_attributes() {
 #[test]
 fn by_default_the_mesh_stays_and_a_fused_limb_is_named() {
     let folder = folder_with(&STATUE);
-    let said = folder.ok("rig in.glb -o out.glb").stderr;
+    let said = folder.ok("rig in.glb -o out.glb").stdout;
     assert!(said.contains("LeftUpperArm") && said.contains("--free-limbs"), "{said}");
     folder.glb("out.glb").assert_looks_like(&folder.glb("in.glb"), "Body");
-    assert!(!Folder::with("in.glb", BARE).ok("rig in.glb -o out.glb").stderr.contains("--free-limbs"));
+    assert!(!Folder::with("in.glb", BARE).ok("rig in.glb -o out.glb").stdout.contains("--free-limbs"));
 }
 
 #[test]
