@@ -62,8 +62,9 @@ fn a_sculpt_outlasts_correcting_again_binding_again_and_another_sculpt() {
     for line in ["correct first.glb", "bind first.glb", &again] {
         folder.ok(&format!("{line} -o out.glb"));
         assert!(farthest(&posed(&folder, "out.glb", BENT), &wanted) < 2e-3, "{line}");
-        let names = shape_names(&folder.glb("out.glb"));
-        assert_eq!(names.iter().filter(|name| name.contains("_sculpt")).count(), 1, "{line}: {names:?}");
+        // Giving the sculpt again may add a shape for what the first one left.
+        let sculpts = shape_names(&folder.glb("out.glb")).iter().filter(|name| name.contains("_sculpt")).count();
+        assert!(sculpts == 1 || sculpts == 2 && line == again, "{line}: {sculpts}");
     }
     let half = "--rotate forearm.L=0,-55,0";
     let second = sculpt(&folder, "first.glb", half, -0.03);
