@@ -49,7 +49,7 @@ impl Lattice {
 /// let lattice = autorig::Lattice::open("fixtures/formats/lattice-1.json")?;
 /// let mut options = autorig::PoseOptions::default();
 /// options.morphs.push(("stout".to_owned(), 1.0));
-/// autorig::pose(autorig::add_lattice_morph(asset, &lattice, "stout")?, &options)?.write_glb(std::io::sink())?;
+/// autorig::pose(autorig::add_lattice_morph(asset, &lattice, "stout")?, &options)?.0.write_glb(std::io::sink())?;
 /// # Ok::<(), autorig::Error>(())
 /// ```
 pub fn add_lattice_morph(asset: Asset, lattice: &Lattice, name: &str) -> Result<Asset, Error> {
