@@ -26,7 +26,7 @@ pub struct RigOptions {
     pub fingers: Option<u8>,
     /// Which skeleton's names, joints and axes it gets, unless there is a template.
     pub names: NameScheme,
-    /// Takes a humanoid's mesh to this pose and binds it there. A creature keeps its pose. Either has its limbs freed.
+    /// Takes a humanoid's mesh to this pose and binds it there. It frees fused limbs first. A creature stays as it is.
     pub stance: Option<Stance>,
     /// Cuts the web where a limb is fused to the body, and closes both sides. This adds vertices.
     pub free_limbs: bool,

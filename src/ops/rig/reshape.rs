@@ -169,6 +169,8 @@ fn weights_in(bound: &Character, meshes: &[Instance], names: &[Option<String>]) 
 }
 
 fn limbs_of(fitted: &Fitted) -> Limbs {
-    let is_root = |part: &str| part.ends_with("UpperArm") || part.ends_with("UpperLeg");
+    // An animal's upper legs lie in its trunk, so its limbs are free only from the elbow and the knee on.
+    let roots = if fitted.plan == BodyPlan::Humanoid { ["UpperArm", "UpperLeg"] } else { ["LowerArm", "LowerLeg"] };
+    let is_root = |part: &str| roots.iter().any(|root| part.ends_with(root));
     Limbs::new(fitted.joints.iter().map(|own| (own.parent, Segment::new(own.position, own.end), is_root(&own.part))))
 }

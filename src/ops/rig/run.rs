@@ -55,7 +55,7 @@ fn rig_character(character: &mut Character, options: &RigOptions, template: Opti
     options.bind.begin(Stage::Fit);
     let (mut fitted, pinned) = fit(&body.mesh, options, template)?;
     let (markers, names) = (markers_of(&fitted, &pinned, options.names), joint_names(&fitted, options, template));
-    let reshapes = options.free_limbs || options.stance.is_some();
+    let reshapes = options.free_limbs || options.stance.is_some() && fitted.plan == BodyPlan::Humanoid;
     let freed = if reshapes { reshape(character, &mut body, &mut fitted, options)? } else { Vec::new() };
     if let Some(height) = options.height {
         resize(character, &mut body, &mut fitted, height)?;
