@@ -4,6 +4,7 @@ pub mod adopt;
 pub mod animate;
 pub mod arrays;
 pub mod asset;
+pub mod avatar;
 pub mod bind;
 pub mod check;
 pub mod clips;

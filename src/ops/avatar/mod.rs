@@ -1,0 +1,1 @@
+//! Making a rigged humanoid into a VRM avatar.

@@ -1,0 +1,1 @@
+//! VRM avatars, their animations and their checks.

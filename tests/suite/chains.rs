@@ -1,0 +1,1 @@
+//! Chains for what hangs, and their springs.
