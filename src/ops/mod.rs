@@ -6,6 +6,7 @@ pub mod arrays;
 pub mod asset;
 pub mod avatar;
 pub mod bind;
+pub mod chains;
 pub mod check;
 pub mod clips;
 pub mod compare;

@@ -1,5 +1,6 @@
 //! Skeletons and their motion.
 
+pub mod chains;
 pub mod correct;
 pub mod fit;
 pub mod gaits;
@@ -7,5 +8,6 @@ pub mod morph_transfer;
 pub mod reach;
 pub mod retarget;
 pub mod schemes;
+pub mod springs;
 pub mod stance;
 pub mod webs;

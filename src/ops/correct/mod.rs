@@ -6,4 +6,4 @@ mod plan;
 pub mod run;
 mod sculpts;
 pub mod undo;
-mod weights;
+pub mod weights;

@@ -158,5 +158,5 @@ pub fn markers_of(fitted: &Fitted, pinned: &[String], names: NameScheme) -> Mark
     let listed = fitted.joints.iter().filter(|joint| fitted.is_main(joint) || pinned.contains(&joint.name()));
     let joints =
         listed.map(|joint| (names.name(fitted.plan, joint.side, &joint.part), joint.position.map(rounded).into()));
-    Markers { body: Some(fitted.plan), joints: joints.collect(), remove: Vec::new() }
+    Markers { body: Some(fitted.plan), joints: joints.collect(), ..Markers::default() }
 }

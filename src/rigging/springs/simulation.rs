@@ -1,0 +1,111 @@
+//! The Verlet step of `VRMC_springBone` 1.0.
+
+use crate::animation::pose::Pose;
+use crate::math::{Mat4, Quat, Segment, Transform, Vec3, apply, direction, invert, origin_of, swing};
+use crate::model::{NodeId, Scene, Spring, SpringJoint};
+
+/// A joint that swings, with the moving point that it aims at.
+struct Swinger<'a> {
+    spring: usize,
+    joint: &'a SpringJoint,
+    /// Its bone's end, in its own space.
+    end: Vec3,
+    /// Where that end is and was, in the space of the spring's centre.
+    tails: [Vec3; 2],
+    rotation: Quat,
+}
+
+pub struct Simulation<'a> {
+    scene: &'a Scene,
+    springs: &'a [Spring],
+    /// For each node.
+    swingers: Vec<Option<Swinger<'a>>>,
+}
+
+impl<'a> Simulation<'a> {
+    /// At rest in a pose. A joint aims at the next of its spring, so the last of a row does not swing.
+    pub fn new(scene: &'a Scene, springs: &'a [Spring], pose: &Pose) -> Self {
+        let (worlds, mut swingers) = (pose.worlds(scene), Vec::from_iter(scene.ids().map(|_| None)));
+        for (index, spring) in springs.iter().enumerate() {
+            for (joint, next) in spring.joints.iter().zip(spring.joints.iter().skip(1)) {
+                let is_below = scene.ancestors(NodeId::new(next.node)).any(|above| above.index() == joint.node);
+                let (own, next) = (&scene.nodes[joint.node], &scene.nodes[next.node]);
+                let end = invert(&own.world).map(|inverse| apply(&inverse, &origin_of(&next.world)));
+                if let Some(end) = end.filter(|end| is_below && *end != Vec3::zeros()) {
+                    let tail = apply(&centre_of(spring, &worlds)[1], &apply(&worlds[joint.node], &end));
+                    let rotation = own.transform.rotation;
+                    swingers[joint.node] = Some(Swinger { spring: index, joint, end, tails: [tail; 2], rotation });
+                }
+            }
+        }
+        Self { scene, springs, swingers }
+    }
+
+    /// Each swinging node with its present rotation, always in the same order.
+    pub fn rotations(&self) -> impl Iterator<Item = (NodeId, Quat)> {
+        self.scene.ids().zip(&self.swingers).filter_map(|(node, swinger)| Some((node, swinger.as_ref()?.rotation)))
+    }
+
+    /// Takes all that is in motion to another place in the world, as when a clip that travels starts again.
+    pub fn carry(&mut self, motion: &Mat4) {
+        for swinger in self.swingers.iter_mut().flatten().filter(|own| self.springs[own.spring].centre.is_none()) {
+            swinger.tails = swinger.tails.map(|tail| apply(motion, &tail));
+        }
+    }
+
+    /// Goes on by some seconds, to a new pose of the body.
+    pub fn step(&mut self, pose: &Pose, seconds: f64) {
+        let mut worlds = pose.worlds(self.scene);
+        let capsules = |spring: &Spring| -> Vec<(Segment, f64)> {
+            let placed = spring.colliders.iter().map(|own| {
+                let [from, to] = own.ends.map(|end| apply(&worlds[own.node], &end.into()));
+                (Segment::new(from, to), own.radius)
+            });
+            placed.collect()
+        };
+        let settings: Vec<_> = self.springs.iter().map(|own| (centre_of(own, &worlds), capsules(own))).collect();
+        for &id in &self.scene.order {
+            let node = &self.scene.nodes[id];
+            let (above, posed) =
+                (node.parent.map_or(Mat4::identity(), |parent| worlds[parent]), pose.transforms.get(&id));
+            worlds[id] = above
+                * match &mut self.swingers[id] {
+                    Some(swinger) => {
+                        let rest = Transform { rotation: node.transform.rotation, ..*posed.unwrap_or(&node.transform) };
+                        let (centre, capsules) = &settings[swinger.spring];
+                        swinger.rotation =
+                            rest.rotation * swinger.advance(&(above * rest.matrix()), centre, capsules, seconds);
+                        Transform { rotation: swinger.rotation, ..rest }.matrix()
+                    }
+                    None => posed.map_or(node.local, Transform::matrix),
+                };
+        }
+    }
+}
+
+impl Swinger<'_> {
+    /// Returns the turn from its rest, which is `unswung` in the world.
+    fn advance(&mut self, unswung: &Mat4, centre: &[Mat4; 2], capsules: &[(Segment, f64)], seconds: f64) -> Quat {
+        let Some(inverse) = invert(unswung) else { return Quat::identity() };
+        let (head, joint, [now, before]) = (origin_of(unswung), self.joint, self.tails);
+        let bone = apply(unswung, &self.end) - head;
+        let on_bone = |tail: Vec3| head + direction(tail - head) * bone.norm();
+        let coasted = apply(&centre[0], &(now + (now - before) * (1.0 - joint.drag)));
+        let mut tail = on_bone(coasted + (direction(bone) * joint.stiffness + Vec3::from(joint.gravity)) * seconds);
+        for (axis, radius) in capsules {
+            let away = tail - axis.closest_to(&tail);
+            let depth = radius + joint.radius - away.norm();
+            if depth > 0.0 {
+                tail = on_bone(tail + direction(away) * depth);
+            }
+        }
+        self.tails = [apply(&centre[1], &tail), now];
+        swing(&self.end, &apply(&inverse, &tail))
+    }
+}
+
+/// From the space of a spring's centre to the world, and back.
+fn centre_of(spring: &Spring, worlds: &[Mat4]) -> [Mat4; 2] {
+    let both = spring.centre.and_then(|centre| Some([worlds[centre], invert(&worlds[centre])?]));
+    both.unwrap_or([Mat4::identity(); 2])
+}
