@@ -21,12 +21,14 @@ pub enum Target {
     Unity,
     /// Unreal Engine 5.
     Unreal,
+    /// Applications that take VRM avatars. The file is held against that specification too.
+    Vrm,
 }
 
 impl Target {
     pub(crate) fn most_influences(self) -> usize {
         match self {
-            Self::Three | Self::Bevy | Self::Unity => 4,
+            Self::Three | Self::Bevy | Self::Unity | Self::Vrm => 4,
             Self::Godot => 8,
             Self::Unreal => 12,
         }
@@ -44,7 +46,7 @@ impl Target {
     /// The compressions that it has no decoder for, not even as an official package.
     pub(crate) fn refused_extensions(self) -> &'static [&'static str] {
         match self {
-            Self::Bevy | Self::Godot => &[DRACO, MESHOPT[0], MESHOPT[1], QUANTIZATION],
+            Self::Bevy | Self::Godot | Self::Vrm => &[DRACO, MESHOPT[0], MESHOPT[1], QUANTIZATION],
             Self::Unreal => &MESHOPT,
             Self::Three | Self::Unity => &[],
         }

@@ -5,6 +5,7 @@ use crate::Setting;
 /// The options whose flag is not their own name with dashes.
 const FLAGS: &[(&str, &str)] = &[
     ("animations", "--animation"),
+    ("authors", "--author"),
     ("deform_joints", "--deform-joint"),
     ("envelope_radii", "the envelope radius"),
     ("exclude_joints", "--exclude-joint"),

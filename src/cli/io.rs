@@ -50,24 +50,28 @@ pub struct WriteFlags {
 }
 
 impl WriteFlags {
-    /// The asset as it is to be written.
-    pub fn prepare(&self, asset: Asset) -> Result<Asset> {
-        Ok(if self.decompress { crate::decompress(asset)? } else { asset })
+    /// The asset as it is to be written to `path`, and what that format cannot hold. A .vrma gets the clips that are not
+    /// among the `old_clips`, or all if none is new.
+    pub fn prepare(&self, asset: Asset, path: &Path, old_clips: &[String]) -> Result<(Asset, Vec<Warning>)> {
+        let asset = if self.decompress { crate::decompress(asset)? } else { asset };
+        Ok(match extension(path).as_str() {
+            "fbx" => asset.fbx_warning().map(|lost| (asset, Vec::from_iter(lost)))?,
+            "vrma" => {
+                let mut new_clips = asset.clip_names();
+                new_clips.retain(|name| !old_clips.contains(name));
+                crate::make_vrm_animation(asset, &new_clips)?
+            }
+            _ => (asset, Vec::new()),
+        })
     }
 
     pub fn save(&self, asset: Asset, place: ModelPlace, guard: &Guard) -> Result<()> {
-        let asset = self.prepare(asset)?;
         refuse_false_vrm(&asset, place.path)?;
-        let lost = lost_in_output(&asset, place.path)?;
+        let (asset, lost) = self.prepare(asset, place.path, &[])?;
         guard.write(Some((&asset, place)), &[])?;
         lost.iter().for_each(|warning| output::warning(place.path.display(), warning));
         Ok(())
     }
-}
-
-/// What the format that `path` names cannot hold of the asset.
-pub fn lost_in_output(asset: &Asset, path: &Path) -> Result<Option<Warning>> {
-    Ok(if extension(path) == "fbx" { asset.fbx_warning()? } else { None })
 }
 
 impl ReadFlags {

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::hierarchy::{scenes_with_meshes, show_in};
 use crate::math::{Mat4, Transform, invert};
 use crate::model::{Character, NodeId, Placement, StoredNode, StoredSkin, as_stored};
+use crate::support::error::Checked;
 
 /// What most tools call the node above a skeleton, and its skin.
 const ARMATURE: &str = "Armature";
@@ -52,4 +53,17 @@ pub fn place_joints(character: &mut Character, skin: usize, wanted: &BTreeMap<No
     let inverse = |&node: &NodeId| invert(&worlds[node]).unwrap_or_else(Mat4::identity);
     let matrices: Vec<Mat4> = character.skins[skin].joints.iter().map(inverse).collect();
     character.skins[skin].set_inverse_binds(&matrices);
+}
+
+/// Makes a node a joint of each skin that has `holder`. `relative` is its bind pose in that one's space.
+pub fn list_beside(character: &mut Character, node: NodeId, holder: NodeId, relative: &Mat4) -> Checked<()> {
+    for skin in &mut character.skins {
+        if let Some(slot) = skin.joints.iter().position(|&joint| joint == holder) {
+            let mut matrices = skin.inverse_binds()?;
+            matrices.push(invert(relative).unwrap_or_else(Mat4::identity) * matrices[slot]);
+            skin.joints.push(node);
+            skin.set_inverse_binds(&matrices);
+        }
+    }
+    Ok(())
 }

@@ -12,7 +12,7 @@ use crate::formats::gltf::storage::document::Document;
 use crate::formats::gltf::storage::save::{glb_pieces, save_gltf};
 use crate::formats::gltf::write::decompress::{store_plainly, weights_outside_draco};
 use crate::formats::gltf::write::patch::build;
-use crate::model::Character;
+use crate::model::{Character, VrmKind};
 use crate::support::error::{Checked, Error, Fault};
 use crate::support::files::write_atomically;
 use crate::support::warning::{Warning, WarningKind};
@@ -77,22 +77,40 @@ impl Asset {
         vertices.chain(file).fold(BYTES_FOR_ANY_JOB, usize::saturating_add)
     }
 
-    /// Writes a .glb, .vrm, .gltf or .fbx, by the extension of `path`. The result needs nothing from the
-    /// input's folder, and a failure leaves what was at `path` whole.
-    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        let path = path.as_ref();
+    /// Whether it is a VRM avatar, of version 0.x or 1.0.
+    pub fn is_vrm(&self) -> bool {
+        self.character.avatar.is_some() && !self.is_vrm_animation()
+    }
+
+    /// Whether it is a VRM animation, as a .vrma holds.
+    pub fn is_vrm_animation(&self) -> bool {
+        self.character.avatar.as_ref().is_some_and(|avatar| avatar.kind == VrmKind::Animation)
+    }
+
+    /// The names of its animations. One without a name goes by its number.
+    pub fn clip_names(&self) -> Vec<String> {
+        self.character.clip_names()
+    }
+
+    /// Another character that is made from this one's files, and is written from nothing.
+    pub(super) fn with_character(self, character: Character) -> Self {
+        Self { sources: self.sources, ..Self::new(&self.character.name, character) }
+    }
+
+    /// In the container that the extension of `path` names, whether or not the content suits that name.
+    pub(super) fn save_as_it_is(&self, path: &Path) -> Result<(), Error> {
         let replaces_source = path.canonicalize().is_ok_and(|real| self.sources.contains(&real));
         let is_device = path.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir());
         match path.extension().map(|extension| extension.to_string_lossy().to_lowercase()).as_deref() {
             Some("gltf") => save_gltf(self.document().map_err(|fault| self.error(fault))?, path, replaces_source),
             Some("fbx") => write_atomically(path, &[self.to_fbx()?], replaces_source),
-            extension if is_device || matches!(extension, Some("glb" | "vrm")) => {
+            extension if is_device || matches!(extension, Some("glb" | "vrm" | "vrma")) => {
                 let pieces = self.document().and_then(glb_pieces).map_err(|fault| self.error(fault))?;
                 write_atomically(path, &pieces, replaces_source)
             }
             _ => {
                 let cause = "the output's extension names no format that can be written";
-                Err(Fault::new("", cause, "end it in .glb, .gltf, .vrm or .fbx").in_file(path.display()))
+                Err(Fault::new("", cause, "end it in .glb, .gltf, .vrm, .vrma or .fbx").in_file(path.display()))
             }
         }
     }

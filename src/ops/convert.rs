@@ -1,12 +1,22 @@
-//! Says what an opened asset holds. Opening a file of another format is what converts it.
+//! Says what an opened asset holds, and makes an avatar of it on request. Opening a file of another format is what converts it.
 
 use serde::Serialize;
 
+use super::avatar::options::{AvatarOptions, AvatarReport};
+use super::avatar::run::make_avatar;
 use super::load;
 use crate::model::gather_geometry;
 use crate::ops::asset::Asset;
 use crate::support::error::{Checked, Error};
 use crate::support::warning::Warning;
+
+/// Options for [`convert_with`]. Start from the default, which changes nothing.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct ConvertOptions {
+    /// Makes it a VRM avatar, as [`make_avatar`](crate::make_avatar) does.
+    pub avatar: Option<AvatarOptions>,
+}
 
 /// What [`convert`] found.
 #[derive(Debug, Clone, Serialize)]
@@ -24,6 +34,9 @@ pub struct ConvertReport {
     pub joints: usize,
     /// The names of the animations.
     pub clips: Vec<String>,
+    /// The avatar that it became, if it was to.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub avatar: Option<AvatarReport>,
     /// What did not carry over.
     pub warnings: Vec<Warning>,
 }
@@ -39,8 +52,27 @@ pub struct ConvertReport {
 /// # Ok::<(), autorig::Error>(())
 /// ```
 pub fn convert(asset: Asset) -> Result<(Asset, ConvertReport), Error> {
-    let report = describe(&asset).map_err(|fault| asset.error(fault))?;
-    Ok((asset, report))
+    convert_with(asset, &ConvertOptions::default())
+}
+
+/// [`convert`], and what the options ask.
+///
+/// ```
+/// let bare = autorig::Asset::open("fixtures/bare.glb", &Default::default())?;
+/// let mut options = autorig::ConvertOptions::default();
+/// options.avatar = Some(Default::default());
+/// let (avatar, _) = autorig::convert_with(autorig::rig(bare, &Default::default())?.0, &options)?;
+/// assert!(avatar.is_vrm());
+/// # Ok::<(), autorig::Error>(())
+/// ```
+pub fn convert_with(mut asset: Asset, options: &ConvertOptions) -> Result<(Asset, ConvertReport), Error> {
+    let mut avatar = None;
+    if let Some(options) = &options.avatar {
+        (asset, avatar) = make_avatar(asset, options).map(|(asset, report)| (asset, Some(report)))?;
+    }
+    let mut report = describe(&asset).map_err(|fault| asset.error(fault))?;
+    report.warnings.extend(avatar.iter().flat_map(|avatar| avatar.warnings.clone()));
+    Ok((asset, ConvertReport { avatar, ..report }))
 }
 
 fn describe(asset: &Asset) -> Checked<ConvertReport> {
@@ -54,6 +86,7 @@ fn describe(asset: &Asset) -> Checked<ConvertReport> {
         morph_targets: layout.instances().map(|instance| character.meshes[instance.mesh].morphs.len()).sum(),
         joints: layout.rigs.iter().map(|rig| rig.skeleton.len()).sum(),
         clips: character.clip_names(),
+        avatar: None,
         warnings: asset.losses(),
     })
 }

@@ -5,10 +5,6 @@ use std::collections::HashSet;
 use super::asset::Asset;
 use super::load;
 
-pub fn is_vrm(asset: &Asset) -> bool {
-    asset.character.nodes.iter().any(|node| node.humanoid.is_some())
-}
-
 /// Whether two files can be versions of one model: they have a mesh of the same name, or neither has any mesh.
 pub fn are_versions(one: &Asset, other: &Asset) -> bool {
     let names = |asset: &Asset| -> Option<HashSet<String>> {

@@ -26,6 +26,7 @@ pub mod pose;
 pub mod preview;
 pub mod retarget;
 pub mod rig;
+mod save;
 pub mod targets;
 pub mod transfer;
 pub mod transfer_morphs;

@@ -1,5 +1,6 @@
 //! Skeletons and their motion.
 
+pub mod avatar;
 pub mod chains;
 pub mod correct;
 pub mod fit;

@@ -123,9 +123,13 @@ pub fn leftovers_warning(verb: &impl Verb, arguments: &FileFlags, inputs: &[Inpu
 
 /// Whether `output` holds just what `input` would give now, so that replacing it loses nothing.
 fn is_made_from(verb: &impl Verb, arguments: &FileFlags, input: &Path, output: &Path) -> bool {
-    let fresh = || arguments.write.prepare(verb.apply(input, arguments.read.open(input)?, None)?.0);
+    let fresh = || {
+        let asset = arguments.read.open(input)?;
+        let old_clips = asset.clip_names();
+        arguments.write.prepare(verb.apply(input, asset, None)?.0, output, &old_clips)
+    };
     let old = arguments.read.unguarded().read_silently(output);
-    old.is_ok_and(|old| fresh().is_ok_and(|new| has_same_content(&old, &new)))
+    old.is_ok_and(|old| fresh().is_ok_and(|(new, _)| has_same_content(&old, &new)))
 }
 
 fn has_no_mesh(arguments: &FileFlags, path: &Path) -> bool {

@@ -14,8 +14,7 @@ use super::verb::{FileFlags, Verb};
 use super::workers::Budget;
 use super::{inputs, workers};
 use crate::cli::exit::ExitCode;
-use crate::cli::guard::gate::ModelPlace;
-use crate::cli::io::lost_in_output;
+use crate::cli::guard::gate::{ModelPlace, refuse_false_vrm};
 use crate::cli::output;
 use crate::cli::output::{Failure, Format, GREEN, Plain, RED, counted};
 
@@ -98,11 +97,15 @@ fn run_file<V: Verb>(
         return Ok((Status::WouldDo, warnings));
     }
     let claim = budget.claim(&asset);
+    let old_clips = asset.clip_names();
     let (asset, mut report) = verb.apply(&input.path, asset, None)?;
-    let asset = arguments.write.prepare(asset)?;
     let (output, guard) = (folder.join(&input.relative), &arguments.read.guard);
-    V::warnings(&mut report).extend(lost_in_output(&asset, &output)?);
+    if arguments.out_format.is_some() {
+        refuse_false_vrm(&asset, &output)?;
+    }
     let sheet = arguments.sheet(&asset, &output)?;
+    let (asset, lost) = arguments.write.prepare(asset, &output, &old_clips)?;
+    V::warnings(&mut report).extend(lost);
     refuse_unrelated(&arguments.read, input, folder, &asset, sheet.as_ref())?;
     let write = move || guard.write(Some((&asset, ModelPlace { path: &output, revises: None })), sheet.as_slice());
     match stamp {

@@ -28,13 +28,16 @@ pub fn run_one<V: Verb>(verb: &V, arguments: &FileFlags, input: &Path, output: &
         bail!(Failure::new("--preview writes beside the output, and stdout has no folder", "name a file with -o"));
     }
     let (watch, bar) = Stopwatch::start(!arguments.quiet);
-    let (asset, mut report) = verb.apply(input, arguments.read.open(input)?, Some(watch.observer()))?;
+    let asset = arguments.read.open(input)?;
+    let old_clips = asset.clip_names();
+    let (asset, mut report) = verb.apply(input, asset, Some(watch.observer()))?;
     watch.begin("write");
-    let asset = arguments.write.prepare(asset)?;
     refuse_false_vrm(&asset, output)?;
-    V::warnings(&mut report).extend(io::lost_in_output(&asset, output)?);
+    let sheet = arguments.sheet(&asset, output)?;
+    let (asset, lost) = arguments.write.prepare(asset, output, &old_clips)?;
+    V::warnings(&mut report).extend(lost);
     let (editable, kept) = verb.editable(&report).map(|editable| editable.place(guard)).transpose()?.unzip();
-    let files: Vec<_> = arguments.sheet(&asset, output)?.into_iter().chain(editable).collect();
+    let files: Vec<_> = sheet.into_iter().chain(editable).collect();
     guard.write(Some((&asset, place)), &files)?;
     let seconds = watch.seconds();
     // The process is about to end, and frees a large document faster than we can.

@@ -13,6 +13,7 @@ use crate::cli::guard::gate::File;
 use crate::cli::io::ReadFlags;
 use crate::cli::io::WriteFlags;
 use crate::cli::output::Format;
+use crate::cli::paths::extension;
 use crate::{Asset, Progress};
 
 pub trait Verb: Sync {
@@ -46,7 +47,7 @@ pub struct FileFlags {
     /// A glTF, FBX, OBJ, STL or PLY file, or - for glTF on stdin; with --out-dir, any number of files and folders
     #[arg(required = true, value_name = "PATH")]
     pub inputs: Vec<PathBuf>,
-    /// The file to write: .glb, .gltf, .vrm or .fbx, or - for a GLB on stdout
+    /// The file to write: .glb, .gltf, .fbx, .vrm or .vrma, or - for a GLB on stdout
     #[arg(short, long, value_name = "FILE", required_unless_present = "out_dir", conflicts_with_all = ["out_dir", "out_format", "incremental", "dry_run", "shard"])]
     pub output: Option<PathBuf>,
     /// Also draw a preview sheet beside each output, as NAME.preview.png
@@ -73,7 +74,7 @@ pub struct FileFlags {
     #[arg(long, value_name = "DIR")]
     pub out_dir: Option<PathBuf>,
     /// The format of the outputs in --out-dir [default: a glTF input's own, and glb for the others]
-    #[arg(long, value_name = "FORMAT", ignore_case = true, value_parser = ["glb", "gltf", "fbx"])]
+    #[arg(long, value_name = "FORMAT", ignore_case = true, value_parser = ["glb", "gltf", "fbx", "vrm", "vrma"])]
     pub out_format: Option<String>,
     /// Skip files whose content, options and autorig version are as in the last such run
     #[arg(long)]
@@ -88,6 +89,12 @@ pub fn sheet_path(output: &Path) -> PathBuf {
 }
 
 impl FileFlags {
+    /// Whether this input's output is called .vrm.
+    pub fn writes_vrm(&self, input: &Path) -> bool {
+        let wanted = self.output.as_deref().map(extension).or(self.out_format.as_deref().map(str::to_lowercase));
+        wanted.unwrap_or_else(|| extension(input)) == "vrm"
+    }
+
     /// The preview sheet that goes beside the output, if one is asked for.
     pub fn sheet(&self, asset: &Asset, output: &Path) -> Result<Option<File>> {
         let picture = self.preview.then(|| crate::preview(asset, None, &Default::default())).transpose()?;

@@ -2,28 +2,40 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use clap::Args;
 
+use super::avatar;
 use crate::cli::batch::run::run_verb;
 use crate::cli::batch::verb::{FileFlags, Verb};
+use crate::cli::config::avatar::AvatarFlags;
+use crate::cli::config::file::Config;
 use crate::cli::exit::ExitCode;
-use crate::cli::output::{GREEN, Plain, counted};
-use crate::{Asset, ConvertReport, Progress};
+use crate::cli::output::{Failure, GREEN, Plain, counted};
+use crate::{Asset, AvatarOptions, ConvertOptions, ConvertReport, Progress};
 
 #[derive(Args)]
 pub struct Arguments {
     #[command(flatten)]
     files: FileFlags,
+    #[command(flatten)]
+    avatar: AvatarFlags,
+    /// Scale the avatar to this height [default: its own, if a person can be that tall]
+    #[arg(long, value_name = "METRES")]
+    height: Option<f64>,
 }
 
-struct Convert;
+struct Convert<'a> {
+    arguments: &'a Arguments,
+    config: Config,
+}
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
-    run_verb(&Convert, &arguments.files)
+    let files = &arguments.files;
+    run_verb(&Convert { arguments, config: files.config.load(&files.read.guard)? }, files)
 }
 
-impl Verb for Convert {
+impl Verb for Convert<'_> {
     const NAME: &'static str = "convert";
     const DONE: &'static str = "converted";
     type Report = ConvertReport;
@@ -32,12 +44,21 @@ impl Verb for Convert {
         Vec::new()
     }
 
-    fn settings(&self, _: &Path) -> String {
-        String::new()
+    fn settings(&self, input: &Path) -> String {
+        format!("{:?} {:?}", self.config.avatar(input, &self.arguments.avatar), self.arguments.height)
     }
 
-    fn apply(&self, _: &Path, asset: Asset, _: Option<Progress>) -> Result<(Asset, ConvertReport)> {
-        Ok(crate::convert(asset)?)
+    fn apply(&self, input: &Path, asset: Asset, _: Option<Progress>) -> Result<(Asset, ConvertReport)> {
+        let Arguments { files, avatar: given, height } = self.arguments;
+        let avatar = avatar::options(&self.config, input, given, files.writes_vrm(input))?;
+        if height.is_some() && avatar.is_none() {
+            bail!(Failure::new(
+                "--height sizes a VRM, and the output is none",
+                "end the output in .vrm, or leave it out"
+            ));
+        }
+        let avatar = avatar.map(|options| AvatarOptions { height: *height, ..options });
+        Ok(crate::convert_with(asset, &ConvertOptions { avatar })?)
     }
 
     fn warnings(report: &mut ConvertReport) -> &mut Vec<crate::Warning> {
@@ -55,6 +76,7 @@ impl Verb for Convert {
         let present = counts.into_iter().filter(|count| count.0 > 0);
         let words: Vec<String> = present.map(|(count, one, many)| counted(count, one, many)).collect();
         let contents = if words.is_empty() { "an empty scene".to_owned() } else { words.join(", ") };
-        Ok(format!("{GREEN}Converted{GREEN:#} {contents}: {}\n", Plain(output.display())))
+        Ok(avatar::describe(report.avatar.as_ref())
+            + &format!("{GREEN}Converted{GREEN:#} {contents}: {}\n", Plain(output.display())))
     }
 }

@@ -1,6 +1,7 @@
 //! One subcommand a file.
 
 pub mod animate;
+pub mod avatar;
 pub mod bind;
 pub mod check;
 pub mod compare;

@@ -7,9 +7,10 @@ use anyhow::{Result, bail};
 use clap::Args;
 use serde::Serialize;
 
-use super::{animate, bind};
+use super::{animate, avatar, bind};
 use crate::cli::batch::run::run_verb;
 use crate::cli::batch::verb::{FileFlags, Verb};
+use crate::cli::config::avatar::AvatarFlags;
 use crate::cli::config::bind::BindFlags;
 use crate::cli::config::check::Engine;
 use crate::cli::config::file::Config;
@@ -38,6 +39,8 @@ pub struct Arguments {
     write_markers: Option<PathBuf>,
     #[command(flatten)]
     bind: BindFlags,
+    #[command(flatten)]
+    avatar: AvatarFlags,
 }
 
 struct Rig<'a> {
@@ -84,7 +87,8 @@ impl Verb for Rig<'_> {
     fn settings(&self, input: &Path) -> String {
         let (flags, bind) = (self.flags(input), self.config.bind(input, &self.arguments.bind).flags);
         let markers = flags.markers.as_ref().map(|path| crate::Markers::open(path).ok());
-        format!("{:?} {markers:?} {bind:?}", RigFlags { template: None, markers: None, ..flags })
+        let avatar = self.config.avatar(input, &self.arguments.avatar);
+        format!("{:?} {markers:?} {bind:?} {avatar:?}", RigFlags { template: None, markers: None, ..flags })
     }
 
     fn apply(&self, input: &Path, asset: Asset, progress: Option<Progress>) -> Result<(Asset, Rigged)> {
@@ -105,6 +109,8 @@ impl Verb for Rig<'_> {
         let mut options = self.flags(input).options(&files.read)?;
         options.bind = settings.flags.options(&files.read)?;
         options.bind.progress = progress;
+        let is_avatar = files.writes_vrm(input) || asset.is_vrm() || matches!(engine, Some(Engine::Vrm));
+        options.avatar = avatar::options(&self.config, input, &self.arguments.avatar, is_avatar)?;
         let (asset, mut report) = crate::rig(asset, &options).map_err(|error| settings.trace(error))?;
         if self.flags(input).animate != Some(true) {
             return Ok((asset, Rigged { report, animations: Vec::new() }));
@@ -153,6 +159,7 @@ impl Verb for Rig<'_> {
         if !report.freed_limbs.is_empty() {
             writeln!(text, "  cut free of the body: {}", Plain(report.freed_limbs.join(", ")))?;
         }
+        text += &avatar::describe(report.avatar.as_ref());
         Ok(text + &animate::describe(&rigged.animations) + &bind::summary(&report.bind, output)?)
     }
 }

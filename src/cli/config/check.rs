@@ -91,6 +91,7 @@ pub enum Engine {
     Bevy,
     Unity,
     Unreal,
+    Vrm,
 }
 
 impl From<Engine> for Target {
@@ -101,6 +102,7 @@ impl From<Engine> for Target {
             Engine::Bevy => Self::Bevy,
             Engine::Unity => Self::Unity,
             Engine::Unreal => Self::Unreal,
+            Engine::Vrm => Self::Vrm,
         }
     }
 }

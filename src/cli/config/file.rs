@@ -10,6 +10,7 @@ use clap::Args;
 use globset::{GlobBuilder, GlobMatcher};
 use serde::Deserialize;
 
+use super::avatar::AvatarFlags;
 use super::bind::BindFlags;
 use super::check::{CheckFlags, Level, RuleName};
 use super::rig::RigFlags;
@@ -38,6 +39,7 @@ pub struct File {
     _version: i64,
     pub bind: BindFlags,
     pub rig: RigFlags,
+    pub avatar: AvatarFlags,
     pub check: CheckFlags,
     pub rules: BTreeMap<RuleName, Level>,
     #[serde(rename = "override")]
@@ -55,6 +57,8 @@ pub struct Override {
     pub bind: BindFlags,
     #[serde(default)]
     pub rig: RigFlags,
+    #[serde(default)]
+    pub avatar: AvatarFlags,
     #[serde(default)]
     pub check: CheckFlags,
     #[serde(default)]
@@ -189,6 +193,7 @@ fn explain(message: String) -> (String, String) {
             let table = [
                 ("bind", BindFlags::augment_args as fn(_) -> _),
                 ("rig", RigFlags::augment_args),
+                ("avatar", AvatarFlags::augment_args),
                 ("check", CheckFlags::augment_args),
             ]
             .into_iter()

@@ -1,5 +1,6 @@
 //! Settings that both flags and `autorig.toml` give.
 
+pub mod avatar;
 pub mod baseline;
 pub mod bind;
 pub mod check;

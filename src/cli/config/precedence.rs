@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::anyhow;
 use wildmatch::WildMatch;
 
+use super::avatar::AvatarFlags;
 use super::bind::BindFlags;
 use super::check::{CheckFlags, Level, RuleName};
 use super::file::{Config, Override};
@@ -51,6 +52,10 @@ impl Config {
         let from_flags = given(flags);
         let from_config = given(&merged).into_iter().filter(|setting| !from_flags.contains(setting)).collect();
         BindSettings { flags: merged, config: self.path.clone(), from_config }
+    }
+
+    pub fn avatar(&self, path: &Path, flags: &AvatarFlags) -> AvatarFlags {
+        self.layered(path, &self.file.avatar, |entry| &entry.avatar, flags)
     }
 
     pub fn check(&self, path: &Path, flags: &CheckFlags) -> (CheckFlags, BTreeMap<RuleName, Level>) {
@@ -145,6 +150,18 @@ impl Layer for RigFlags {
             target: self.target.or(under.target),
             upright: self.upright.or(under.upright),
             replace: self.replace.or(under.replace),
+        }
+    }
+}
+
+impl Layer for AvatarFlags {
+    /// Permissions never add up: the uppermost list is all that is allowed.
+    fn over(self, under: Self) -> Self {
+        Self {
+            avatar_name: self.avatar_name.or(under.avatar_name),
+            author: if self.author.is_empty() { under.author } else { self.author },
+            licence: self.licence.or(under.licence),
+            allow: if self.allow.is_empty() { under.allow } else { self.allow },
         }
     }
 }

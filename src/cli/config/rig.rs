@@ -134,7 +134,7 @@ impl RigFlags {
             Engine::Unity => (SchemeName::Mixamo, false, StanceName::T),
             Engine::Unreal => (SchemeName::Unreal, true, StanceName::A),
             Engine::Godot => (SchemeName::Humanoid, true, StanceName::T),
-            Engine::Three | Engine::Bevy => (SchemeName::Humanoid, false, StanceName::T),
+            Engine::Three | Engine::Bevy | Engine::Vrm => (SchemeName::Humanoid, false, StanceName::T),
         };
         Self {
             names: self.names.or(Some(names)),

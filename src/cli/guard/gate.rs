@@ -144,11 +144,11 @@ pub fn refuse_binary_on_terminal(path: &Path) -> Result<()> {
     Ok(())
 }
 
-/// A plain GLB under this name would be refused by every program that takes avatars.
+/// Only `rig` and `convert` make an avatar, since that changes the pose and takes a licence.
 pub fn refuse_false_vrm(asset: &Asset, path: &Path) -> Result<()> {
-    if extension(path) == "vrm" && !crate::ops::identity::is_vrm(asset) {
+    if extension(path) == "vrm" && !asset.is_vrm() {
         let problem = format!("{}: the model is no VRM, as it has no VRM humanoid map", path.display());
-        bail!(Failure::new(problem, "end the output in .glb"));
+        bail!(Failure::new(problem, "end the output in .glb, and make an avatar of that with `autorig convert`"));
     }
     Ok(())
 }

@@ -3,8 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::animations::{Animation, Channel};
+use super::avatar::Avatar;
 use super::corrections::CorrectionRecord;
 use super::data::Data;
+use super::human_bones::HumanMap;
 use super::meshes::StoredMesh;
 use super::nodes::{StoredNode, StoredSkin};
 use super::springs::Spring;
@@ -40,6 +42,8 @@ pub struct Character {
     pub stored_drivers: Data<Drivers>,
     pub correction_record: Data<Option<CorrectionRecord>>,
     pub springs: Vec<Spring>,
+    /// It is a VRM if it has this.
+    pub avatar: Option<Avatar>,
     /// Whether the source file has data that may hold the number of any node, such as an unknown extension.
     pub has_hidden_links: bool,
 }
@@ -72,6 +76,12 @@ impl Character {
         scene.meshes = self.meshes.iter().map(|mesh| mesh.header.clone()).collect();
         scene.skins = self.skins.iter().enumerate().map(|(index, skin)| read_skin(index, skin, &scene)).collect();
         scene
+    }
+
+    /// The node of each bone that the humanoid map has.
+    pub fn human_map(&self) -> HumanMap<NodeId> {
+        let nodes = self.nodes.iter().enumerate();
+        HumanMap::new(nodes.filter_map(|(index, node)| Some((node.humanoid.as_deref()?, NodeId::new(index)))))
     }
 
     pub fn clip_names(&self) -> Vec<String> {

@@ -1,7 +1,9 @@
 //! From an asset with bare meshes to one with a fitted skeleton and weights.
 
+mod avatar;
 mod binding;
 mod fitting;
+mod heirlooms;
 pub mod markers;
 pub mod options;
 mod replacing;

@@ -6,6 +6,7 @@ use super::markers::Markers;
 use crate::anatomy::body::BodyPlan;
 use crate::anatomy::naming::NameScheme;
 use crate::ops::asset::Asset;
+use crate::ops::avatar::options::AvatarOptions;
 use crate::ops::bind::options::BindOptions;
 use crate::rigging::stance::Stance;
 
@@ -38,6 +39,9 @@ pub struct RigOptions {
     pub upright: bool,
     /// Removes a skeleton that the asset has, with its animations. Without this, such an asset is refused.
     pub replace: bool,
+    /// Makes the result a VRM avatar, as [`make_avatar`](crate::make_avatar) does, whatever `stance` and `upright` say.
+    /// A creature is refused then. A VRM stays one without this.
+    pub avatar: Option<AvatarOptions>,
     /// How the meshes are bound. The skeleton is fitted to the meshes that these options bind.
     pub bind: BindOptions,
 }

@@ -1,12 +1,17 @@
 //! Clears the way for a new skeleton, and afterwards hangs on it what hung from the old one.
 
+use std::collections::HashMap;
+
+use super::avatar::bone_of;
+use super::heirlooms::{FACE_BONES, Heirlooms};
 use crate::anatomy::rigs::bind_pose::bind_to_shown;
 use crate::editing::hierarchy::{Attachment, attach, unlink};
 use crate::editing::unrig::{Loose, Unrigged, remove_skeletons, strip_unused_weights};
-use crate::math::{Segment, apply};
+use crate::math::{Quat, Segment, apply};
 use crate::model::{Character, NodeId, Rig, Scene, Skeleton};
 use crate::ops::correct::undo::take_off_corrections;
 use crate::ops::load;
+use crate::rigging::fit::Fitted;
 use crate::support::error::{Checked, Fault};
 use crate::support::setting::Setting;
 use crate::support::warning::{Warning, WarningKind};
@@ -21,6 +26,7 @@ pub struct Replaced {
     unrigged: Unrigged,
     /// The morph targets that an artist sculpted for the old joints.
     sculpts: Vec<String>,
+    heirlooms: Option<Heirlooms>,
 }
 
 /// Removes any skeleton that the character has, or refuses to.
@@ -28,10 +34,6 @@ pub fn clear_skeleton(character: &mut Character, may_replace: bool) -> Checked<R
     let (layout, replace) = (load::layout(character)?, Setting("replace"));
     let is_real = |rig: &&Rig| !rig.skins.is_empty() || rig.skeleton.len() >= FEWEST_EMPTIES;
     let Some(old) = layout.rigs.iter().find(is_real) else { return Ok(Replaced::default()) };
-    if layout.scene.nodes.iter().any(|node| node.humanoid.is_some() || node.is_spring) {
-        let fix = "bind to it with `autorig bind`, or export the meshes alone as glTF";
-        return Err(Fault::new("", "it has a skeleton that its VRM data refers to, and so must keep it", fix));
-    }
     if !may_replace {
         let fix = format!("bind to it with `autorig bind`, or fit a new one in its place with {replace}");
         return Err(Fault::new("", format!("it already has a skeleton, of {} joints", old.skeleton.len()), fix));
@@ -39,13 +41,35 @@ pub fn clear_skeleton(character: &mut Character, may_replace: bool) -> Checked<R
     let earlier = take_off_corrections(character)?;
     let layout = if earlier.is_some() { load::layout(character)? } else { layout };
     let sculpts = earlier.iter().flat_map(|earlier| &earlier.sculpts).flat_map(|space| &space.shapes);
-    Ok(Replaced {
-        unrigged: remove_skeletons(character, &layout, |rig| bind_to_shown(&layout.scene, &rig.skeleton)),
-        sculpts: sculpts.map(|shape| shape.name.clone()).collect(),
-    })
+    let sculpts = sculpts.map(|shape| shape.name.clone()).collect();
+    let motion = |rig: &Rig| bind_to_shown(&layout.scene, &rig.skeleton);
+    let heirlooms = Heirlooms::find(character, motion)?;
+    let unrigged = remove_skeletons(character, &layout, motion);
+    character.springs.clear();
+    character.nodes.iter_mut().for_each(|node| node.humanoid = None);
+    Ok(Replaced { unrigged, sculpts, heirlooms })
 }
 
 impl Replaced {
+    /// For a fit that leaves the meshes where they are, before its joints are added. It loses the eyes and the jaw that the
+    /// old skeleton hands down, unless they are `pinned`.
+    pub fn keep_heirlooms(&mut self, character: &mut Character, fitted: &mut Fitted, pinned: &[String]) {
+        let Some(heirlooms) = &mut self.heirlooms else { return };
+        let is_pinned = |bone: &str| pinned.iter().any(|name| name.eq_ignore_ascii_case(bone));
+        let face: Vec<&str> =
+            FACE_BONES.into_iter().filter(|bone| heirlooms.has_bone(bone) && !is_pinned(bone)).collect();
+        for bone in &face {
+            let joint = (0..fitted.joints.len()).find(|&joint| bone_of(fitted, joint).as_deref() == Some(bone));
+            joint.into_iter().for_each(|joint| fitted.remove(joint));
+        }
+        heirlooms.reserve(character, &face);
+        self.unrigged.attachments.retain(|loose| !heirlooms.keeps(loose.node));
+    }
+
+    pub fn axes_of_bones(&self) -> HashMap<String, Quat> {
+        self.heirlooms.iter().flat_map(Heirlooms::axes_of_bones).collect()
+    }
+
     /// To be called once the meshes are bound to the new skeleton. Returns the warnings.
     pub fn finish(self, character: &mut Character) -> Checked<Vec<Warning>> {
         let Unrigged { attachments, unskinned, removed_clips, cut_clips } = self.unrigged;
@@ -69,7 +93,8 @@ impl Replaced {
             ("these meshes were left out, and so follow no skeleton any more", left_out),
             ("these sculpts were made for the old joints, and stay as morph targets that nothing drives", self.sculpts),
         ];
-        Ok(lists.iter().filter_map(|(what, names)| WarningKind::Replaced.listing(what, names)).collect())
+        let lost = self.heirlooms.map(|heirlooms| heirlooms.hand_down(character)).transpose()?.unwrap_or_default();
+        Ok(lists.iter().filter_map(|(what, names)| WarningKind::Replaced.listing(what, names)).chain(lost).collect())
     }
 }
 

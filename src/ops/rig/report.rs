@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::markers::Markers;
 use crate::anatomy::body::BodyPlan;
+use crate::ops::avatar::options::AvatarReport;
 use crate::ops::bind::report::Report;
 use crate::rigging::stance::Stance;
 
@@ -29,6 +30,9 @@ pub struct RigReport {
     pub freed_limbs: Vec<String>,
     /// The first joints of the limbs that are fused to the body, and will draw a web when they move away from it.
     pub fused_limbs: Vec<String>,
+    /// The avatar that it became, if it was to.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub avatar: Option<AvatarReport>,
     /// The main joints and any that were pinned, in the input's world and pose: to correct and pass back in.
     #[serde(skip)]
     pub markers: Markers,

@@ -1,5 +1,8 @@
 //! Fits a skeleton, adds it to the character and binds to it.
 
+use std::collections::HashMap;
+
+use super::avatar::{follow_in_report, map_fitted, options_for};
 use super::binding::{add_fitted, bind_fitted, joint_names};
 use super::fitting::{fit, markers_of};
 use super::markers::Markers;
@@ -10,9 +13,12 @@ use super::reshape::{fused_limbs, reshape, resize};
 use super::template::Template;
 use crate::anatomy::body::BodyPlan;
 use crate::editing::hierarchy::move_scenes;
-use crate::math::{Mat4, linear_part, to_f32};
+use crate::math::{Mat4, Quat, linear_part, to_f32};
 use crate::model::{Character, Geometry, Instance, gather_geometry};
 use crate::ops::asset::Asset;
+use crate::ops::avatar::bones::no_humanoid;
+use crate::ops::avatar::run::finish_avatar;
+use crate::ops::avatar::standing::{Size, Standing};
 use crate::ops::bind::options::BindOptions;
 use crate::ops::bind::report::Report;
 use crate::ops::load;
@@ -39,23 +45,47 @@ const DOUBTFUL: f32 = 0.5;
 pub fn rig(asset: Asset, options: &RigOptions) -> Result<(Asset, RigReport), Error> {
     options.bind.begin(Stage::Load);
     let template = options.template.as_deref().map(Template::read).transpose()?;
-    let (asset, mut report) = asset.change(|character| rig_character(character, options, template.as_ref()))?;
+    let (adapted, was_vrm) = (options_for(&asset.character, options), asset.is_vrm());
+    let (mut asset, (mut report, axes)) =
+        asset.change(|character| rig_character(character, &adapted, template.as_ref()))?;
+    if let Some(avatar) = &adapted.avatar {
+        let size = match avatar.height.or(options.height) {
+            Some(height) => Size::Metres(height),
+            None if was_vrm => Size::Unchanged,
+            None => Size::Likely,
+        };
+        let (finished, made) = finish_avatar(asset, avatar, Some(Standing { size, keeps_pose: was_vrm, axes }))?;
+        follow_in_report(&finished.character, &mut report);
+        report.bind.warnings.extend(made.warnings.clone());
+        (asset, report.avatar) = (finished, Some(made));
+    }
     report.bind.warnings.extend(asset.losses());
     Ok((asset, report))
 }
 
-fn rig_character(character: &mut Character, options: &RigOptions, template: Option<&Template>) -> Checked<RigReport> {
+/// Also returns the rotations in the world that humanoid bones must take over from a replaced skeleton.
+fn rig_character(
+    character: &mut Character,
+    options: &RigOptions,
+    template: Option<&Template>,
+) -> Checked<(RigReport, HashMap<String, Quat>)> {
     check_bind_options(&options.bind)?;
     if options.root && template.is_some() {
         let cause = format!("adds a joint, and {} keeps its skeleton as it is", Setting("template"));
         return Err(Fault::of(Setting("root"), cause, "leave it out, or give a template with a root"));
     }
-    let replaced = clear_skeleton(character, options.replace)?;
+    let mut replaced = clear_skeleton(character, options.replace)?;
     let mut body = read_body(character, &options.bind)?;
     options.bind.begin(Stage::Fit);
     let (mut fitted, pinned) = fit(&body.mesh, options, template)?;
-    let (markers, names) = (markers_of(&fitted, &pinned, options.names), joint_names(&fitted, options, template));
+    if options.avatar.is_some() && fitted.plan != BodyPlan::Humanoid {
+        return Err(no_humanoid(fitted.plan, &format!("if it is one, say so with {}", Setting("body"))));
+    }
     let reshapes = options.free_limbs || options.stance.is_some() && fitted.plan == BodyPlan::Humanoid;
+    if !reshapes && !options.upright && options.height.is_none() {
+        replaced.keep_heirlooms(character, &mut fitted, &pinned);
+    }
+    let (markers, names) = (markers_of(&fitted, &pinned, options.names), joint_names(&fitted, options, template));
     let freed = if reshapes { reshape(character, &mut body, &mut fitted, options)? } else { Vec::new() };
     if let Some(height) = options.height {
         resize(character, &mut body, &mut fitted, height)?;
@@ -65,9 +95,13 @@ fn rig_character(character: &mut Character, options: &RigOptions, template: Opti
     let fused = if reshapes { Vec::new() } else { fused_limbs(character, &body, &fitted, &names)? };
     [report.freed_limbs, report.fused_limbs] =
         [freed, fused].map(|limbs| limbs.into_iter().filter_map(|joint| names[joint].clone()).collect());
+    if options.avatar.is_some() {
+        map_fitted(character, &fitted, &names);
+    }
+    let axes = replaced.axes_of_bones();
     bound.warnings.splice(..0, replaced.finish(character)?.into_iter().chain(report.bind.warnings));
     report.bind = bound;
-    Ok(report)
+    Ok((report, axes))
 }
 
 fn add_skeleton(
@@ -104,6 +138,7 @@ fn add_skeleton(
         stance: options.stance.filter(|_| fitted.plan == BodyPlan::Humanoid),
         freed_limbs: Vec::new(),
         fused_limbs: Vec::new(),
+        avatar: None,
         markers,
         bind: Report { warnings, ..Report::default() },
     })

@@ -197,9 +197,10 @@ fn a_search_says_which_models_it_skips() {
 fn only_a_vrm_is_written_as_one() {
     let mut model = skinned_arm();
     let folder = Folder::with("in.glb", model.glb());
-    for line in ["bind", "convert", "pose", "weights normalize"] {
+    for line in ["bind", "pose", "weights normalize"] {
         refused(&folder, &format!("{line} in.glb -o out.VRM"), "no VRM");
     }
+    refused(&folder, "convert in.glb -o out.VRM", "must be a humanoid");
     model.json["extensions"] = json!({"VRMC_vrm": {"humanoid": {"humanBones": {"leftLowerArm": {"node": 1}}}}});
     folder.write("in.glb", model.glb());
     folder.ok("bind in.glb -o out.vrm");

@@ -11,7 +11,7 @@ use super::materials::read_materials;
 use super::meshes::read_meshes;
 use super::nodes::{read_nodes, read_scenes, refuse_cycles};
 use super::skins::read_skins;
-use super::vrm::{humanoid_bones, read_springs};
+use super::vrm::{humanoid_bones, read_avatar, read_springs};
 use crate::formats::gltf::storage::document::Document;
 use crate::formats::gltf::storage::json;
 use crate::model::{Character, Data};
@@ -34,7 +34,7 @@ const WITHOUT_NODE_LINKS: [&str; 9] = [
 pub fn read_character(document: &Arc<Document>) -> Checked<Character> {
     let mut nodes = read_nodes(document)?;
     for (node, bone) in humanoid_bones(document) {
-        nodes.get_mut(node).into_iter().for_each(|node| node.humanoid = Some(bone.to_owned()));
+        nodes.get_mut(node).into_iter().for_each(|node| node.humanoid = Some(bone.clone()));
     }
     refuse_cycles(&nodes)?;
     let mut extensions = json::list(&document.json, "extensionsUsed").iter().filter_map(Value::as_str);
@@ -50,6 +50,7 @@ pub fn read_character(document: &Arc<Document>) -> Checked<Character> {
         stored_drivers: Data::in_file(|| Ok(Default::default())),
         correction_record: Data::in_file(move || record.clone()),
         springs: read_springs(document, &nodes),
+        avatar: read_avatar(document, &nodes),
         has_hidden_links: extensions.any(|name| !WITHOUT_NODE_LINKS.iter().any(|start| name.starts_with(start))),
         nodes,
     };

@@ -1,4 +1,4 @@
-//! The humanoid maps and the springs of VRM 0.x, VRM 1.0 and VRM animations.
+//! The humanoid maps, the avatars and the springs of VRM 0.x, VRM 1.0 and VRM animations.
 
 use std::collections::{HashMap, HashSet};
 
@@ -6,29 +6,64 @@ use serde_json::Value;
 
 use crate::formats::gltf::storage::document::Document;
 use crate::formats::gltf::storage::json;
-use crate::model::{Collider, Spring, SpringJoint, StoredNode};
+use crate::formats::gltf::storage::vrm::{ANIMATION, SPRINGS, VRM_0, VRM_1, bone_from_0};
+use crate::model::{Avatar, Collider, Meta, Spring, SpringJoint, StoredNode, VrmKind};
 
 /// For one spring. Avatars have a few dozen, and groups that list each other many times must not fill the memory.
 const MOST_COLLIDERS: usize = 256;
 
-/// The humanoid bone, such as `leftEye`, that each mapped node is.
-pub fn humanoid_bones(document: &Document) -> HashMap<usize, &str> {
+/// The humanoid bone, such as `leftEye`, that each mapped node is. The names are those of VRM 1.0.
+pub fn humanoid_bones(document: &Document) -> HashMap<usize, String> {
+    listed_bones(document).filter_map(|(name, node)| Some((json::index(node)?, name))).collect()
+}
+
+/// Each entry of the file's humanoid maps: the bone, and what stands there for its node.
+pub fn listed_bones(document: &Document) -> impl Iterator<Item = (String, &Value)> {
     let extensions = &document.json["extensions"];
-    let listed = json::list(&extensions["VRM"]["humanoid"], "humanBones")
+    let listed = json::list(&extensions[VRM_0]["humanoid"], "humanBones")
         .iter()
-        .filter_map(|bone| Some((bone["bone"].as_str()?, bone)));
-    let keyed = ["VRMC_vrm", "VRMC_vrm_animation"]
+        .filter_map(|bone| Some((bone_from_0(bone["bone"].as_str()?), &bone["node"])));
+    let keyed = [VRM_1, ANIMATION]
         .into_iter()
         .flat_map(|name| json::entries(&extensions[name]["humanoid"]["humanBones"]))
-        .map(|(name, bone)| (name.as_str(), bone));
-    listed.chain(keyed).filter_map(|(name, bone)| Some((json::index(&bone["node"])?, name))).collect()
+        .map(|(name, bone)| (name.clone(), &bone["node"]));
+    listed.chain(keyed)
+}
+
+/// A file with both versions counts as a 1.0, as it does in applications.
+pub fn read_avatar(document: &Document, nodes: &[StoredNode]) -> Option<Avatar> {
+    let kinds = [(VrmKind::One, VRM_1), (VrmKind::Zero, VRM_0), (VrmKind::Animation, ANIMATION)];
+    let mut objects = kinds.into_iter().map(|(kind, name)| (kind, &document.json["extensions"][name]));
+    let (kind, object) = objects.find(|(_, object)| object.is_object())?;
+    let (meta, text) =
+        (&object["meta"], |value: &Value| value.as_str().filter(|own| !own.is_empty()).map(str::to_owned));
+    let (name, authors, viewpoint) = if kind == VrmKind::Zero {
+        let (view, offset) = (&object["firstPerson"], &object["firstPerson"]["firstPersonBoneOffset"]);
+        let holder = json::index(&view["firstPersonBone"]).and_then(|node| nodes.get(node));
+        let is_on_head = holder.is_none_or(|node| node.humanoid.as_deref() == Some("head"));
+        let viewpoint = (is_on_head && offset.is_object()).then(|| from_unity(offset));
+        (&meta["title"], std::slice::from_ref(&meta["author"]), viewpoint)
+    } else {
+        let offset = &object["lookAt"]["offsetFromHeadBone"];
+        (&meta["name"], json::list(meta, "authors"), offset.is_array().then(|| vector(offset)))
+    };
+    let names_other = kind != VrmKind::Zero || meta["licenseName"] == "Other";
+    let meta = Meta {
+        name: text(name).unwrap_or_default(),
+        authors: authors.iter().filter_map(text).collect(),
+        licence: text(&meta["otherLicenseUrl"]).filter(|_| names_other),
+        permissions: None,
+    };
+    let looks_by_expressions =
+        object["lookAt"]["type"] == "expression" || object["firstPerson"]["lookAtTypeName"] == "BlendShape";
+    Some(Avatar { meta, viewpoint, looks_by_expressions, ..Avatar::new(kind) })
 }
 
 /// Joints and colliders on nodes that the file lacks are left out.
 pub fn read_springs(document: &Document, nodes: &[StoredNode]) -> Vec<Spring> {
     let extensions = &document.json["extensions"];
     let reader = SpringReader { nodes };
-    let (current, older) = (&extensions["VRMC_springBone"], &extensions["VRM"]["secondaryAnimation"]);
+    let (current, older) = (&extensions[SPRINGS], &extensions[VRM_0]["secondaryAnimation"]);
     let mut claimed = HashSet::new();
     let springs = json::list(current, "springs").iter().map(|spring| reader.chain(current, spring));
     springs
@@ -94,11 +129,9 @@ impl SpringReader<'_> {
         }
         let colliders = listed(extension, group, "colliderGroups").flat_map(|own| {
             json::list(own, "colliders").iter().filter_map(|sphere| {
-                // The offsets are in Unity's left-handed axes.
-                let [x, y, z] = named_vector(&sphere["offset"]);
                 Some(Collider {
                     node: self.node(&own["node"])?,
-                    ends: [[x, y, -z]; 2],
+                    ends: [from_unity(&sphere["offset"]); 2],
                     radius: number(&sphere["radius"], 0.0),
                 })
             })
@@ -128,4 +161,10 @@ fn vector(list: &Value) -> [f64; 3] {
 
 fn named_vector(object: &Value) -> [f64; 3] {
     ["x", "y", "z"].map(|axis| number(&object[axis], 0.0))
+}
+
+/// The offsets of VRM 0.x are in Unity's left-handed axes.
+fn from_unity(offset: &Value) -> [f64; 3] {
+    let [x, y, z] = named_vector(offset);
+    [x, y, -z]
 }

@@ -13,3 +13,4 @@ pub mod primitive;
 pub mod samplers;
 pub mod save;
 pub mod uri;
+pub mod vrm;

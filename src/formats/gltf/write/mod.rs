@@ -11,5 +11,6 @@ mod nodes;
 pub mod patch;
 mod recycle;
 mod skins;
+mod vrm;
 mod weight_attributes;
 mod weights;
