@@ -1,10 +1,13 @@
-//! Says what an opened asset holds, and makes an avatar of it on request. Opening a file of another format is what converts it.
+//! Says what an opened asset holds, and on request makes an avatar of it or adds chains. Opening a file of another format is what converts it.
 
 use serde::Serialize;
 
 use super::avatar::options::{AvatarOptions, AvatarReport};
 use super::avatar::run::make_avatar;
+use super::avatar::swinging::add_wanted_chains;
+use super::chains::options::AddedChain;
 use super::load;
+use super::rig::markers::Markers;
 use crate::model::gather_geometry;
 use crate::ops::asset::Asset;
 use crate::support::error::{Checked, Error};
@@ -16,6 +19,11 @@ use crate::support::warning::Warning;
 pub struct ConvertOptions {
     /// Makes it a VRM avatar, as [`make_avatar`](crate::make_avatar) does.
     pub avatar: Option<AvatarOptions>,
+    /// Whether what hangs gets joints and springs, as from [`add_chains`](crate::add_chains). By default it does when the
+    /// asset becomes an avatar, or the markers have chains.
+    pub chains: Option<bool>,
+    /// Their `chains` add, move and remove chains.
+    pub markers: Option<Markers>,
 }
 
 /// What [`convert`] found.
@@ -37,6 +45,9 @@ pub struct ConvertReport {
     /// The avatar that it became, if it was to.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub avatar: Option<AvatarReport>,
+    /// The chains that it got.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub chains: Vec<AddedChain>,
     /// What did not carry over.
     pub warnings: Vec<Warning>,
 }
@@ -66,13 +77,16 @@ pub fn convert(asset: Asset) -> Result<(Asset, ConvertReport), Error> {
 /// # Ok::<(), autorig::Error>(())
 /// ```
 pub fn convert_with(mut asset: Asset, options: &ConvertOptions) -> Result<(Asset, ConvertReport), Error> {
-    let mut avatar = None;
+    let (mut avatar, is_new_avatar) = (None, options.avatar.is_some() && !asset.is_vrm());
     if let Some(options) = &options.avatar {
         (asset, avatar) = make_avatar(asset, options).map(|(asset, report)| (asset, Some(report)))?;
     }
+    let mut warnings = Vec::from_iter(avatar.iter().flat_map(|avatar| avatar.warnings.clone()));
+    let (asset, chains) =
+        add_wanted_chains(asset, options.chains, is_new_avatar, options.markers.as_ref(), &mut warnings)?;
     let mut report = describe(&asset).map_err(|fault| asset.error(fault))?;
-    report.warnings.extend(avatar.iter().flat_map(|avatar| avatar.warnings.clone()));
-    Ok((asset, ConvertReport { avatar, ..report }))
+    report.warnings.extend(warnings);
+    Ok((asset, ConvertReport { avatar, chains, ..report }))
 }
 
 fn describe(asset: &Asset) -> Checked<ConvertReport> {
@@ -87,6 +101,7 @@ fn describe(asset: &Asset) -> Checked<ConvertReport> {
         joints: layout.rigs.iter().map(|rig| rig.skeleton.len()).sum(),
         clips: character.clip_names(),
         avatar: None,
+        chains: Vec::new(),
         warnings: asset.losses(),
     })
 }

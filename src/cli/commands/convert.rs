@@ -9,15 +9,21 @@ use super::avatar;
 use crate::cli::batch::run::run_verb;
 use crate::cli::batch::verb::{FileFlags, Verb};
 use crate::cli::config::avatar::AvatarFlags;
+use crate::cli::config::chains::ChainFlags;
 use crate::cli::config::file::Config;
 use crate::cli::exit::ExitCode;
 use crate::cli::output::{Failure, GREEN, Plain, counted};
-use crate::{Asset, AvatarOptions, ConvertOptions, ConvertReport, Progress};
+use crate::{Asset, AvatarOptions, ConvertOptions, ConvertReport, Markers, Progress};
 
 #[derive(Args)]
 pub struct Arguments {
     #[command(flatten)]
     files: FileFlags,
+    #[command(flatten, next_help_heading = "Chains")]
+    chains: ChainFlags,
+    /// Add, move and remove chains by the [chains] table of this TOML file
+    #[arg(long, value_name = "FILE", help_heading = "Chains")]
+    markers: Option<PathBuf>,
     #[command(flatten)]
     avatar: AvatarFlags,
     /// Scale the avatar to this height [default: its own, if a person can be that tall]
@@ -28,11 +34,20 @@ pub struct Arguments {
 struct Convert<'a> {
     arguments: &'a Arguments,
     config: Config,
+    markers: Option<Markers>,
 }
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     let files = &arguments.files;
-    run_verb(&Convert { arguments, config: files.config.load(&files.read.guard)? }, files)
+    files.read.guard.note_read(&arguments.markers);
+    let markers = arguments.markers.as_ref().map(Markers::open).transpose()?;
+    if markers.as_ref().is_some_and(|markers| markers.chains.is_empty()) {
+        bail!(Failure::new(
+            "--markers has no [chains] table, and convert moves no other joint",
+            "give the file to `autorig rig --replace`"
+        ));
+    }
+    run_verb(&Convert { arguments, config: files.config.load(&files.read.guard)?, markers }, files)
 }
 
 impl Verb for Convert<'_> {
@@ -45,11 +60,12 @@ impl Verb for Convert<'_> {
     }
 
     fn settings(&self, input: &Path) -> String {
-        format!("{:?} {:?}", self.config.avatar(input, &self.arguments.avatar), self.arguments.height)
+        let Arguments { avatar, height, chains, .. } = self.arguments;
+        format!("{:?} {height:?} {chains:?} {:?}", self.config.avatar(input, avatar), self.markers)
     }
 
     fn apply(&self, input: &Path, asset: Asset, _: Option<Progress>) -> Result<(Asset, ConvertReport)> {
-        let Arguments { files, avatar: given, height } = self.arguments;
+        let Arguments { files, avatar: given, height, chains, .. } = self.arguments;
         let avatar = avatar::options(&self.config, input, given, files.writes_vrm(input))?;
         if height.is_some() && avatar.is_none() {
             bail!(Failure::new(
@@ -58,7 +74,10 @@ impl Verb for Convert<'_> {
             ));
         }
         let avatar = avatar.map(|options| AvatarOptions { height: *height, ..options });
-        Ok(crate::convert_with(asset, &ConvertOptions { avatar })?)
+        Ok(crate::convert_with(
+            asset,
+            &ConvertOptions { avatar, chains: chains.choice(), markers: self.markers.clone() },
+        )?)
     }
 
     fn warnings(report: &mut ConvertReport) -> &mut Vec<crate::Warning> {
@@ -77,6 +96,7 @@ impl Verb for Convert<'_> {
         let words: Vec<String> = present.map(|(count, one, many)| counted(count, one, many)).collect();
         let contents = if words.is_empty() { "an empty scene".to_owned() } else { words.join(", ") };
         Ok(avatar::describe(report.avatar.as_ref())
+            + &avatar::describe_chains(&report.chains)
             + &format!("{GREEN}Converted{GREEN:#} {contents}: {}\n", Plain(output.display())))
     }
 }

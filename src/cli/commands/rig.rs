@@ -12,6 +12,7 @@ use crate::cli::batch::run::run_verb;
 use crate::cli::batch::verb::{FileFlags, Verb};
 use crate::cli::config::avatar::AvatarFlags;
 use crate::cli::config::bind::BindFlags;
+use crate::cli::config::chains::ChainFlags;
 use crate::cli::config::check::Engine;
 use crate::cli::config::file::Config;
 use crate::cli::config::rig::RigFlags;
@@ -34,6 +35,8 @@ pub struct Arguments {
     files: FileFlags,
     #[command(flatten)]
     flags: RigFlags,
+    #[command(flatten)]
+    chains: ChainFlags,
     /// Save the main joints as TOML, to correct and give to --markers
     #[arg(long, value_name = "FILE", conflicts_with = "out_dir", help_heading = "Fitting")]
     write_markers: Option<PathBuf>,
@@ -68,9 +71,8 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
 
 impl Rig<'_> {
     fn flags(&self, input: &Path) -> RigFlags {
-        self.config
-            .layered(input, &self.config.file.rig, |entry| &entry.rig, &self.arguments.flags)
-            .with_target_defaults()
+        let given = RigFlags { chains: self.arguments.chains.choice(), ..self.arguments.flags.clone() };
+        self.config.layered(input, &self.config.file.rig, |entry| &entry.rig, &given).with_target_defaults()
     }
 }
 
@@ -159,7 +161,7 @@ impl Verb for Rig<'_> {
         if !report.freed_limbs.is_empty() {
             writeln!(text, "  cut free of the body: {}", Plain(report.freed_limbs.join(", ")))?;
         }
-        text += &avatar::describe(report.avatar.as_ref());
+        text += &(avatar::describe(report.avatar.as_ref()) + &avatar::describe_chains(&report.chains));
         Ok(text + &animate::describe(&rigged.animations) + &bind::summary(&report.bind, output)?)
     }
 }

@@ -3,6 +3,7 @@
 pub mod avatar;
 pub mod baseline;
 pub mod bind;
+pub mod chains;
 pub mod check;
 pub mod edits;
 pub mod file;

@@ -145,6 +145,7 @@ impl Layer for RigFlags {
             stance: self.stance.or(under.stance),
             free_limbs: self.free_limbs.or(under.free_limbs),
             root: self.root.or(under.root),
+            chains: self.chains.or(under.chains),
             animate: self.animate.or(under.animate),
             height: self.height.or(under.height),
             target: self.target.or(under.target),

@@ -57,6 +57,9 @@ pub struct RigFlags {
     /// Also add all the motions that `autorig animate` has for the body
     #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL")]
     pub animate: Option<bool>,
+    /// The flags for this are `ChainFlags`.
+    #[arg(skip)]
+    pub chains: Option<bool>,
 }
 
 #[derive(Debug, Clone, Copy, ValueEnum, Deserialize)]
@@ -161,6 +164,7 @@ impl RigFlags {
             fingers: self.fingers,
             root: self.root.unwrap_or(false),
             height: self.height,
+            chains: self.chains,
             stance: self.stance.map(|name| match name {
                 StanceName::T => Stance::T,
                 StanceName::A => Stance::A,

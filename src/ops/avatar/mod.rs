@@ -11,3 +11,4 @@ pub mod run;
 mod skins;
 pub mod standing;
 mod subject;
+pub mod swinging;

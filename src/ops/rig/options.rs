@@ -42,6 +42,9 @@ pub struct RigOptions {
     /// Makes the result a VRM avatar, as [`make_avatar`](crate::make_avatar) does, whatever `stance` and `upright` say.
     /// A creature is refused then. A VRM stays one without this.
     pub avatar: Option<AvatarOptions>,
+    /// Whether what hangs gets joints and springs, as from [`add_chains`](crate::add_chains). By default it does in an
+    /// avatar, or when the markers have chains.
+    pub chains: Option<bool>,
     /// How the meshes are bound. The skeleton is fitted to the meshes that these options bind.
     pub bind: BindOptions,
 }

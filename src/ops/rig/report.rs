@@ -6,6 +6,7 @@ use super::markers::Markers;
 use crate::anatomy::body::BodyPlan;
 use crate::ops::avatar::options::AvatarReport;
 use crate::ops::bind::report::Report;
+use crate::ops::chains::options::AddedChain;
 use crate::rigging::stance::Stance;
 
 /// What [`rig`](crate::rig) did. Positions and directions are in the output's world.
@@ -33,6 +34,9 @@ pub struct RigReport {
     /// The avatar that it became, if it was to.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub avatar: Option<AvatarReport>,
+    /// The chains that it got.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub chains: Vec<AddedChain>,
     /// The main joints and any that were pinned, in the input's world and pose: to correct and pass back in.
     #[serde(skip)]
     pub markers: Markers,

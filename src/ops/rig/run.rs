@@ -19,6 +19,7 @@ use crate::ops::asset::Asset;
 use crate::ops::avatar::bones::no_humanoid;
 use crate::ops::avatar::run::finish_avatar;
 use crate::ops::avatar::standing::{Size, Standing};
+use crate::ops::avatar::swinging::add_wanted_chains;
 use crate::ops::bind::options::BindOptions;
 use crate::ops::bind::report::Report;
 use crate::ops::load;
@@ -59,6 +60,9 @@ pub fn rig(asset: Asset, options: &RigOptions) -> Result<(Asset, RigReport), Err
         report.bind.warnings.extend(made.warnings.clone());
         (asset, report.avatar) = (finished, Some(made));
     }
+    let (markers, warnings) = (options.markers.as_ref(), &mut report.bind.warnings);
+    (asset, report.chains) = add_wanted_chains(asset, options.chains, adapted.avatar.is_some(), markers, warnings)?;
+    report.markers.chains = markers.map(|markers| markers.chains.clone()).unwrap_or_default();
     report.bind.warnings.extend(asset.losses());
     Ok((asset, report))
 }
@@ -139,6 +143,7 @@ fn add_skeleton(
         freed_limbs: Vec::new(),
         fused_limbs: Vec::new(),
         avatar: None,
+        chains: Vec::new(),
         markers,
         bind: Report { warnings, ..Report::default() },
     })
