@@ -102,7 +102,7 @@ pub use ops::rig::report::{PlacedJoint, RigReport};
 pub use ops::rig::run::rig;
 pub use ops::transfer::{TransferOptions, TransferReport, transfer};
 #[cfg(feature = "viewer")]
-pub use ops::viewer::{ViewerOptions, viewer};
+pub use ops::viewer::{PageOptions, ViewerOptions, page_data, page_weights, viewer};
 pub use render::camera::View;
 pub use render::options::PreviewOptions;
 pub use rigging::chains::ChainKind;

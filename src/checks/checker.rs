@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 
 use wildmatch::WildMatch;
 
+use super::evidence::Evidence;
 use super::finding::Finding;
 use super::options::CheckOptions;
 use super::rules::{Rule, Severity};
-use crate::model::{CharacterView, JointId, Skeleton, Weights, heaviest};
+use crate::model::{CharacterView, JointId, Skeleton, Weights, heaviest, weight_of};
 
 /// A vertex that breaks a rule.
 #[derive(Clone, Copy)]
@@ -23,6 +24,11 @@ impl Offence {
     pub fn of_heaviest(weights: &Weights, vertex: usize, severity: Severity) -> Self {
         Self { vertex, joint: heaviest(weights.row(vertex)).map(|top| top.joint), severity }
     }
+}
+
+pub fn evidence_of(character: &CharacterView, clearest: &Offence, all: &[Offence]) -> Evidence {
+    let vertices: Vec<usize> = all.iter().map(|offence| offence.vertex).collect();
+    Evidence::of_vertices(character, clearest.vertex, &vertices, clearest.joint.map(JointId::index))
 }
 
 pub fn warning_if(matters: bool) -> Severity {
@@ -69,7 +75,8 @@ impl<'a> Checker<'a> {
         let Some(first) = joints.first().map(|&joint| &skeleton.joints[joint]) else { return };
         let finding = Finding::new(rule, joints.len(), things).on_node(first.node).at(Some(&first.position()));
         let names = joints.iter().map(|&joint| &skeleton.joints[joint].name);
-        self.report(finding.with_joints(names).rated(severity(&joints)));
+        let evidence = Evidence::of_joints(joints.iter().map(|&joint| skeleton.node(joint)));
+        self.report(finding.with_joints(names).rated(severity(&joints)).shown_by(evidence));
     }
 
     /// One finding for each mesh, of its most severe offences.
@@ -78,7 +85,30 @@ impl<'a> Checker<'a> {
         character: &CharacterView,
         rule: Rule,
         things: [&str; 2],
+        offences: Vec<Offence>,
+    ) {
+        // The clearest place is where the joint that is most involved has most weight.
+        let show = |offences: &[Offence], joint: Option<JointId>| {
+            let weight =
+                |own: &&Offence| joint.map_or(0.0, |joint| weight_of(character.weights.row(own.vertex), joint));
+            let of_joint = offences.iter().filter(|offence| offence.joint == joint).rev();
+            evidence_of(
+                character,
+                of_joint.max_by(|a, b| weight(a).total_cmp(&weight(b))).unwrap_or(&offences[0]),
+                offences,
+            )
+        };
+        self.report_shown_vertices(character, rule, things, offences, show);
+    }
+
+    /// The same, where `show` is given a finding's offences and the joint that is most involved.
+    pub fn report_shown_vertices(
+        &mut self,
+        character: &CharacterView,
+        rule: Rule,
+        things: [&str; 2],
         mut offences: Vec<Offence>,
+        show: impl Fn(&[Offence], Option<JointId>) -> Evidence,
     ) {
         let (mesh, skeleton) = (&character.geometry.mesh, &character.skeleton);
         let waived = self.waived(rule, skeleton);
@@ -95,7 +125,7 @@ impl<'a> Checker<'a> {
                 .in_mesh(character.geometry.instance_of(vertex))
                 .at(Some(&mesh.positions[vertex]))
                 .with_joints(joints.iter().map(|&joint| &skeleton.joints[joint].name));
-            self.report(finding.rated(severity));
+            self.report(finding.rated(severity).shown_by(show(worst, joints.first().copied())));
         }
     }
 }

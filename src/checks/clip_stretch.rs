@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 
 use super::checker::{Checker, warning_if};
+use super::evidence::Evidence;
 use super::finding::Finding;
 use super::frames::{ClipFrame, frames};
 use super::rules::Rule;
@@ -43,12 +44,12 @@ struct Edge {
     joints: [JointId; 2],
 }
 
-/// The worst edge of a frame, and how many stretch visibly.
+/// The worst edge of a frame, and the ends of all that stretch visibly.
 struct Worst {
     frame: ClipFrame,
     edge: Edge,
     stretch: Stretch,
-    count: usize,
+    ends: Vec<[usize; 2]>,
 }
 
 pub fn check_clips(checker: &mut Checker, character: &CharacterView) -> Checked<()> {
@@ -102,7 +103,8 @@ fn play(character: &CharacterView, edges: &[Edge], frame: ClipFrame, size: f64) 
         visible.extend(of_submesh.iter().filter_map(stretched));
     }
     let worst = visible.iter().max_by(|a, b| a.1.over(SPIKE).total_cmp(&b.1.over(SPIKE)));
-    Ok(worst.map(|&(edge, stretch)| Worst { frame, edge, stretch, count: visible.len() }))
+    let ends = visible.iter().map(|(edge, _)| edge.ends).collect();
+    Ok(worst.map(|&(edge, stretch)| Worst { frame, edge, stretch, ends }))
 }
 
 /// A clip that scales its joints up does not stretch the skin by that.
@@ -115,12 +117,14 @@ fn visible_stretch(character: &CharacterView, deformer: &Deformer, ends: [usize;
     Some(Stretch { ratio: posed / rest, growth: (posed - rest) / size }).filter(|stretch| stretch.over(VISIBLE) > 1.0)
 }
 
-fn describe(character: &CharacterView, &Worst { frame, edge, stretch, count }: &Worst) -> Finding {
+fn describe(character: &CharacterView, &Worst { frame, edge, stretch, ref ends }: &Worst) -> Finding {
     let (clip, time) = (&character.clips[frame.clip].name, frame.time as f32);
-    let finding = Finding::new(Rule::ClipStretch, count, ["edge stretches", "edges stretch"])
+    let evidence = Evidence::of_vertices(character, edge.ends[0], ends.as_flattened(), Some(edge.joints[0].index()));
+    let finding = Finding::new(Rule::ClipStretch, ends.len(), ["edge stretches", "edges stretch"])
         .in_mesh(&character.geometry.instances[edge.submesh])
         .at(Some(&character.positions()[edge.ends[0]]))
         .with_joints(edge.joints.iter().map(|&joint| &character.skeleton.joints[joint].name))
+        .shown_by(Evidence { moment: Some((frame.clip, frame.time)), ..evidence })
         .rated(warning_if(stretch.over(SPIKE) > 1.0));
     let (ratio, percent) = (stretch.ratio, 100.0 * stretch.growth);
     Finding {

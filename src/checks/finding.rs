@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::evidence::Evidence;
 use super::rules::{Rule, Severity};
 use crate::math::{Vec3, to_f32};
 use crate::model::{Instance, NodeId};
@@ -35,6 +36,8 @@ pub struct Finding {
     pub message: String,
     /// What to do about it.
     pub fix: String,
+    #[serde(skip)]
+    pub(crate) evidence: Evidence,
 }
 
 impl Finding {
@@ -56,6 +59,7 @@ impl Finding {
             time: None,
             message,
             fix: rule.fix().to_owned(),
+            evidence: Evidence::default(),
         }
     }
 
@@ -99,6 +103,10 @@ impl Finding {
 
     pub(crate) fn with_joints<'a>(self, names: impl Iterator<Item = &'a String>) -> Self {
         Self { joints: names.take(Self::MOST_JOINTS).cloned().collect(), ..self }
+    }
+
+    pub(crate) fn shown_by(self, evidence: Evidence) -> Self {
+        Self { evidence, ..self }
     }
 
     pub(crate) fn rated(self, severity: Severity) -> Self {

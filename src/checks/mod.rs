@@ -6,6 +6,7 @@ pub mod clip_stretch;
 pub mod compare;
 pub mod dead_joints;
 pub mod engines;
+pub mod evidence;
 pub mod finding;
 pub mod flesh;
 pub mod frames;

@@ -1,6 +1,6 @@
 //! `pose-stretch`: triangles that mild test poses pull far apart.
 
-use super::checker::{Checker, Offence, warning_if};
+use super::checker::{Checker, Offence, evidence_of, warning_if};
 use super::flesh::Flesh;
 use super::rules::Rule;
 use crate::animation::strain::strains;
@@ -22,9 +22,14 @@ pub fn check_pose_stretch(checker: &mut Checker, flesh: &Flesh) {
     let (mesh, weights) = (&character.geometry.mesh, &character.weights);
     let trials = Trials::new(&character.skeleton, &mesh.positions, weights);
     let mut growths = vec![0.0f64; mesh.triangles.len()];
+    // For each vertex, the most that a triangle which starts there grows, and in which pose.
+    let mut peaks = vec![(0.0f32, 0); mesh.positions.len()];
     for seed in 0..POSES {
         let strains = strains(&mesh.triangles, &mesh.positions, &trials.random(seed).points(&mesh.positions, weights));
-        for (growth, strain) in growths.iter_mut().zip(strains).filter(|(_, strain)| strain.stretch > STRETCH) {
+        let triangles = growths.iter_mut().zip(strains).zip(&mesh.triangles);
+        for ((growth, strain), corners) in triangles.filter(|((_, strain), _)| strain.stretch > STRETCH) {
+            let peak = &mut peaks[corners[0] as usize];
+            *peak = if strain.growth > peak.0 { (strain.growth, seed) } else { *peak };
             *growth = growth.max(f64::from(strain.growth) / flesh.welded.frame.size);
         }
     }
@@ -34,5 +39,9 @@ pub fn check_pose_stretch(checker: &mut Checker, flesh: &Flesh) {
         .filter(|(corners, growth)| *growth > VISIBLE_GROWTH && is_weighted(corners))
         .map(|(corners, growth)| Offence::of_heaviest(weights, corners[0] as usize, warning_if(growth > SPIKE_GROWTH)));
     let things = ["triangle stretches far in test poses", "triangles stretch far in test poses"];
-    checker.report_vertices(character, Rule::PoseStretch, things, offences.collect());
+    let show = |all: &[Offence], _| {
+        let worst = all.iter().max_by(|a, b| peaks[a.vertex].0.total_cmp(&peaks[b.vertex].0)).unwrap_or(&all[0]);
+        evidence_of(character, worst, all).in_pose(&character.skeleton, &trials.random(peaks[worst.vertex].1))
+    };
+    checker.report_shown_vertices(character, Rule::PoseStretch, things, offences.collect(), show);
 }

@@ -1,6 +1,7 @@
 //! The rules about each mesh's triangles.
 
 use super::checker::Checker;
+use super::evidence::{Evidence, MOST_MARKS, Mark};
 use super::finding::Finding;
 use super::rules::Rule;
 use crate::model::{Defect, Findings, Geometry, Welded};
@@ -30,14 +31,17 @@ pub fn check_topology(checker: &mut Checker, geometry: &Geometry) {
         return;
     }
     let instance = &geometry.instances[0];
-    let findings = Findings::of(&geometry.mesh, &Welded::new(&geometry.mesh), 2);
+    let findings = Findings::of(&geometry.mesh, &Welded::new(&geometry.mesh), MOST_MARKS);
     for (rule, defects, things) in RULES {
         let count: usize = defects.iter().map(|&defect| findings.count(0, defect)).sum();
-        let mut places = defects.iter().flat_map(|&defect| findings.places(0, defect));
+        let places = defects.iter().flat_map(|&defect| findings.places(0, defect));
         // The first island is the mesh itself.
         let expected = usize::from(rule == Rule::DisconnectedIslands);
         if count > expected {
-            checker.report(Finding::new(rule, count, things).in_mesh(instance).at(places.nth(expected)));
+            let marks: Vec<Mark> =
+                places.skip(expected).map(|&place| Mark { node: instance.node, place, vertex: None }).collect();
+            let finding = Finding::new(rule, count, things).in_mesh(instance).at(marks.first().map(|mark| &mark.place));
+            checker.report(finding.shown_by(Evidence { marks, ..Evidence::default() }));
         }
     }
 }

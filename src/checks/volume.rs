@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 
 use super::checker::Checker;
+use super::evidence::Evidence;
 use super::finding::Finding;
 use super::rules::Rule;
 use crate::animation::deformer::Skinning;
@@ -42,6 +43,8 @@ pub fn check_volume(checker: &mut Checker, character: &CharacterView) -> Checked
     let Some(&(worst, loss)) = losses.first() else { return Ok(()) };
     let mut finding = Finding::new(Rule::VolumeLoss, losses.len(), ["joint loses volume", "joints lose volume"]);
     let (joint, Extreme { clip, time, .. }) = (&skeleton.joints[worst], extremes[worst]);
+    let evidence = Evidence::of_joints(losses.iter().map(|entry| skeleton.node(entry.0)));
+    finding.evidence = Evidence { moment: Some((clip, time)), ..evidence };
     let clip = &character.clips[clip].name;
     finding.message += &format!(": '{}' loses {:.0}% at {time:.2} s of '{clip}'", joint.name, loss * 100.0);
     let names = losses.iter().map(|entry| &skeleton.joints[entry.0].name);

@@ -4,13 +4,16 @@ use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
 
+use serde_json::Value;
+
 use super::check::check;
 use super::load;
+use super::rig::record::FitRecord;
 use crate::checks::compare::compare_vertices;
 use crate::checks::options::CheckOptions;
 use crate::model::{Character, CharacterView, Instance, NodeId, gather_appearance, gather_morphs};
 use crate::ops::asset::Asset;
-use crate::render::page::{Figure, Page};
+use crate::render::page::{EarlierFit, Figure, Page, html_of, weight_data};
 use crate::support::error::{Checked, Error, Fault};
 
 /// Browsers hold a page's data as one string, and Chromium's end at 512 MiB.
@@ -26,6 +29,24 @@ pub struct ViewerOptions {
     pub check: CheckOptions,
 }
 
+/// Options for [`page_data`].
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct PageOptions {
+    /// Another skinning of the same mesh, as in [`ViewerOptions`].
+    pub other: Option<Arc<Asset>>,
+    /// The rules whose findings are listed. By default none are run.
+    pub check: Option<CheckOptions>,
+    /// Whether the textures are included, as they are by default. Without them, a page keeps those that it has.
+    pub images: bool,
+}
+
+impl Default for PageOptions {
+    fn default() -> Self {
+        Self { other: None, check: None, images: true }
+    }
+}
+
 /// Makes one HTML page that needs no other file and no network, in which the character can be turned, posed and
 /// played, and its weights seen.
 ///
@@ -35,22 +56,60 @@ pub struct ViewerOptions {
 /// # Ok::<(), autorig::Error>(())
 /// ```
 pub fn viewer(asset: &Asset, options: &ViewerOptions) -> Result<String, Error> {
+    let options = PageOptions { other: options.other.clone(), check: Some(options.check.clone()), images: true };
+    refuse_if_huge(html_of(&gather(asset, &options)?)).map_err(|fault| asset.error(fault))
+}
+
+/// What [`viewer`] puts into its page, as JSON, for a page that is open already. Its form belongs to this release's
+/// `viewer/src/data.ts`, and changes with it.
+///
+/// ```
+/// let asset = autorig::Asset::open("fixtures/mannequin.glb", &Default::default())?;
+/// assert!(autorig::page_data(&asset, &Default::default())?.contains("left lower arm"));
+/// # Ok::<(), autorig::Error>(())
+/// ```
+pub fn page_data(asset: &Asset, options: &PageOptions) -> Result<String, Error> {
+    refuse_if_huge(gather(asset, options)?.to_string()).map_err(|fault| asset.error(fault))
+}
+
+/// The weights alone of [`page_data`], for a page that has the rest.
+///
+/// ```
+/// let asset = autorig::Asset::open("fixtures/mannequin.glb", &Default::default())?;
+/// assert!(autorig::page_weights(&asset)?.starts_with("{\"starts\":"));
+/// # Ok::<(), autorig::Error>(())
+/// ```
+pub fn page_weights(asset: &Asset) -> Result<String, Error> {
+    Ok(weight_data(&asset.ask(shown_meshes)?.weights).to_string())
+}
+
+fn gather(asset: &Asset, options: &PageOptions) -> Result<Value, Error> {
     let other = options.other.as_deref();
-    let shown = if other.is_some() { load::skinned } else { shown_meshes };
-    let character = asset.ask(|whole| complete(whole, shown(whole)?))?;
-    let compare =
-        |other: &Asset| other.ask(|second| compare_vertices(&character, &load::skinned(second)?, asset.name()));
-    let compared = other.map(compare).transpose()?;
+    let view = asset.ask(if other.is_some() { load::skinned } else { shown_meshes })?;
+    // This comes before the view has its clips, in which it would be compared in place of the test poses.
+    let compare = |second: &Character| {
+        let second = load::skinned(second)?;
+        Ok((compare_vertices(&view, &second, asset.name())?, second.skeleton))
+    };
+    let compared = other.map(|other| other.ask(compare)).transpose()?;
+    let (character, record) = (asset.ask(|whole| complete(whole, view))?, asset.ask(FitRecord::of)?);
 
     let assets: Vec<&Asset> = std::iter::once(asset).chain(other).collect();
-    let weights = std::iter::once(&character.weights).chain(compared.iter().map(|found| &found.posable));
-    let figure = |((own, name), weights)| Figure { name, weights, findings: check(own, &options.check) };
+    let second = compared.iter().map(|(found, skeleton)| (&found.posable, skeleton));
+    let skinnings = std::iter::once((&character.weights, &character.skeleton)).chain(second);
+    let figure = |((own, name), (weights, skeleton))| {
+        let findings = options.check.as_ref().map(|rules| check(own, rules)).unwrap_or_default();
+        Figure { name, weights, skeleton, findings }
+    };
     let page = Page {
         character: &character,
-        figures: assets.iter().copied().zip(short_names(&assets)).zip(weights).map(figure).collect(),
-        differences: compared.as_ref().map(|found| &found.gaps[..]),
+        springs: &asset.character.springs,
+        fit: EarlierFit { markers: &record.markers, joints: &record.joints },
+        figures: assets.iter().copied().zip(short_names(&assets)).zip(skinnings).map(figure).collect(),
+        differences: compared.as_ref().map(|(found, _)| &found.gaps[..]),
+        has_images: options.images,
     };
-    page.html().and_then(refuse_if_huge).map_err(|fault| asset.error(fault))
+    page.data().map_err(|fault| asset.error(fault))
 }
 
 /// The meshes of the scene that viewers open, or else all, with those that only a clip scales up from nothing.

@@ -9,36 +9,41 @@ export interface PageData {
   /** Parents first. */
   nodes: { parent: number | null; stored: Transform; bind: Transform }[];
   joints: JointData[];
-  movers: Mover[];
+  /** For each way of binding the skeleton: a matrix for each joint, from the world to the joint's space. */
+  skins: string[];
   mesh: MeshData;
   /** One for each file. Two share the mesh and the skeleton, and differ in their weights. */
   figures: FigureData[];
   /** For two files: how far apart they put each vertex in test poses, in percent of the character's size. */
   differences: string | null;
+  /** What the viewer should be told at once. */
+  notice: string | null;
   morphs: MorphData[];
   clips: ClipData[];
+  springs: SpringData[];
   findings: FindingData[];
   /** The box that holds the character, without stray specks. */
   bounds: [Point, Point];
-  /** Of a skeleton that has two sides. */
-  mirrorPlane: { normal: Point; constant: number } | null;
+  /** The character's left, up and forward. */
+  axes: [Point, Point, Point];
+  /** The normal of the plane between a skeleton's two sides. */
+  mirrorNormal: Point | null;
+  /** The markers that the skeleton was fitted with: the pinned joints, and the rest of their file as TOML. */
+  markers: { pins: [string, Point][]; rest: string };
 }
 
 export interface JointData {
   name: string;
   parent: number | null;
   node: number;
+  /** What it is to the body, such as "left lower arm". */
+  label: string | null;
   /** Whether a markers file may name it. */
   isMarker: boolean;
+  /** The matrix from places near it to the world and pose of the mesh that was rigged, if those differ. */
+  toInput: number[] | null;
   /** Its partner on the other side. */
   mirror: number | null;
-}
-
-/** What vertices follow: a joint as one skin binds it, or the node of an unskinned mesh. */
-export interface Mover {
-  node: number;
-  joint: number | null;
-  inverseBind: number[];
 }
 
 export interface MeshData {
@@ -48,27 +53,48 @@ export interface MeshData {
   uvs: string;
   colours: string;
   triangles: string;
-  submeshes: { name: string; firstVertex: number }[];
+  submeshes: SubmeshData[];
   primitives: PrimitiveData[];
-  images: string[];
+  /** Null if those of the data before still hold. */
+  images: string[] | null;
 }
+
+export interface SubmeshData {
+  name: string;
+  /** Its node's number in the file. */
+  id: number;
+  node: number;
+  firstVertex: number;
+  /** Without a skin it follows its node, and its weights only name the joint that carries that. */
+  skin: number | null;
+  /** From the world to its node's space. */
+  inverseBind: number[];
+}
+
+export type Wrap = "repeat" | "clamp" | "mirror";
 
 export interface PrimitiveData {
+  submesh: number;
   firstTriangle: number;
   triangleCount: number;
-  hasNormals: boolean;
   colour: [number, number, number, number];
   image: number | null;
-  clamps: [boolean, boolean];
+  wraps: [Wrap, Wrap];
   isTranslucent: boolean;
+  /** For a translucent material that is not blended: the least alpha that shows. */
+  cutoff: number | null;
 }
 
-/** Vertex `v` follows `movers[i]` by `weights[i]`, for `i` from `starts[v]` up to `starts[v + 1]`. */
-export interface FigureData {
-  name: string;
+/** Vertex `v` follows `joints[i]` by `weights[i]`, for `i` from `starts[v]` up to `starts[v + 1]`, heaviest first. */
+export interface WeightsData {
   starts: string;
-  movers: string;
+  joints: string;
+  /** As stored: they may not add up to one. */
   weights: string;
+}
+
+export interface FigureData extends WeightsData {
+  name: string;
 }
 
 export interface MorphData {
@@ -97,16 +123,68 @@ export interface TrackData {
   values: string;
 }
 
+/** As in VRM. Lengths are in metres. */
+export interface SpringData {
+  joints: SpringJointData[];
+  /** The node in whose space the joints keep their speed, if that is not the world. */
+  centre: number | null;
+  /** Capsules, in their nodes' spaces. */
+  colliders: { node: number; ends: [Point, Point]; radius: number }[];
+}
+
+export interface SpringJointData {
+  node: number;
+  /** The end that swings, in the node's space. */
+  tail: Point;
+  radius: number;
+  stiffness: number;
+  drag: number;
+  gravity: Point;
+}
+
 export interface FindingData {
   figure: number;
   rule: string;
   severity: string;
   message: string;
   fix: string;
+  explanation: string;
   mesh: string | null;
+  /** The joint that matters at the first mark. */
   joint: number | null;
-  position: Point | null;
+  /** The joints at fault, for a finding that is not about a mesh. */
+  joints: number[];
+  /** Where it shows, the clearest place first, and the vertex at or near each place. */
+  marks: { places: string; vertices: string };
+  /** The pose in which it shows: a moment of one of the clips, or a test pose of its own. */
+  moment: { clip: number; time: number } | null;
+  pose: ClipData | null;
 }
+
+export const NOTHING: PageData = {
+  nodes: [],
+  joints: [],
+  skins: [],
+  mesh: { positions: "", normals: "", uvs: "", colours: "", triangles: "", submeshes: [], primitives: [], images: [] },
+  figures: [{ name: "", starts: "", joints: "", weights: "" }],
+  differences: null,
+  notice: null,
+  morphs: [],
+  clips: [],
+  springs: [],
+  findings: [],
+  bounds: [
+    [-0.5, 0, -0.5],
+    [0.5, 1, 0.5],
+  ],
+  axes: [
+    [1, 0, 0],
+    [0, 1, 0],
+    [0, 0, 1],
+  ],
+  mirrorNormal: null,
+  markers: { pins: [], rest: "" },
+};
 
 export function bytes(base64: string): Uint8Array<ArrayBuffer> {
   const text = atob(base64);

@@ -6,8 +6,6 @@ export function element<T extends HTMLElement = HTMLElement>(id: string): T {
   return found as T;
 }
 
-export const input = (id: string) => element<HTMLInputElement>(id);
-
 export function make<Tag extends keyof HTMLElementTagNameMap>(
   tag: Tag,
   properties: Partial<HTMLElementTagNameMap[Tag]>,
@@ -16,6 +14,28 @@ export function make<Tag extends keyof HTMLElementTagNameMap>(
   const made = Object.assign(document.createElement(tag), properties);
   made.append(...children);
   return made;
+}
+
+export function button(text: string, onclick: () => void, properties: Partial<HTMLButtonElement> = {}) {
+  return make("button", { type: "button", onclick, ...properties }, text);
+}
+
+export function checkbox(text: string, change: (isChecked: boolean) => void) {
+  const input = make("input", { type: "checkbox", onchange: () => change(input.checked) });
+  return { label: make("label", { className: "check" }, input, make("span", {}, text)), input };
+}
+
+/** A row of buttons, of which one is chosen. */
+export function choices<Value extends string>(name: string, options: [Value, string][], change: (to: Value) => void) {
+  const inputs = options.map(([value]) => make("input", { type: "radio", name, value, onchange: () => change(value) }));
+  const labels = inputs.map((input, place) => make("label", {}, input, options[place][1]));
+  return {
+    group: make("div", { className: "segmented", role: "radiogroup", ariaLabel: name }, ...labels),
+    labels,
+    show(value: Value): void {
+      for (const input of inputs) input.checked = input.value === value;
+    },
+  };
 }
 
 export interface Slider {
@@ -36,7 +56,9 @@ export function slider(name: string, [min, max, step]: number[], change: (value:
   };
 }
 
-export function notify(message: string): void {
-  element("notice").textContent = message;
-  element("notice").hidden = false;
+export function download(name: string, text: string): void {
+  make("a", { href: `data:application/octet-stream,${encodeURIComponent(text)}`, download: name }).click();
 }
+
+/** Without the zeros and the noise at its end. */
+export const rounded = (value: number, digits: number) => `${Number(value.toPrecision(digits))}`;

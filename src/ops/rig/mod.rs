@@ -6,6 +6,7 @@ mod fitting;
 mod heirlooms;
 pub mod markers;
 pub mod options;
+pub mod record;
 mod replacing;
 pub mod report;
 mod reshape;

@@ -7,6 +7,7 @@ use super::binding::{add_fitted, bind_fitted, joint_names};
 use super::fitting::{fit, markers_of};
 use super::markers::Markers;
 use super::options::RigOptions;
+use super::record::FirstFit;
 use super::replacing::clear_skeleton;
 use super::report::RigReport;
 use super::reshape::{fused_limbs, reshape, resize};
@@ -90,11 +91,13 @@ fn rig_character(
         replaced.keep_heirlooms(character, &mut fitted, &pinned);
     }
     let (markers, names) = (markers_of(&fitted, &pinned, options.names), joint_names(&fitted, options, template));
+    let first_fit = FirstFit::new(&fitted, options, &pinned, &names);
     let freed = if reshapes { reshape(character, &mut body, &mut fitted, options)? } else { Vec::new() };
     if let Some(height) = options.height {
         resize(character, &mut body, &mut fitted, height)?;
     }
     let mut report = add_skeleton(character, &fitted, markers, options, template)?;
+    first_fit.record(character, &fitted, options, &names);
     let mut bound = bind_fitted(character, &body, &fitted, options, template)?;
     let fused = if reshapes { Vec::new() } else { fused_limbs(character, &body, &fitted, &names)? };
     [report.freed_limbs, report.fused_limbs] =

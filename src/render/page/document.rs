@@ -1,16 +1,19 @@
-//! Puts the data into the page.
+//! Gathers the data, and puts it into the page.
 
 use serde_json::{Value, json};
 
+use super::difference::{skeleton_notice, worst_place};
+use super::findings::{Figure, Findings};
+use super::joints::Joints;
+use super::markers::EarlierFit;
 use super::mesh::{mesh_data, morph_data};
 use super::packed;
 use super::poses::Poses;
-use super::weights::Movers;
-use crate::anatomy::mirror::Mirror;
-use crate::anatomy::sides::find_sides;
-use crate::checks::finding::Finding;
-use crate::math::{Aabb, Vec3, to_f32};
-use crate::model::{CharacterView, Joint, Weights, bounds_without_outliers};
+use super::springs::spring_data;
+use super::weights::{Skins, weight_data};
+use crate::math::{Vec3, to_f32};
+use crate::model::{CharacterView, Joint, Spring, bounds_without_outliers};
+use crate::render::camera::upright;
 use crate::support::error::Checked;
 
 const TEMPLATE: &str = include_str!("../../../viewer/dist/page.html");
@@ -19,85 +22,59 @@ const PLACEHOLDER: &str = "\"@CHARACTER@\"";
 pub struct Page<'a> {
     /// With its appearance, morph targets and clips.
     pub character: &'a CharacterView,
+    pub springs: &'a [Spring],
+    pub fit: EarlierFit<'a>,
     pub figures: Vec<Figure<'a>>,
     /// For two figures: how far apart they put each vertex, in percent of the character's size.
     pub differences: Option<&'a [f64]>,
+    pub has_images: bool,
 }
 
-/// One file's weights on the character.
-pub struct Figure<'a> {
-    pub name: String,
-    pub weights: &'a Weights,
-    pub findings: Vec<Finding>,
+pub fn html_of(data: &Value) -> String {
+    // Without a `<`, no name can end the script element or open a comment in it.
+    TEMPLATE.replacen(PLACEHOLDER, &data.to_string().replace('<', "\\u003c"), 1)
 }
 
 impl Page<'_> {
-    pub fn html(&self) -> Checked<String> {
-        // Without a `<`, no name can end the script element or open a comment in it.
-        Ok(TEMPLATE.replacen(PLACEHOLDER, &self.data()?.to_string().replace('<', "\\u003c"), 1))
-    }
-
-    fn data(&self) -> Checked<Value> {
+    pub fn data(&self) -> Checked<Value> {
         let character = self.character;
-        let poses = Poses::new(character);
-        let mut movers = Movers::new(character, &poses);
-        let figures = self.figures.iter().map(|figure| movers.figure_data(&figure.name, figure.weights));
-        let figures = figures.collect::<Checked<Vec<_>>>()?;
-        let heads: Vec<Vec3> = character.skeleton.joints.iter().map(Joint::position).collect();
-        let size = Aabb::around(&heads).diagonal().max(f64::MIN_POSITIVE);
-        let mirror = find_sides(&character.skeleton, &heads.iter().map(|head| head / size).collect::<Vec<_>>()).ok();
-        // A markers file knows joints by name, and belongs to one file.
-        let names = character.skeleton.unique_names();
-        let is_marker = |joint: usize| self.figures.len() == 1 && names[joint] == character.skeleton.joints[joint].name;
-        let joint = |(index, joint): (usize, &Joint)| {
-            let partner = mirror.as_ref().and_then(|mirror| mirror.counterparts[index]).map(|other| other.index());
-            json!({
-                "name": joint.name,
-                "parent": joint.parent,
-                "node": poses.place_of(joint.node),
-                "isMarker": is_marker(index),
-                "mirror": partner.filter(|&other| other != index && is_marker(other)),
-            })
+        let (poses, skins, joints) = (Poses::new(character), Skins::new(character)?, Joints::new(&character.skeleton));
+        let upright = upright(&character.skeleton);
+        let tests = poses.test_clips(&upright);
+        let figure_data = |figure: &Figure| {
+            let mut data = weight_data(figure.weights);
+            data["name"] = figure.name.clone().into();
+            data
         };
+        let second = self.figures.get(1).zip(self.differences);
+        let mut findings = Findings::new(character, &poses, tests.len());
+        let worst = second.and_then(|(second, gaps)| worst_place(character, second.weights, gaps));
+        let mut finding_data = Vec::from_iter(worst.map(|worst| findings.difference_data(&worst)));
+        for (index, figure) in self.figures.iter().enumerate() {
+            finding_data.extend(figure.findings.iter().map(|finding| findings.data(index, figure, finding)));
+        }
+        let heads: Vec<Vec3> = character.skeleton.joints.iter().map(Joint::position).collect();
         let bounds =
             bounds_without_outliers(if character.positions().is_empty() { &heads } else { character.positions() });
-        Ok(json!({
-            "nodes": poses.node_data(),
-            "joints": character.skeleton.joints.iter().enumerate().map(joint).collect::<Value>(),
-            "movers": movers.into_data(),
-            "mesh": mesh_data(character),
-            "figures": figures,
+        let clips = tests.iter().map(|clip| (clip, true)).chain(character.clips.iter().map(|clip| (clip, false)));
+        let mut data = json!({
             "differences": self.differences.map(packed::doubles),
-            "morphs": morph_data(character, &poses),
-            "clips": poses.clip_data(),
-            "findings": self.finding_data(),
+            "notice": second.and_then(|_| skeleton_notice(&self.figures[0], &self.figures[1])),
             "bounds": [to_f32(&bounds.min), to_f32(&bounds.max)],
-            "mirrorPlane": mirror.as_ref().map(|mirror| plane_data(mirror, size)),
-        }))
+            "axes": ([0, 1, 2].map(|axis| to_f32(&upright.row(axis).transpose()))),
+            "mirrorNormal": joints.mirror_normal(),
+            "markers": self.fit.marker_data()?,
+            "skins": skins.data(),
+        });
+        // These are moved in, since `json!` would copy them.
+        data["nodes"] = poses.node_data();
+        data["joints"] = joints.data(&poses, (self.figures.len() == 1).then_some(&self.fit));
+        data["mesh"] = mesh_data(character, &poses, &skins, self.has_images);
+        data["figures"] = self.figures.iter().map(figure_data).collect();
+        data["morphs"] = morph_data(character, &poses).into();
+        data["clips"] = clips.map(|(clip, is_test)| poses.clip_data(clip, is_test)).collect();
+        data["springs"] = spring_data(self.springs, &character.scene, &poses);
+        data["findings"] = finding_data.into();
+        Ok(data)
     }
-
-    fn finding_data(&self) -> Value {
-        let joints = &self.character.skeleton.joints;
-        let data = |figure: usize, finding: &Finding| {
-            let joint = finding.joints.first().and_then(|name| joints.iter().position(|joint| joint.name == *name));
-            json!({
-                "figure": figure,
-                "rule": finding.rule,
-                "severity": finding.severity,
-                "message": finding.message,
-                "fix": finding.fix,
-                "mesh": finding.mesh,
-                "joint": joint,
-                "position": finding.position,
-            })
-        };
-        let figures = self.figures.iter().enumerate();
-        figures.flat_map(|(index, figure)| figure.findings.iter().map(move |finding| data(index, finding))).collect()
-    }
-}
-
-/// A point's height over the plane is `normal · point + constant`. The mirror was found in units of `size`.
-fn plane_data(mirror: &Mirror, size: f64) -> Value {
-    let constant = mirror.height(&Vec3::zeros());
-    json!({"normal": ([0, 1, 2].map(|axis| mirror.height(&Vec3::ith(axis, 1.0)) - constant)), "constant": constant * size})
 }

@@ -4,10 +4,11 @@ use serde_json::{Value, json};
 
 use super::packed;
 use super::poses::Poses;
+use super::weights::{Skins, inverse};
 use crate::math::{Vec3, direction, normal_matrix, to_f64};
-use crate::model::{CharacterView, Material, PrimitiveAppearance, Texture, Wrap};
+use crate::model::{CharacterView, Instance, Material, PrimitiveAppearance, Texture, Wrap};
 
-pub fn mesh_data(character: &CharacterView) -> Value {
+pub fn mesh_data(character: &CharacterView, poses: &Poses, skins: &Skins, has_images: bool) -> Value {
     let (geometry, appearance) = (&character.geometry, &character.appearance);
     let count = character.positions().len();
     let (mut normals, mut uvs, mut colours) = (vec![Vec3::zeros(); count], Vec::new(), Vec::new());
@@ -39,37 +40,53 @@ pub fn mesh_data(character: &CharacterView) -> Value {
                     images.len() - 1
                 })
             };
-            primitives.push(primitive_data(look, material, texture, texture.map(place_of)));
+            primitives.push(primitive_data(submesh, look, material, texture, texture.map(place_of)));
         }
     }
-    let submeshes = geometry.instances.iter().zip(&geometry.mesh.submeshes);
-    let submeshes = submeshes.map(|(instance, own)| json!({"name": instance.name, "firstVertex": own.vertices.start}));
+    let submesh_data = |(submesh, instance): (usize, &Instance)| {
+        json!({
+            "name": instance.name,
+            "id": instance.node.index(),
+            "node": poses.place_of(instance.node),
+            "firstVertex": geometry.mesh.submeshes[submesh].vertices.start,
+            "skin": skins.of_submesh[submesh],
+            "inverseBind": inverse(&instance.to_world).as_slice(),
+        })
+    };
+    let image_data = |&image: &usize| packed::bytes(&appearance.materials.images[image].data);
     json!({
         "positions": packed::vectors(character.positions()),
         "normals": packed::vectors(&normals),
         "uvs": packed::floats(uvs.into_flattened()),
         "colours": packed::floats(colours.into_flattened()),
         "triangles": packed::integers(geometry.mesh.triangles.iter().flatten().copied()),
-        "submeshes": submeshes.collect::<Value>(),
+        "submeshes": geometry.instances.iter().enumerate().map(submesh_data).collect::<Value>(),
         "primitives": primitives,
-        "images": images.iter().map(|&image| packed::bytes(&appearance.materials.images[image].data)).collect::<Value>(),
+        "images": has_images.then(|| images.iter().map(image_data).collect::<Value>()),
     })
 }
 
 fn primitive_data(
+    submesh: usize,
     look: &PrimitiveAppearance,
     material: &Material,
     texture: Option<Texture>,
     image: Option<usize>,
 ) -> Value {
+    let wrap = |wrap| match wrap {
+        Wrap::Repeat => "repeat",
+        Wrap::Clamp => "clamp",
+        Wrap::Mirror => "mirror",
+    };
     json!({
+        "submesh": submesh,
         "firstTriangle": look.triangles.start,
         "triangleCount": look.triangles.len(),
-        "hasNormals": !look.shading.normals.is_empty(),
         "colour": material.base_colour,
         "image": image,
-        "clamps": texture.unwrap_or_default().wraps.map(|wrap| wrap == Wrap::Clamp),
+        "wraps": texture.unwrap_or_default().wraps.map(wrap),
         "isTranslucent": material.is_translucent,
+        "cutoff": material.alpha_cutoff,
     })
 }
 

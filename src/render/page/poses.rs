@@ -1,5 +1,6 @@
 //! Nodes, clips and test poses. The page plays a test pose as it does a clip: there and back.
 
+use nalgebra::Matrix3;
 use serde_json::{Value, json};
 
 use super::packed;
@@ -8,7 +9,6 @@ use crate::animation::test_poses::test_poses;
 use crate::animation::trials::Trials;
 use crate::math::{Mat4, Transform, invert};
 use crate::model::{CharacterView, Clip, Instance, Interpolation, NodeId, Property, Track};
-use crate::render::camera::upright;
 
 /// The page interpolates linearly, so each span of a spline is cut into this many.
 const SPLINE_STEPS: usize = 8;
@@ -47,14 +47,10 @@ impl<'a> Poses<'a> {
         scene.order.iter().map(data).collect()
     }
 
-    pub fn clip_data(&self) -> Value {
-        let data = |clip: &Clip, is_test: bool| {
-            let tracks: Value = clip.tracks.iter().map(|track| self.track_data(track)).collect();
-            json!({"name": clip.name, "isTest": is_test, "duration": clip.duration(), "tracks": tracks})
-        };
-        let tests = self.test_clips();
-        let own = self.character.clips.iter().map(|clip| data(clip, false));
-        tests.iter().map(|clip| data(clip, true)).chain(own).collect()
+    pub fn clip_data(&self, clip: &Clip, is_test: bool) -> Value {
+        let mut data = json!({"name": clip.name, "isTest": is_test, "duration": clip.duration()});
+        data["tracks"] = clip.tracks.iter().map(|track| self.track_data(track)).collect();
+        data
     }
 
     fn track_data(&self, track: &Track) -> Value {
@@ -75,30 +71,29 @@ impl<'a> Poses<'a> {
         })
     }
 
-    fn test_clips(&self) -> Vec<Clip> {
+    /// The rows of `upright` are the character's left, up and forward.
+    pub fn test_clips(&self, upright: &Matrix3<f64>) -> Vec<Clip> {
         let character = self.character;
-        if !character
-            .geometry
-            .instances
-            .iter()
-            .any(|instance: &Instance| instance.has_weights() || instance.holder.is_some())
-        {
+        let moves = |instance: &Instance| instance.has_weights() || instance.holder.is_some();
+        if !character.geometry.instances.iter().any(moves) {
             return Vec::new();
         }
-        let clip = |(name, moves): (&str, Vec<Mat4>)| {
-            let posed = local_transforms(character, &moves);
-            let tracks = character.skeleton.nodes().flat_map(|node| {
-                let keys = [self.bind[node], posed[node], self.bind[node]];
-                let translations = keys.iter().flat_map(|key| <[f64; 3]>::from(key.translation)).collect();
-                [
-                    Track::linear(node, Property::Translation, TEST_POSE_TIMES.to_vec(), translations),
-                    Track::of_rotations(node, TEST_POSE_TIMES.into_iter().zip(keys.map(|key| key.rotation))),
-                ]
-            });
-            Clip { name: name.to_owned(), tracks: tracks.collect() }
-        };
         let mut trials = Trials::new(&character.skeleton, character.positions(), &character.weights);
-        test_poses(&mut trials, &upright(&character.skeleton)).map(clip).into()
+        test_poses(&mut trials, upright).map(|(name, moves)| self.test_clip(name, &moves)).into()
+    }
+
+    /// From the bind pose to each joint's move, and back.
+    pub fn test_clip(&self, name: &str, moves: &[Mat4]) -> Clip {
+        let posed = local_transforms(self.character, moves);
+        let tracks = self.character.skeleton.nodes().flat_map(|node| {
+            let keys = [self.bind[node], posed[node], self.bind[node]];
+            let translations = keys.iter().flat_map(|key| <[f64; 3]>::from(key.translation)).collect();
+            [
+                Track::linear(node, Property::Translation, TEST_POSE_TIMES.to_vec(), translations),
+                Track::of_rotations(node, TEST_POSE_TIMES.into_iter().zip(keys.map(|key| key.rotation))),
+            ]
+        });
+        Clip { name: name.to_owned(), tracks: tracks.collect() }
     }
 }
 

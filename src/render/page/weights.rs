@@ -1,76 +1,72 @@
-//! What each vertex follows: joints as its own skin binds them, or else its node.
+//! What each vertex follows: its weights, and the matrices with which its skin binds the joints.
 
 use std::collections::HashMap;
-use std::collections::hash_map::Entry;
 
 use serde_json::{Value, json};
 
 use super::packed;
-use super::poses::Poses;
 use crate::math::{Mat4, invert};
-use crate::model::{CharacterView, Instance, JointId, Weights, normalize, sort_heaviest_first};
+use crate::model::{CharacterView, NodeId, Weights, sort_heaviest_first};
 use crate::support::error::Checked;
 
-pub struct Movers<'a> {
-    character: &'a CharacterView,
-    poses: &'a Poses<'a>,
-    list: Vec<Value>,
-    /// By a skin and a joint, or by a node alone.
-    known: HashMap<(usize, Option<JointId>), u32>,
+/// Matrices this alike, relative to their size, differ only by rounding.
+const SAME_MATRIX: f64 = 1e-6;
+
+/// Rows are as stored, so that the page can show what is wrong with them, with the heaviest first.
+pub fn weight_data(weights: &Weights) -> Value {
+    let (mut starts, mut all) = (vec![0], Vec::new());
+    for vertex in 0..weights.len() {
+        let start = all.len();
+        all.extend_from_slice(weights.row(vertex));
+        sort_heaviest_first(&mut all[start..]);
+        starts.push(all.len() as u32);
+    }
+    json!({
+        "starts": packed::integers(starts),
+        "joints": packed::integers(all.iter().map(|influence| influence.joint.0)),
+        "weights": packed::floats(all.iter().map(|influence| influence.weight)),
+    })
 }
 
-impl<'a> Movers<'a> {
-    pub fn new(character: &'a CharacterView, poses: &'a Poses<'a>) -> Self {
-        Self { character, poses, list: Vec::new(), known: HashMap::new() }
-    }
+pub fn inverse(matrix: &Mat4) -> Mat4 {
+    invert(matrix).unwrap_or_else(Mat4::identity)
+}
 
-    pub fn into_data(self) -> Vec<Value> {
-        self.list
-    }
+/// Most files have a skin for each mesh, and all of them bind the joints alike. The page gets each way once.
+pub struct Skins {
+    /// Each has a matrix for every joint, from the world to the joint's space.
+    tables: Vec<Vec<Mat4>>,
+    pub of_submesh: Vec<Option<usize>>,
+}
 
-    /// Rows are normalized, with the heaviest first.
-    pub fn figure_data(&mut self, name: &str, weights: &Weights) -> Checked<Value> {
-        let geometry = &self.character.geometry;
-        let (mut starts, mut movers, mut amounts, mut row) = (vec![0], Vec::new(), Vec::new(), Vec::new());
-        for (instance, submesh) in geometry.instances.iter().zip(&geometry.mesh.submeshes) {
-            for vertex in submesh.vertices.clone() {
-                if instance.skin.is_some() {
-                    weights.row(vertex).clone_into(&mut row);
-                    normalize(&mut row, 1.0);
-                    sort_heaviest_first(&mut row);
-                    for influence in &row {
-                        movers.push(self.index_of(instance, Some(influence.joint))?);
-                        amounts.push(influence.weight);
-                    }
-                } else {
-                    movers.push(self.index_of(instance, None)?);
-                    amounts.push(1.0);
-                }
-                starts.push(movers.len() as u32);
-            }
+impl Skins {
+    pub fn new(character: &CharacterView) -> Checked<Self> {
+        let joint_of: HashMap<NodeId, usize> = character.skeleton.nodes().zip(0..).collect();
+        // A second file may use a joint that a skin lacks, so the tables have them all.
+        let plain: Vec<Mat4> = character.skeleton.joints.iter().map(|joint| inverse(&joint.bind)).collect();
+        let (mut tables, mut of_submesh) = (Vec::<Vec<Mat4>>::new(), Vec::new());
+        for instance in &character.geometry.instances {
+            let Some(skin) = instance.skin.map(|skin| &character.scene.skins[skin]) else {
+                of_submesh.push(None);
+                continue;
+            };
+            let (stored, to_mesh) = (skin.inverse_binds.as_ref().map_err(Clone::clone)?, inverse(&instance.to_world));
+            let own = |(node, matrix): (&NodeId, &Mat4)| Some((*joint_of.get(node)?, matrix * to_mesh));
+            let own: Vec<(usize, Mat4)> = skin.joints.iter().zip(stored).filter_map(own).collect();
+            let fits = |table: &Vec<Mat4>| {
+                own.iter().all(|(joint, matrix)| (table[*joint] - matrix).norm() <= SAME_MATRIX * matrix.norm())
+            };
+            of_submesh.push(Some(tables.iter().position(fits).unwrap_or_else(|| {
+                let mut table = plain.clone();
+                own.iter().for_each(|&(joint, matrix)| table[joint] = matrix);
+                tables.push(table);
+                tables.len() - 1
+            })));
         }
-        let (starts, movers) = (packed::integers(starts), packed::integers(movers));
-        Ok(json!({"name": name, "starts": starts, "movers": movers, "weights": packed::floats(amounts)}))
+        Ok(Self { tables, of_submesh })
     }
 
-    fn index_of(&mut self, instance: &Instance, joint: Option<JointId>) -> Checked<u32> {
-        let slot = match self.known.entry((instance.skin.unwrap_or(instance.node.index()), joint)) {
-            Entry::Occupied(known) => return Ok(*known.get()),
-            Entry::Vacant(slot) => slot,
-        };
-        let inverse = |matrix: &Mat4| invert(matrix).unwrap_or_else(Mat4::identity);
-        let (node, inverse_bind) = match instance.skin.zip(joint) {
-            Some((skin, joint)) => {
-                let (skin, joint) = (&self.character.scene.skins[skin], &self.character.skeleton.joints[joint]);
-                let stored = skin.inverse_binds.as_ref().map_err(Clone::clone)?;
-                // A second file may use a joint that this skin lacks.
-                let own = skin.joints.iter().position(|&node| node == joint.node).map(|slot| stored[slot]);
-                (joint.node, own.map_or_else(|| inverse(&joint.bind), |own| own * inverse(&instance.to_world)))
-            }
-            None => (instance.node, inverse(&instance.to_world)),
-        };
-        let (node, joint) = (self.poses.place_of(node), joint.map(JointId::index));
-        self.list.push(json!({"node": node, "joint": joint, "inverseBind": inverse_bind.as_slice()}));
-        Ok(*slot.insert(self.list.len() as u32 - 1))
+    pub fn data(&self) -> Vec<String> {
+        self.tables.iter().map(|table| packed::floats(table.iter().flatten().map(|&number| number as f32))).collect()
     }
 }

@@ -1,36 +1,46 @@
-// What `autorig check` found. Choosing a finding goes to its place, or else to its joint.
+// What `autorig check` found. Choosing a finding shows it on the character, and opens its explanation.
 
-import { Vector3 } from "three";
 import type { FindingData } from "../data.ts";
-import { element, make } from "../dom.ts";
-import type { State } from "../state.ts";
+import { make } from "../dom.ts";
+import type { Stage } from "../stage/stage.ts";
 
-export function showFindingPanel(state: State, flyTo: (place: Vector3) => void): void {
-  const { findings, figures } = state.data;
-  const visit = ({ position, joint }: FindingData) => {
-    state.returnToBindPose();
-    state.vertex = null;
-    state.spot = position ? new Vector3(...position) : joint === null ? null : state.jointPosition(joint);
-    state.pickJoint(joint);
-    if (state.spot) flyTo(state.spot);
+export function findingList(stage: Stage): HTMLElement {
+  const { state } = stage;
+  const panel = make("div", { id: "findings" });
+  let items: { finding: FindingData; head: HTMLElement; more: HTMLElement }[] = [];
+
+  const itemOf = (finding: FindingData) => {
+    const { severity, rule, mesh, message, fix, explanation } = finding;
+    const { figures } = state.data;
+    const where = [rule, figures.length > 1 && rule !== "difference" && figures[finding.figure].name, mesh];
+    const onclick = () =>
+      state.finding === finding ? state.set({ finding: null, vertex: null }) : stage.visit(finding);
+    const about = make("span", { className: "hint" }, where.filter(Boolean).join(" · "));
+    const head = make("button", { type: "button", className: severity, title: severity, onclick }, message, about);
+    const advice = fix ? [make("p", {}, make("b", {}, "Fix: "), fix)] : [];
+    return { finding, head, more: make("div", {}, ...advice, make("p", { className: "hint" }, explanation)) };
   };
-  const item = (finding: FindingData) => {
-    const { severity, rule, mesh, message, fix, position, joint } = finding;
-    const where = [figures.length > 1 && figures[finding.figure].name, mesh].filter(Boolean);
-    const text = [
-      make("b", {}, `${severity}: ${rule}`),
-      make("br", {}),
-      [...where, message].join(": "),
-      make("small", {}, fix),
-    ];
-    const hasPlace = position !== null || joint !== null;
-    const onclick = () => visit(finding);
-    const className = severity;
-    return make(
-      "li",
-      {},
-      hasPlace ? make("button", { type: "button", className, onclick }, ...text) : make("div", { className }, ...text),
+  const fill = () => {
+    items = state.data.findings.map(itemOf);
+    const listOf = (areNotes: boolean) => {
+      const own = items.filter(({ finding }) => (finding.severity === "info") === areNotes);
+      return make("ul", {}, ...own.map(({ head, more }) => make("li", {}, head, more)));
+    };
+    const [faults, notes] = [listOf(false), listOf(true)];
+    const count = notes.children.length;
+    const summary = make("summary", {}, count === 1 ? "1 note" : `${count} notes`);
+    panel.replaceChildren(
+      faults.children.length ? faults : make("p", { className: "sound" }, "No faults found"),
+      ...(count ? [make("details", { id: "notes" }, summary, notes)] : []),
     );
   };
-  element("findings").append(...(findings.length ? findings.map(item) : [make("li", {}, "None.")]));
+  state.follow((change) => {
+    if (change === "load") fill();
+    if (change === "pose") return;
+    for (const { finding, head, more } of items) {
+      head.ariaExpanded = `${finding === state.finding}`;
+      more.hidden = finding !== state.finding;
+    }
+  });
+  return panel;
 }

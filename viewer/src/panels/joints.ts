@@ -1,70 +1,55 @@
-// The searchable tree of joints, and sliders that turn the picked one.
+// The searchable tree of joints.
 
-import { Euler, MathUtils, Quaternion } from "three";
-import { element, input, make, slider } from "../dom.ts";
+import { make } from "../dom.ts";
+import { search } from "../model/search.ts";
 import type { State } from "../state.ts";
 
 /** Deeper joints are indented no further, so that their names stay in view. */
-const MOST_INDENT = 14;
-const AXES = ["x", "y", "z"] as const;
-/** About X, then Y, then Z, as `autorig pose --rotate` has it. */
-const ORDER = "ZYX";
+const MOST_INDENT = 12;
 
-export function showJointPanel(state: State): void {
-  element("joint-section").hidden = !state.data.joints.length;
-  showTree(state);
-  showTurn(state);
-  element("unpick").onclick = () => state.pickJoint(null);
-  element("reset").onclick = () => {
-    state.pose.turns.clear();
-    state.changed("pose");
-  };
-}
-
-function showTree(state: State): void {
-  const { joints } = state.data;
-  const [list, search] = [element<HTMLSelectElement>("joints"), input("search")];
-  const depths: number[] = [];
-  const options = joints.map(({ name, parent }, joint) => {
-    depths.push(parent === null ? 0 : depths[parent] + 1);
-    return make("option", { value: `${joint}` }, "\u00a0\u00a0".repeat(Math.min(depths[joint], MOST_INDENT)) + name);
+export function jointList(state: State): HTMLElement {
+  const field = make("input", {
+    id: "search",
+    type: "search",
+    placeholder: "Find: left arm, knee…",
+    ariaLabel: "Search joints",
   });
-  const showPicked = () => {
-    if (list.value !== `${state.joint ?? ""}`) list.value = `${state.joint}`;
+  const list = make("select", { id: "joints", size: 8, ariaLabel: "Joints" });
+  const nothing = make("p", { id: "no-joints", className: "hint", role: "status" });
+  let shown: { joint: number | null; doubtful: string[] } = { joint: null, doubtful: [] };
+  const pick = (joint: number | null) => {
+    state.set({ finding: null });
+    state.pickJoint(joint);
   };
-  const filter = () => {
-    const wanted = search.value.trim().toLowerCase();
-    list.replaceChildren(...options.filter((_, joint) => joints[joint].name.toLowerCase().includes(wanted)));
-    showPicked();
-  };
-  search.oninput = filter;
-  search.onkeydown = ({ key }) => {
-    if (key === "Enter" && list.options.length) state.pickJoint(Number(list.options[0].value));
-  };
-  list.onchange = () => state.pickJoint(list.value ? Number(list.value) : null);
-  state.listen(showPicked);
-  filter();
-}
 
-function showTurn(state: State): void {
-  const { turns } = state.pose;
-  const group = element<HTMLFieldSetElement>("turn");
-  // Several sets of angles give one rotation, so the set on show is kept for as long as it is right.
-  const angles = new Euler(0, 0, 0, ORDER);
-  const sliders = AXES.map((axis) =>
-    slider(`Turn ${axis.toUpperCase()}`, [-180, 180, 1], (degrees) => {
-      angles[axis] = MathUtils.degToRad(degrees);
-      if (state.joint !== null) turns.set(state.joint, new Quaternion().setFromEuler(angles));
-      state.changed("pose");
-    }),
-  );
-  group.append(...sliders.map((each) => each.label));
-  state.listen(() => {
-    const { joint } = state;
-    const turn = (joint !== null && turns.get(joint)) || new Quaternion();
-    if (!turn.equals(new Quaternion().setFromEuler(angles))) angles.setFromQuaternion(turn, ORDER);
-    for (const [index, axis] of AXES.entries()) sliders[index].show(MathUtils.radToDeg(angles[axis]));
-    group.disabled = joint === null || state.movesMarkers;
-    element("joint-name").textContent = joint === null ? "No joint is picked" : state.data.joints[joint].name;
+  const fill = () => {
+    const { joints } = state.data;
+    const { found } = search(joints, field.value);
+    const depths: number[] = [];
+    for (const { parent } of joints) depths.push(parent === null ? 0 : depths[parent] + 1);
+    const option = (joint: number) => {
+      const { name, label } = joints[joint];
+      const indent = field.value ? "" : "\u00a0\u00a0".repeat(Math.min(depths[joint], MOST_INDENT));
+      const isDoubtful = state.doubtful.includes(name);
+      const properties = { value: `${joint}`, title: label ?? "", className: isDoubtful ? "doubtful" : "" };
+      return make("option", properties, indent + name + (isDoubtful ? " ?" : ""));
+    };
+    list.replaceChildren(...found.map(option));
+    list.hidden = !found.length;
+    nothing.textContent = found.length || !joints.length ? "" : `No joint matches “${field.value.trim()}”.`;
+    list.value = `${state.joint}`;
+  };
+  field.oninput = fill;
+  field.onkeydown = ({ key }) => {
+    const { best } = search(state.data.joints, field.value);
+    if (key === "Enter" && best !== null) pick(best);
+  };
+  list.onchange = () => pick(list.value ? Number(list.value) : null);
+  // A click shows in the list before it is reported, so the list is touched only when the state differs from before.
+  state.follow((change) => {
+    if (change === "load" || state.doubtful !== shown.doubtful) fill();
+    else if (state.joint !== shown.joint) list.value = `${state.joint}`;
+    shown = { joint: state.joint, doubtful: state.doubtful };
   });
+  return make("div", { className: "stack" }, field, list, nothing);
 }

@@ -1,54 +1,79 @@
-// Moving markers by number, and saving them.
+// Moving joints by number, and saving them as markers.
 
-import { element, input, make } from "../dom.ts";
+import { button, checkbox, download, make } from "../dom.ts";
 import type { State } from "../state.ts";
 
-export function showMarkerPanel(state: State): void {
-  const { joints } = state.data;
-  element("marker-section").hidden = !joints.some((joint) => joint.isMarker);
-  const [moves, mirror, group] = [
-    input("move-markers"),
-    input("mirror"),
-    element<HTMLFieldSetElement>("marker-position"),
-  ];
-  const [save, reset] = ["save-markers", "reset-markers"].map((id) => element<HTMLButtonElement>(id));
-  const pickedMarker = () =>
-    state.movesMarkers && state.joint !== null && joints[state.joint].isMarker ? state.joint : null;
+/** An arrow key moves a joint by about this share of the character's size, and ten times as far with Shift. */
+const NUDGE = 0.002;
 
-  mirror.disabled = !state.data.mirrorPlane;
-  moves.onchange = () => {
-    state.movesMarkers = moves.checked;
-    state.returnToBindPose();
-  };
-  mirror.onchange = () => {
-    state.mirrorsMarkers = mirror.checked;
+/** The picked joint's position, while joints are being moved. */
+export function markerFields(state: State): HTMLElement {
+  const row = make("div", { id: "marker-position", className: "row" });
+  let joint: number | null = null;
+  const nudge = () => 10 ** Math.round(Math.log10(NUDGE * state.staging.size));
+  const show = (field: HTMLInputElement, axis: number) => {
+    const decimals = Math.min(Math.max(1 - Math.round(Math.log10(nudge())), 0), 20);
+    field.value = joint === null ? "" : `${Number(state.jointPosition(joint).getComponent(axis).toFixed(decimals))}`;
   };
   const fields = ["X", "Y", "Z"].map((name, axis) => {
-    const field = make("input", { type: "number", step: "any", ariaLabel: `Marker ${name}` });
-    field.onchange = () => {
-      const joint = pickedMarker();
-      if (joint === null || !Number.isFinite(field.valueAsNumber)) return;
-      state.moveMarker(joint, state.jointPosition(joint).setComponent(axis, field.valueAsNumber));
+    const field = make("input", { type: "text", ariaLabel: `Marker ${name}` });
+    const typed = () => (field.value.trim() ? Number(field.value.replace(",", ".")) : Number.NaN);
+    const move = (value: number) => {
+      if (joint !== null && Number.isFinite(value)) {
+        state.moveMarker(joint, state.jointPosition(joint).setComponent(axis, value));
+        state.changed("markers");
+      }
+      show(field, axis);
     };
-    group.append(make("label", {}, name, field));
+    field.onchange = () => move(typed());
+    field.onkeydown = (event) => {
+      const way = Number(event.key === "ArrowUp") - Number(event.key === "ArrowDown");
+      if (!way) return;
+      event.preventDefault();
+      move(typed() + way * nudge() * (event.shiftKey ? 10 : 1));
+    };
+    row.append(make("label", {}, name, field));
     return field;
   });
-  save.onclick = () => {
-    const href = `data:application/toml;charset=utf-8,${encodeURIComponent(state.markers.toToml())}`;
-    make("a", { href, download: "markers.toml" }).click();
-  };
-  reset.onclick = () => {
-    state.markers.moved.clear();
-    state.changed("overlay");
-  };
-  state.listen(() => {
-    const joint = pickedMarker();
-    [moves.checked, mirror.checked] = [state.movesMarkers, state.mirrorsMarkers];
-    group.disabled = joint === null;
-    save.disabled = reset.disabled = !state.markers.moved.size;
-    element("marker-name").textContent = joint === null ? "No marker is picked" : joints[joint].name;
-    for (const [axis, field] of fields.entries()) {
-      field.value = joint === null ? "" : `${Number(state.jointPosition(joint).getComponent(axis).toFixed(4))}`;
-    }
+  state.follow(() => {
+    const picked = state.mode === "move" && state.joint !== null && state.data.joints[state.joint].isMarker;
+    const [before, now] = [joint, picked ? state.joint : null];
+    joint = now;
+    row.hidden = now === null;
+    fields.forEach((field, axis) => {
+      if (now !== before || field !== document.activeElement) show(field, axis);
+    });
   });
+  return row;
+}
+
+export function markerPanel(state: State): HTMLElement {
+  const mirror = checkbox("Mirrored", (mirrorsMarkers) => state.set({ mirrorsMarkers }));
+  mirror.input.id = "mirror";
+  const saveFile = () => download("markers.toml", state.markers.toToml());
+  const save = button("Save markers", saveFile, { id: "save-markers", className: "primary" });
+  const reset = button("Reset", () => {
+    state.markers.moved.clear();
+    state.changed("markers");
+  });
+  const next = make(
+    "p",
+    { className: "hint" },
+    "Then rig the mesh as before, with ",
+    make("code", {}, "--markers markers.toml"),
+  );
+  const panel = make(
+    "div",
+    { className: "stack" },
+    markerFields(state),
+    make("div", { className: "row" }, save, reset, mirror.label),
+    next,
+  );
+  state.follow(() => {
+    panel.hidden = state.mode !== "move";
+    mirror.label.hidden = !state.data.mirrorNormal;
+    mirror.input.checked = state.mirrorsMarkers;
+    save.disabled = reset.disabled = next.hidden = !state.markers.moved.size;
+  });
+  return panel;
 }
