@@ -95,9 +95,14 @@ pub fn add_morphs_and_drivers(character: &Character, view: &mut CharacterView) -
 
 /// The animation with this name or index, or the one that it matches as a pattern.
 pub fn clip(character: &Character, name: &str) -> Checked<Clip> {
-    let (names, setting) = (character.clip_names(), Setting("animation"));
+    clip_for(Setting("animation"), character, name)
+}
+
+/// The same, for a name that another setting gives.
+pub fn clip_for(setting: Setting, character: &Character, name: &str) -> Checked<Clip> {
+    let names = character.clip_names();
     if names.is_empty() {
-        let fix = format!("turn joints with {} instead", Setting("rotations"));
+        let fix = format!("add some with `autorig animate`, or turn joints with {} instead", Setting("rotations"));
         return Err(Fault::of(setting, format!("'{name}' cannot be played: the file has no animation"), fix));
     }
     let by_index = || name.parse().ok().filter(|&index: &usize| index < names.len());

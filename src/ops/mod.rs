@@ -21,6 +21,7 @@ pub mod identity;
 pub mod lattice;
 pub mod listing;
 pub mod load;
+mod new_clips;
 pub mod open;
 pub mod pose;
 pub mod preview;

@@ -12,10 +12,13 @@ use crate::editing::paint::paint;
 use crate::editing::tracks::insert_clip;
 use crate::model::Character;
 use crate::model::no_weights;
-use crate::model::{CharacterView, Instance, NodeId};
+use crate::model::{CharacterView, Instance, NodeId, gather_appearance, gather_morphs};
 use crate::ops::asset::Asset;
 use crate::render::backdrop::add_backdrop;
 use crate::render::colours;
+use crate::render::film::options::FilmOptions;
+use crate::render::film::player::Player;
+use crate::render::film::reel;
 use crate::render::options::PreviewOptions;
 use crate::render::pictures::Studio;
 use crate::render::subject::Subject;
@@ -53,6 +56,37 @@ fn draw(character: &Character, body: Option<&CharacterView>, options: &PreviewOp
     let mut subject = Subject::before_backdrop(&view, options, own_meshes)?;
     subject.selected = selected(character, &subject, options)?;
     Studio { subject: &subject, options }.png()
+}
+
+/// Draws characters in their own colours, side by side, as an animated PNG that loops. Each comes with the name,
+/// pattern or index of the animation that it plays.
+///
+/// ```
+/// let asset = autorig::Asset::open("fixtures/mannequin.glb", &Default::default())?;
+/// let mut options = autorig::FilmOptions::default();
+/// options.size = 64;
+/// assert!(autorig::film(&[(&asset, "wave")], &options)?.starts_with(b"\x89PNG"));
+/// # Ok::<(), autorig::Error>(())
+/// ```
+pub fn film(cast: &[(&Asset, &str)], options: &FilmOptions) -> Result<Vec<u8>, Error> {
+    let Some((first, _)) = cast.first() else {
+        return Err(Fault::new("", "it has no character", "give at least one").in_file("the film"));
+    };
+    let read = |&(asset, animation): &(&Asset, &str)| {
+        let (size, hidden_meshes) = (options.size, options.hidden_meshes.clone());
+        let pose = PoseOptions { animation: Some(animation.to_owned()), ..PoseOptions::default() };
+        let shown = PreviewOptions { size, hidden_meshes, pose, ..PreviewOptions::default() };
+        asset.ask(|character| {
+            let mut view = read_shown(character, &shown)?;
+            view.clips = vec![load::clip_for(Setting("play"), character, animation)?];
+            view.morphs = gather_morphs(character, &view.geometry)?;
+            view.appearance = gather_appearance(character, &view.geometry)?;
+            Ok(view)
+        })
+    };
+    let views = cast.iter().map(read).collect::<Result<Vec<_>, _>>()?;
+    let players = views.iter().zip(cast).map(|(view, (asset, _))| asset.ask(|_| Player::new(view)));
+    reel::png(&players.collect::<Result<Vec<_>, _>>()?, options).map_err(|fault| first.error(fault))
 }
 
 /// How strongly an edit would apply to each of the subject's vertices, if the options have a selection.

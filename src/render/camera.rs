@@ -34,20 +34,9 @@ impl View {
 
     /// `upright` turns the character so that it faces +Z.
     pub(crate) fn of(self, upright: &Matrix3<f64>) -> Viewpoint {
-        let toward = [
-            Vec3::z(),
-            -Vec3::z(),
-            Vec3::x(),
-            -Vec3::x(),
-            Vec3::y(),
-            -Vec3::y(),
-            Vec3::new(0.62, 0.28, 0.73).normalize(),
-        ][self as usize];
-        let up = if toward.y.abs() == 1.0 { -Vec3::z() * toward.y } else { Vec3::y() };
-        let right = up.cross(&toward).normalize();
-        Viewpoint(
-            Matrix3::from_rows(&[right.transpose(), toward.cross(&right).transpose(), toward.transpose()]) * upright,
-        )
+        let toward = [Vec3::z(), -Vec3::z(), Vec3::x(), -Vec3::x(), Vec3::y(), -Vec3::y(), Vec3::new(0.62, 0.28, 0.73)]
+            [self as usize];
+        Viewpoint::from(toward, upright)
     }
 }
 
@@ -56,6 +45,14 @@ impl View {
 pub struct Viewpoint(Matrix3<f64>);
 
 impl Viewpoint {
+    /// From a direction, with the character turned by `upright`.
+    pub fn from(toward: Vec3, upright: &Matrix3<f64>) -> Self {
+        let toward = toward.normalize();
+        let up = if toward.y.abs() == 1.0 { -Vec3::z() * toward.y } else { Vec3::y() };
+        let right = up.cross(&toward).normalize();
+        Self(Matrix3::from_rows(&[right.transpose(), toward.cross(&right).transpose(), toward.transpose()]) * upright)
+    }
+
     /// The box around the points as this view sees them.
     pub fn extent<'a>(self, points: impl IntoIterator<Item = &'a Vec3>) -> Aabb {
         let (axes, mut bounds) = (self.0, Aabb::EMPTY);
@@ -75,12 +72,12 @@ pub struct Camera {
 impl Camera {
     /// Fits `extent`, from [`Viewpoint::extent`], in a square of `size` pixels, with room for labels.
     pub fn new(view: Viewpoint, extent: &Aabb, size: usize) -> Self {
-        Self {
-            axes: view.0,
-            centre: extent.centre(),
-            scale: 0.86 * size as f64 / extent.size().xy().max().max(1e-30),
-            size,
-        }
+        Self::at(view, extent.centre(), 0.86 * size as f64 / extent.size().xy().max().max(1e-30), size)
+    }
+
+    /// Has `centre`, in the view's axes, in the middle of the square, and `scale` pixels to a unit.
+    pub fn at(view: Viewpoint, centre: Vec3, scale: f64, size: usize) -> Self {
+        Self { axes: view.0, centre, scale, size }
     }
 
     /// The world's axis that runs to the right (0) or down (1) in the picture, if one does, and its coordinate at a

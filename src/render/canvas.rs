@@ -20,7 +20,17 @@ pub fn to_bytes(colour: Colour) -> [u8; 3] {
 
 impl Canvas {
     pub fn new(width: usize, height: usize) -> Self {
-        Self { width, height, pixels: vec![to_bytes(BACKGROUND); width * height] }
+        Self::filled(width, height, BACKGROUND)
+    }
+
+    pub fn filled(width: usize, height: usize, colour: Colour) -> Self {
+        Self { width, height, pixels: vec![to_bytes(colour); width * height] }
+    }
+
+    /// Its top left.
+    pub fn cropped(&self, [width, height]: [usize; 2]) -> Self {
+        let rows = self.pixels.chunks(self.width).take(height);
+        Self { width, height, pixels: rows.flat_map(|row| &row[..width]).copied().collect() }
     }
 
     pub fn blend(&mut self, x: usize, y: usize, colour: Colour, opacity: f32) {

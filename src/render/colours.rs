@@ -40,3 +40,9 @@ pub fn to_linear(colour: Colour) -> Colour {
         if channel <= 0.04045 { channel / 12.92 } else { ((channel + 0.055) / 1.055).powf(2.4) }.clamp(0.0, 1.0)
     })
 }
+
+pub fn from_linear(colour: Colour) -> Colour {
+    colour.map(|channel| {
+        if channel <= 0.003_130_8 { channel * 12.92 } else { 1.055 * channel.powf(1.0 / 2.4) - 0.055 }.clamp(0.0, 1.0)
+    })
+}

@@ -5,6 +5,7 @@ pub mod backdrop;
 pub mod camera;
 pub mod canvas;
 pub mod colours;
+pub mod film;
 pub mod options;
 #[cfg(feature = "viewer")]
 pub mod page;

@@ -6,7 +6,7 @@ use nalgebra::Vector3;
 
 use super::camera::Camera;
 use super::canvas::{Canvas, to_bytes};
-use super::colours::{BACKGROUND, Colour};
+use super::colours::Colour;
 use crate::math::Vec3;
 
 const SAMPLES: usize = 2;
@@ -28,6 +28,21 @@ pub fn draw(
     ambient: f32,
     colour: impl Fn(usize, [f32; 3]) -> Colour,
 ) -> Canvas {
+    let mut canvas = Canvas::new(camera.size, camera.size);
+    draw_over(&mut canvas, camera, positions, triangles, ambient, colour, |_, _| true);
+    canvas
+}
+
+/// The same, over a canvas of the camera's size. Only the places that are `is_solid` are drawn.
+pub fn draw_over(
+    canvas: &mut Canvas,
+    camera: &Camera,
+    positions: &[Vec3],
+    triangles: &[[u32; 3]],
+    ambient: f32,
+    colour: impl Fn(usize, [f32; 3]) -> Colour,
+    is_solid: impl Fn(usize, [f32; 3]) -> bool,
+) {
     let side = camera.size * SAMPLES;
     let points: Vec<Point> =
         positions.iter().map(|position| Point::from(camera.project(position)) * SAMPLES as f32).collect();
@@ -40,7 +55,7 @@ pub fn draw(
         triangle.iter().for_each(|&corner| normals[corner as usize] += normal);
         cover(&[a, b, c], side, |sample, shares| {
             let depth = a.z * shares[0] + b.z * shares[1] + c.z * shares[2];
-            if depth > nearest[sample].0 {
+            if depth > nearest[sample].0 && is_solid(index as usize, shares) {
                 nearest[sample] = (depth, index);
             }
         });
@@ -59,7 +74,6 @@ pub fn draw(
         let light = ambient + (1.0 - ambient) * (0.75 * normal.dot(&LIGHT).max(0.0) + 0.25 * normal.z.abs());
         colour(index, shares).map(|channel| channel * light.min(1.0))
     };
-    let mut canvas = Canvas::new(camera.size, camera.size);
     for (pixel, out) in canvas.pixels.iter_mut().enumerate() {
         let (left, top) = (pixel % camera.size * SAMPLES, pixel / camera.size * SAMPLES);
         let samples: [(usize, usize); SAMPLES * SAMPLES] =
@@ -67,21 +81,21 @@ pub fn draw(
         if samples.iter().all(|&(x, y)| nearest[y * side + x].1 == NOTHING) {
             continue;
         }
-        let (mut sum, mut last) = (Point::zeros(), (NOTHING, BACKGROUND));
+        let behind = out.map(|byte| f32::from(byte) / 255.0);
+        let (mut sum, mut last) = (Point::zeros(), (NOTHING, behind));
         for (x, y) in samples {
             // Samples in one triangle look alike, so it is shaded once.
             let index = nearest[y * side + x].1;
             if index != last.0 {
                 last = (
                     index,
-                    if index == NOTHING { BACKGROUND } else { shade(index as usize, x as f32 + 0.5, y as f32 + 0.5) },
+                    if index == NOTHING { behind } else { shade(index as usize, x as f32 + 0.5, y as f32 + 0.5) },
                 );
             }
             sum += Point::from(last.1);
         }
         *out = to_bytes((sum / samples.len() as f32).into());
     }
-    canvas
 }
 
 fn barycentric([a, b, c]: &[Point; 3], x: f32, y: f32) -> [f32; 3] {

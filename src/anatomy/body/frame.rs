@@ -86,7 +86,8 @@ fn up(tree: &Tree, mirror: &Mirror, limbs: &LimbPairs, lengthwise: Vec3) -> (Vec
         (None, _) if mirror.is_named && limbs.plan != BodyPlan::Other => in_plane(lengthwise.cross(&mirror.normal)),
         (None, _) => None,
     };
-    match shown {
+    // The last joints of a spider's legs may all be above its hips, which does not put it on its back.
+    match shown.map(|up| if limbs.legs.len() > 1 && up.dot(&usual) < 0.0 { -up } else { up }) {
         Some(up) if limbs.plan != BodyPlan::Humanoid && up.dot(&usual) > TRAILS => (usual, true),
         Some(up) => (in_plane(snapped(up, LEANS)).unwrap_or(up), true),
         None => (usual, false),

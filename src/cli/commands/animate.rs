@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use clap::Args;
 
+use super::clip_flags::ClipFlags;
 use crate::cli::batch::run::run_verb;
 use crate::cli::batch::verb::{FileFlags, Verb};
 use crate::cli::exit::ExitCode;
@@ -32,6 +33,8 @@ pub struct Arguments {
     root_motion: bool,
     #[command(flatten)]
     files: FileFlags,
+    #[command(flatten)]
+    clips: ClipFlags,
 }
 
 fn action(name: &str) -> Result<Action, String> {
@@ -49,6 +52,8 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
         style: arguments.style.as_ref().map(Style::open).transpose()?.unwrap_or_default(),
         in_place: arguments.in_place,
         root_motion: arguments.root_motion,
+        edits: arguments.clips.edits(),
+        replace: arguments.clips.replace,
     };
     run_verb(&Animate(options), &arguments.files)
 }

@@ -4,6 +4,7 @@ pub mod animate;
 pub mod avatar;
 pub mod bind;
 pub mod check;
+mod clip_flags;
 pub mod compare;
 pub mod convert;
 pub mod correct;

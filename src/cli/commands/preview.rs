@@ -14,14 +14,14 @@ use crate::cli::io::WriteFlags;
 use crate::cli::output::{Failure, GREEN, Plain};
 use crate::cli::paths::{extension, is_stream};
 use crate::cli::{browser, io};
-use crate::{PreviewOptions, View, ViewerOptions};
+use crate::{FilmOptions, PreviewOptions, View, ViewerOptions};
 
 #[derive(Args)]
 pub struct Arguments {
     /// A model, or - for glTF on stdin
     input: PathBuf,
-    /// Another skinning of the same mesh, for an .html page to show beside the first
-    other: Option<PathBuf>,
+    /// Another skinning of the same mesh, for an .html page to show beside the first; or more models for --play
+    other: Vec<PathBuf>,
     /// A .png to draw, or - for one on stdout; an .html page to explore in a browser; or a .glb or .gltf to get the colours on the model
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
@@ -31,6 +31,12 @@ pub struct Arguments {
     /// Show islands, non-manifold edges and duplicate vertices
     #[arg(long)]
     topology: bool,
+    /// Film the models side by side in their own colours, playing this animation in a loop; or name one for each
+    #[arg(long, value_name = "NAME", value_delimiter = ',', conflicts_with_all = ["joint", "topology", "on", "axes", "PoseFlags"])]
+    play: Vec<String>,
+    /// Draw this many moments of each --play in a row, as a still picture
+    #[arg(long, value_name = "N", requires = "play", value_parser = clap::value_parser!(u8).range(1..=64))]
+    strip: Option<u8>,
     /// Leave these meshes out
     #[arg(long, value_name = "GLOB")]
     hide_mesh: Vec<String>,
@@ -92,12 +98,14 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     options.views = arguments.view.iter().map(|&side| views[side as usize]).collect();
 
     match extension(output).as_str() {
+        _ if !arguments.play.is_empty() => write_film(arguments, options)?,
         "glb" | "gltf" | "fbx" | "html" | "htm" if arguments.on.is_some() => {
             bail!(Failure::new("--on draws pictures only", "end the output in .png"))
         }
-        "html" | "htm" => write_page(arguments, &options)?,
-        _ if arguments.other.is_some() => {
-            bail!(Failure::new("only a page can show two files", "end the output in .html, or give one file"))
+        "html" | "htm" if arguments.other.len() < 2 => write_page(arguments, &options)?,
+        _ if !arguments.other.is_empty() => {
+            let cause = "only a page can show two files, and only a film more";
+            bail!(Failure::new(cause, "give one file, end the output in .html, or name an animation with --play"))
         }
         "glb" | "gltf" | "fbx" => {
             let model = crate::preview_model(&arguments.read.open(&arguments.input)?, &options)?;
@@ -122,6 +130,26 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     Ok(ExitCode::Success)
 }
 
+fn write_film(arguments: &Arguments, picture: PreviewOptions) -> Result<()> {
+    let Arguments { input, other, output, play, read, .. } = arguments;
+    if !matches!(extension(output).as_str(), "png" | "apng") && !is_stream(output) {
+        bail!(Failure::new("--play draws pictures only", "end the output in .png"));
+    }
+    if picture.selection.is_some() {
+        bail!(Failure::new("a selection does not apply to --play", "leave it out; --hide-mesh leaves meshes out"));
+    }
+    let (files, count) = (1 + other.len(), play.len().max(1 + other.len()));
+    if ![files, play.len()].iter().all(|given| [1, count].contains(given)) {
+        let cause = format!("--play names {} animations for {files} files", play.len());
+        bail!(Failure::new(cause, "name one for all, or one for each"));
+    }
+    let assets = [input].into_iter().chain(other).map(|path| read.open(path)).collect::<Result<Vec<_>>>()?;
+    let cast: Vec<_> = assets.iter().cycle().zip(play.iter().map(String::as_str).cycle()).take(count).collect();
+    let PreviewOptions { views, size, hidden_meshes, .. } = picture;
+    let options = FilmOptions { views, size, hidden_meshes, strip: arguments.strip.map(usize::from) };
+    read.guard.write_file(output, crate::film(&cast, &options)?)
+}
+
 fn write_page(arguments: &Arguments, picture: &PreviewOptions) -> Result<()> {
     let for_pictures = [
         ("--joint", !picture.joints.is_empty()),
@@ -137,7 +165,7 @@ fn write_page(arguments: &Arguments, picture: &PreviewOptions) -> Result<()> {
         bail!(Failure::new(format!("{flag} does not apply to an .html page"), fix));
     }
     let (asset, mut options) = (arguments.read.open(&arguments.input)?, ViewerOptions::default());
-    if let Some(other) = &arguments.other {
+    if let Some(other) = arguments.other.first() {
         options.other = Some(arguments.read.open_donor(other)?.into());
     }
     arguments.read.guard.write_file(&arguments.output, crate::viewer(&asset, &options)?.into_bytes())

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use clap::Args;
 
+use super::clip_flags::ClipFlags;
 use crate::cli::batch::run::run_verb;
 use crate::cli::batch::verb::{FileFlags, Verb};
 use crate::cli::exit::ExitCode;
@@ -40,6 +41,8 @@ pub struct Arguments {
     fps: Option<f64>,
     #[command(flatten)]
     files: FileFlags,
+    #[command(flatten)]
+    clips: ClipFlags,
 }
 
 struct Retarget<'a> {
@@ -53,6 +56,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     (options.animations, options.in_place, options.fps) =
         (arguments.animation.clone(), arguments.in_place, arguments.fps);
     options.root_motion = arguments.root_motion;
+    (options.edits, options.replace) = (arguments.clips.edits(), arguments.clips.replace);
     options.map = arguments.map.as_ref().map(JointMap::open).transpose()?;
     arguments.files.read.guard.note_read(arguments.from.iter().chain(&arguments.map));
     let open = |path: &PathBuf| match is_bvh(path) {
@@ -137,7 +141,8 @@ fn describe(source: &SourceReport) -> String {
         let (keys, contacts) =
             (counted(clip.keys, "key", "keys"), counted(clip.contacts, "foot contact", "foot contacts"));
         let loops = if clip.loops { ", loops" } else { "" };
-        text += &format!("  '{}': {:.2} s, {keys}, {contacts}{loops}\n", Plain(&clip.name), clip.seconds);
+        let cut = if clip.range[0] > 0.0 { format!(" from {:.2} s", clip.range[0]) } else { String::new() };
+        text += &format!("  '{}': {:.2} s{cut}, {keys}, {contacts}{loops}\n", Plain(&clip.name), clip.seconds);
     }
     text
 }

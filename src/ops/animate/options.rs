@@ -5,6 +5,7 @@ use serde::Serialize;
 use crate::anatomy::body::BodyPlan;
 use crate::rigging::gaits::action::Action;
 use crate::rigging::gaits::style::Style;
+use crate::rigging::retarget::edits::ClipEdits;
 use crate::support::warning::Warning;
 
 /// Options for [`animate`](crate::animate).
@@ -21,6 +22,11 @@ pub struct AnimateOptions {
     pub in_place: bool,
     /// Gives the travel and the heading to the topmost joint, for an engine that takes them from there.
     pub root_motion: bool,
+    /// Cuts, loops, mirrors or speeds up each new animation.
+    pub edits: ClipEdits,
+    /// Has a new animation take the place of any that has its name. Otherwise the new name gets a number, unless the
+    /// old animation is as an earlier `animate` left it.
+    pub replace: bool,
 }
 
 /// What [`animate`](crate::animate) did.

@@ -5,20 +5,19 @@ use std::ops::RangeInclusive;
 
 use super::options::{AnimateOptions, AnimateReport, GeneratedClip};
 use crate::anatomy::body::BodyPlan;
-use crate::editing::tracks::insert_clip;
 use crate::model::{Character, NodeId};
 use crate::ops::asset::Asset;
-use crate::ops::correct::bake::bake_drivers;
 use crate::ops::load;
+use crate::ops::new_clips::{Adding, is_finite};
 use crate::ops::retarget::run::targets;
 use crate::rigging::gaits::action::Action;
-use crate::rigging::gaits::animator::{Animator, Generated, figure_of};
+use crate::rigging::gaits::animator::{Animator, Generated, Request};
 use crate::rigging::retarget::attachment::Attachment;
-use crate::rigging::retarget::solver::Travel;
+use crate::rigging::retarget::figure::Figure;
 use crate::rigging::retarget::target::Target;
+use crate::rigging::retarget::travel::Travel;
 use crate::support::error::{Checked, Error, Fault};
 use crate::support::setting::Setting;
-use crate::support::warning::WarningKind;
 
 /// A gait is still itself within these factors of its usual speed.
 const PACES: RangeInclusive<f64> = 0.2..=2.5;
@@ -42,49 +41,40 @@ pub fn animate(asset: Asset, options: &AnimateOptions) -> Result<(Asset, Animate
 }
 
 fn add_clips(character: &mut Character, options: &AnimateOptions) -> Checked<AnimateReport> {
-    let (targets, mut names) = (targets(character, &load::layout(character)?)?, character.clip_names());
-    let first_new = names.len();
+    options.edits.validate()?;
+    let targets = targets(character, &load::layout(character)?)?;
     let (body, mut made) = generate(&targets[0], options)?;
     move_others(&targets, body, &mut made, options);
-    let mut report = AnimateReport { body, animations: Vec::new(), warnings: Vec::new() };
-    for (motion, Generated { mut clip, speed, loops, .. }) in made {
-        let wanted = motion.name();
-        if !clip.tracks.iter().flat_map(|track| &track.values).all(|&value| (value as f32).is_finite()) {
-            let cause = format!("its {wanted} gives numbers that are not finite");
+    let (mut report, mut clips) = (AnimateReport { body, animations: Vec::new(), warnings: Vec::new() }, Vec::new());
+    for (motion, Generated { clip, speed, loops, .. }) in made {
+        if !is_finite(&clip) {
+            let cause = format!("its {} gives numbers that are not finite", motion.name());
             return Err(Fault::new("", cause, "look for joints with a scale of zero"));
         }
-        if names.contains(&clip.name) {
-            clip.name =
-                (2..).map(|count| format!("{wanted} {count}")).find(|name| !names.contains(name)).unwrap_or_default();
-            let message = format!("it has an animation '{wanted}' already, so the new one is '{}'", clip.name);
-            report.warnings.push(WarningKind::NameTaken.saying(message));
-        }
-        names.push(clip.name.clone());
-        report.animations.push(GeneratedClip {
-            name: clip.name.clone(),
-            motion,
-            seconds: clip.duration(),
-            speed,
-            loops,
-        });
-        insert_clip(character, clip, usize::MAX);
+        report.animations.push(GeneratedClip { name: String::new(), motion, seconds: clip.duration(), speed, loops });
+        clips.push(clip);
     }
-    bake_drivers(character, first_new..)?;
+    let names = Adding { replaces: options.replace, is_generated: true }.add(character, clips, &mut report.warnings)?;
+    report.animations.iter_mut().zip(names).for_each(|(entry, name)| entry.name = name);
     Ok(report)
 }
 
 fn generate(target: &Target, options: &AnimateOptions) -> Checked<(BodyPlan, Vec<(Action, Generated)>)> {
-    let figure = figure_of(target);
+    let figure = Figure::new(target.character.skeleton.clone()).shown_in(&target.character.scene);
     let animator = Animator::new(target, &figure, options.style.checked()?);
     let Some(animator) = animator.filter(|animator| animator.can(Action::Idle)) else {
         let fix = "fit a new skeleton with `autorig rig --replace`";
         return Err(Fault::new("", "its skeleton has no legs, wings or spine to move", fix));
     };
     let actions = chosen(&animator, figure.body.plan, &options.motions)?;
-    let (pace, travel) = (pace(&animator, &actions, options.speed)?, travel(&animator, options)?);
-    let made =
-        actions.into_iter().map(|action| (action, animator.generate(action, pace, options.speed.is_some(), travel)));
-    Ok((figure.body.plan, made.collect()))
+    let request = Request {
+        pace: pace(&animator, &actions, options.speed)?,
+        keeps_speed: options.speed.is_some(),
+        travel: Travel::chosen(options.in_place, options.root_motion, &figure)?,
+        edits: options.edits,
+    };
+    let made = actions.into_iter().map(|action| Ok((action, animator.generate(action, &request)?)));
+    Ok((figure.body.plan, made.collect::<Checked<_>>()?))
 }
 
 /// What the character wears moves along, and another whole body of its kind moves by itself.
@@ -135,18 +125,4 @@ fn pace(animator: &Animator, actions: &[Action], speed: Option<f64>) -> Checked<
         return Err(Fault::of(SPEED, format!("is out of range for this body's {name}"), fix));
     }
     Ok(speed / usual)
-}
-
-fn travel(animator: &Animator, options: &AnimateOptions) -> Checked<Travel> {
-    let refusal = |cause: String, fix: &str| Err(Fault::of(Setting("root_motion"), cause, fix));
-    match (options.root_motion, options.in_place) {
-        (true, true) => refusal(format!("keeps the travel that {} takes out", Setting("in_place")), "choose one"),
-        (true, false) if animator.root_and_hips().is_none() => refusal(
-            "needs a joint above the hips, and the skeleton has none".to_owned(),
-            &format!("add one, or have `autorig rig` fit the skeleton with {}", Setting("root")),
-        ),
-        (true, false) => Ok(Travel::OnRoot),
-        (false, true) => Ok(Travel::None),
-        (false, false) => Ok(Travel::OnHips),
-    }
 }

@@ -7,9 +7,11 @@ use super::options::RetargetOptions;
 use super::pairing::{self, Pairing};
 use super::report::{AnimationReport, RetargetReport, SourceReport};
 use crate::model::{Clip, NodeId};
+use crate::ops::new_clips::is_finite;
 use crate::rigging::retarget::attachment::Attachment;
-use crate::rigging::retarget::solver::{Retargeter, Travel};
+use crate::rigging::retarget::solver::{Retargeted, Retargeter};
 use crate::rigging::retarget::target::Target;
+use crate::rigging::retarget::travel::Travel;
 use crate::support::error::{Checked, Fault};
 use crate::support::patterns::Named;
 use crate::support::setting::Setting;
@@ -24,13 +26,8 @@ pub struct Made {
     pub report: RetargetReport,
 }
 
-/// `names` are those of the clips that the file has already.
-pub fn make(
-    targets: &[Target],
-    mut names: Vec<String>,
-    motions: &[Motion],
-    options: &RetargetOptions,
-) -> Checked<Made> {
+pub fn make(targets: &[Target], motions: &[Motion], options: &RetargetOptions) -> Checked<Made> {
+    options.edits.validate()?;
     if options.fps.is_some_and(|fps| !(1.0..=1000.0).contains(&fps)) {
         return Err(Fault::of(FPS, "is out of range", "give a rate from 1 to 1000"));
     }
@@ -43,22 +40,14 @@ pub fn make(
                 .iter()
                 .map(|warning| WarningKind::IncompleteInput.saying(format!("{}: {warning}", motion.file))),
         );
-        let (mut own, made) = convert_all(targets, motion, &given, options)?;
-        for (mut clip, entry) in made.into_iter().zip(&mut own.animations) {
-            let spellings =
-                (1..).map(|count| if count == 1 { clip.name.clone() } else { format!("{} {count}", clip.name) });
-            let name = spellings.into_iter().find(|name| !names.contains(name)).unwrap_or_default();
-            if name != clip.name {
-                report.warnings.push(
-                    WarningKind::NameTaken
-                        .saying(format!("it has an animation '{}' already, so the new one is '{name}'", clip.name)),
-                );
-            }
-            (entry.name, entry.keys) = (name.clone(), clip.tracks.iter().map(|track| track.times.len()).sum());
-            names.push(name.clone());
-            clip.name = name;
-            clips.push(clip);
+        let (own, made) = convert_all(targets, motion, &given, options)?;
+        for entry in own.animations.iter().filter(|entry| entry.is_forced) {
+            let (file, name, range) = (&motion.file, &entry.name, Setting("range"));
+            let message =
+                format!("{file}: '{name}' does not repeat, so its loop is forced; choose a part with {range}");
+            report.warnings.push(WarningKind::IncompleteInput.saying(message));
         }
+        clips.extend(made);
         report.sources.push(own);
     }
     Ok(Made { clips, report })
@@ -121,43 +110,33 @@ fn convert(
 ) -> Checked<(SourceReport, Vec<Clip>)> {
     let matching = pairing.matching();
     let retargeter = Retargeter::new(pairing.target, &matching, &pairing.source);
-    let travel = travel_of(options, &retargeter)?;
+    let travel = Travel::chosen(options.in_place, options.root_motion, &pairing.figure)?;
     let (mut report, mut made) = (pairing::describe(&matching, &motion.file), Vec::new());
     for &clip in given {
-        let (steps, name) = (retargeter.steps(clip, options.fps), motion.title(clip));
+        let (edits, name) = (&options.edits, motion.title(clip));
+        let span = edits.span(&name, clip.duration())?;
+        let steps = retargeter.steps(clip, span, options.fps.map(|fps| fps / edits.factor()));
         let refusal =
             |cause: String, fix: String| Fault::new("", format!("animation '{name}' of {} {cause}", motion.file), fix);
         let most = MOST_JOINT_FRAMES / (pairing.figure.skeleton.len() + pairing.source.figure.skeleton.len());
         if steps >= most {
             let cause = format!("would have over {most} frames, the limit for skeletons of this size");
-            let rate = (most.saturating_sub(1) as f64 / clip.duration()).floor();
+            let rate = (most.saturating_sub(1) as f64 * edits.factor() / (span[1] - span[0])).floor();
             let or_lower = if rate >= 1.0 { format!(", or give {FPS} {rate} or less") } else { String::new() };
             return Err(refusal(cause, format!("split it into shorter clips{or_lower}")));
         }
-        let result = retargeter.retarget(clip, steps, travel);
-        if !result.tracks.iter().flat_map(|track| &track.values).all(|&value| (value as f32).is_finite()) {
+        let Retargeted { tracks, frames, range, loops, is_forced, contacts } =
+            retargeter.retarget(clip, span, steps, travel, edits);
+        let clip = Clip { name: edits.title(&name), tracks };
+        if !is_finite(&clip) {
             return Err(refusal(
                 "gives numbers that are not finite".into(),
                 "look for joints with a scale of zero".into(),
             ));
         }
-        let (seconds, frames, loops, contacts) = (clip.duration(), steps + 1, result.loops, result.contacts);
-        report.animations.push(AnimationReport { seconds, frames, loops, contacts, ..AnimationReport::default() });
-        made.push(Clip { name, tracks: result.tracks });
+        let (name, seconds) = (clip.name.clone(), (range[1] - range[0]) / edits.factor());
+        report.animations.push(AnimationReport { name, seconds, range, frames, keys: 0, loops, is_forced, contacts });
+        made.push(clip);
     }
     Ok((report, made))
-}
-
-fn travel_of(options: &RetargetOptions, retargeter: &Retargeter) -> Checked<Travel> {
-    let refusal = |cause: String, fix: &str| Err(Fault::of(Setting("root_motion"), cause, fix));
-    match (options.root_motion, options.in_place) {
-        (true, true) => refusal(format!("keeps the travel that {} takes out", Setting("in_place")), "choose one"),
-        (true, false) if retargeter.root_and_hips().is_none() => refusal(
-            "needs a joint above the hips, and the skeleton has none".to_owned(),
-            &format!("add one, or have `autorig rig` fit the skeleton with {}", Setting("root")),
-        ),
-        (true, false) => Ok(Travel::OnRoot),
-        (false, true) => Ok(Travel::None),
-        (false, false) => Ok(Travel::OnHips),
-    }
 }

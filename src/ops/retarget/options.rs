@@ -1,6 +1,7 @@
 //! What to retarget, and how.
 
 use super::map::JointMap;
+use crate::rigging::retarget::edits::ClipEdits;
 
 /// Options for [`retarget`](crate::retarget).
 #[derive(Debug, Clone, Default)]
@@ -17,4 +18,8 @@ pub struct RetargetOptions {
     /// Frames a second before keys are reduced, from 1 to 1,000. The default is the source's rate, brought to
     /// between 30 and 120.
     pub fps: Option<f64>,
+    /// Cuts, loops, mirrors or speeds up each new animation.
+    pub edits: ClipEdits,
+    /// Has a new animation take the place of any that has its name. Otherwise the new name gets a number.
+    pub replace: bool,
 }

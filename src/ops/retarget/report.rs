@@ -52,12 +52,17 @@ pub struct AnimationReport {
     pub name: String,
     /// How long it lasts.
     pub seconds: f64,
+    /// The seconds of the source's animation that it shows.
+    pub range: [f64; 2],
     /// How many frames were worked out.
     pub frames: usize,
     /// How many keys are left, over all its channels.
     pub keys: usize,
     /// Whether it ends as it starts.
     pub loops: bool,
+    /// Whether it was made to loop though the source does not repeat.
+    #[serde(rename = "forced")]
+    pub is_forced: bool,
     /// How many times a foot is planted.
     pub contacts: usize,
 }

@@ -6,11 +6,10 @@ use super::motion::Motion;
 use super::options::RetargetOptions;
 use super::pairing::{self, Pairing};
 use super::report::RetargetReport;
-use crate::editing::tracks::insert_clip;
 use crate::model::{Character, Instance, Layout, Rig};
 use crate::ops::asset::Asset;
-use crate::ops::correct::bake::bake_drivers;
 use crate::ops::load;
+use crate::ops::new_clips::Adding;
 use crate::rigging::retarget::target::Target;
 use crate::support::error::{Checked, Error, Fault};
 
@@ -46,13 +45,13 @@ impl Motion {
 }
 
 fn add_clips(character: &mut Character, motions: &[Motion], options: &RetargetOptions) -> Checked<RetargetReport> {
-    let (targets, names) = (targets(character, &load::layout(character)?)?, character.clip_names());
-    let first_new = names.len();
-    let Made { clips, report } = clips::make(&targets, names, motions, options)?;
-    for clip in clips {
-        insert_clip(character, clip, usize::MAX);
-    }
-    bake_drivers(character, first_new..)?;
+    let targets = targets(character, &load::layout(character)?)?;
+    let Made { clips, mut report } = clips::make(&targets, motions, options)?;
+    let keys: Vec<usize> = clips.iter().map(|clip| clip.tracks.iter().map(|track| track.times.len()).sum()).collect();
+    let adding = Adding { replaces: options.replace, is_generated: false };
+    let names = adding.add(character, clips, &mut report.warnings)?;
+    let entries = report.sources.iter_mut().flat_map(|source| &mut source.animations);
+    entries.zip(names.into_iter().zip(keys)).for_each(|(entry, own)| (entry.name, entry.keys) = own);
     Ok(report)
 }
 

@@ -9,17 +9,29 @@ use super::score::Score;
 use super::style::Style;
 use super::{flying, jumping, standing, striding, undulating};
 use crate::anatomy::body::{BodyPlan, LimbKind};
-use crate::model::{Clip, NodeId, Scene};
-use crate::rigging::retarget::engine_joints::Keying;
+use crate::math::Vec3;
+use crate::model::{Clip, Scene};
+use crate::rigging::retarget::clearance::Clearance;
+use crate::rigging::retarget::edits::ClipEdits;
 use crate::rigging::retarget::figure::Figure;
-use crate::rigging::retarget::solver::Travel;
 use crate::rigging::retarget::target::Target;
-use crate::rigging::retarget::tracks::tracks;
+use crate::rigging::retarget::travel::{Keyer, Travel};
+use crate::support::error::Checked;
 
 /// A clip lasts a whole number of frames at this rate, which engines sample at.
 const ENGINE_RATE: f64 = 30.0;
 /// A person's ankle is this share of the way from the middle to below the hip, when it stands as near as it can.
 const NARROW_STANCE: f64 = 0.9;
+
+/// How a motion is to be made.
+pub struct Request {
+    /// The factor on its usual speed.
+    pub pace: f64,
+    /// Whether the clip's length must not be rounded.
+    pub keeps_speed: bool,
+    pub travel: Travel,
+    pub edits: ClipEdits,
+}
 
 pub struct Generated {
     pub clip: Clip,
@@ -33,22 +45,7 @@ pub struct Generated {
 pub struct Animator<'a> {
     scene: &'a Scene,
     actor: Actor<'a>,
-}
-
-/// The target's skeleton as a body that stands on its feet.
-pub fn figure_of(target: &Target) -> Figure {
-    let mut figure = Figure::new(target.character.skeleton.clone());
-    // The last joints of a spider's legs may all be above its hips, so that its skeleton alone reads as upside down.
-    if figure.body.legs.len() > 2 && figure.body.frame.up.y < 0.0 {
-        let Figure { skeleton, mut body, .. } = figure;
-        (body.frame.up, body.frame.left) = (-body.frame.up, -body.frame.left);
-        for limbs in [&mut body.legs, &mut body.arms] {
-            limbs.chunks_mut(2).for_each(<[_]>::reverse);
-            limbs.iter_mut().for_each(|limb| limb.side = limb.side.opposite());
-        }
-        figure = Figure::with_body(skeleton, body);
-    }
-    figure.shown_in(&target.character.scene)
+    clearance: Clearance,
 }
 
 impl<'a> Animator<'a> {
@@ -64,7 +61,8 @@ impl<'a> Animator<'a> {
                 leg.home.x = middle + leg.side * (NARROW_STANCE * (leg.home.x - middle).abs()).max(1.2 * inner);
             }
         }
-        Some(Self { scene: &target.character.scene, actor })
+        let clearance = Clearance::new(&target.character, figure, &actor.puppet);
+        Some(Self { scene: &target.character.scene, actor, clearance })
     }
 
     pub fn can(&self, action: Action) -> bool {
@@ -91,29 +89,33 @@ impl<'a> Animator<'a> {
         score.travel / score.seconds
     }
 
-    /// The topmost joint above the hips, and the hips.
-    pub fn root_and_hips(&self) -> Option<[NodeId; 2]> {
-        let Figure { skeleton, body, .. } = self.actor.figure;
-        let root = skeleton.ancestors(body.hips?).last().filter(|&root| Some(root) != body.hips)?;
-        Some([root, body.hips?].map(|joint| skeleton.node(joint)))
-    }
-
-    /// A motion that it can do, at `pace` times its usual speed. With `keeps_speed`, the clip's length is not rounded.
-    pub fn generate(&self, action: Action, pace: f64, keeps_speed: bool, travel: Travel) -> Generated {
-        let (actor, skeleton, mut score) = (&self.actor, &self.actor.figure.skeleton, self.score(action, pace));
-        if !keeps_speed {
+    /// A motion that it can do.
+    pub fn generate(&self, action: Action, request: &Request) -> Checked<Generated> {
+        let (actor, edits, mut score) = (&self.actor, &request.edits, self.score(action, request.pace));
+        if !request.keeps_speed {
             score.seconds = (score.seconds * ENGINE_RATE).round().max(1.0) / ENGINE_RATE;
         }
-        let (take, loops) = (score.perform(actor, travel != Travel::None), score.turn == 0.0);
-        let tracks = tracks(&actor.puppet, self.scene, skeleton, &take, actor.size);
-        let times = (0..take.frames.len()).map(|frame| frame as f64 * take.step).collect();
-        let clip = Clip { name: action.name().to_owned(), tracks };
-        let mut keying = Keying { scene: self.scene, clip, times, size: actor.size };
-        if let Some([root, hips]) = self.root_and_hips().filter(|_| travel == Travel::OnRoot) {
-            keying.move_travel_to(root, hips, &actor.puppet.stage, loops);
+        if edits.mirror {
+            score = score.mirrored(actor);
         }
-        keying.carry_ik_goals(skeleton);
-        Generated { clip: keying.clip, frames: take.frames.len(), speed: score.travel / score.seconds, loops }
+        let clearance = Some(&self.clearance).filter(|_| edits.clear_arms != Some(false));
+        let mut take = score.perform(actor, request.travel != Travel::None, clearance);
+        let last = take.frames.len() - 1;
+        let [from, to] = edits.span(action.name(), score.seconds)?.map(|time| (time / take.step).round() as usize);
+        let from = from.min(last - 1);
+        take.keep([from, to.max(from + 1)]);
+        let (is_whole, start) = (take.frames.len() > last, score.travel * from as f64 / last as f64);
+        if request.travel != Travel::None {
+            take.frames.iter_mut().for_each(|frame| frame.shift(Vec3::z() * -start));
+        }
+        if edits.cycle && !is_whole {
+            take.close(actor.hips, None);
+        }
+        take.step /= edits.factor();
+        let loops = if is_whole { score.turn == 0.0 } else { edits.cycle };
+        let keyer = Keyer { scene: self.scene, figure: actor.figure, puppet: &actor.puppet, size: actor.size };
+        let clip = Clip { name: edits.title(action.name()), tracks: keyer.tracks(&take, request.travel, loops) };
+        Ok(Generated { clip, frames: take.frames.len(), speed: edits.factor() * score.travel / score.seconds, loops })
     }
 
     fn score(&self, action: Action, pace: f64) -> Score<'_> {

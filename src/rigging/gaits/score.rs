@@ -4,9 +4,11 @@ use rayon::prelude::*;
 
 use super::actor::{Actor, side_of};
 use super::curves::{pitch, roll, yaw};
-use super::leg::Step;
+use super::leg::{Leg, Step};
 use crate::anatomy::body::{LimbChain, LimbKind};
 use crate::math::{Quat, Vec3, slerp};
+use crate::rigging::retarget::clearance::Clearance;
+use crate::rigging::retarget::mirroring::{reflected, reflected_turn, twins};
 use crate::rigging::retarget::take::{Frame, Take};
 
 /// Frames a second.
@@ -69,6 +71,24 @@ impl<'a> Posture<'a> {
         frame.shift(self.shift);
         puppet.complete(&mut frame);
         frame
+    }
+
+    /// With left and right swapped. `twins` has one for each joint.
+    fn mirrored(self, twins: &[usize]) -> Self {
+        let (actor, puppet) = (self.actor, &self.actor.puppet);
+        let twin = |part: usize| puppet.part_of[twins[puppet.parts[part].joint]].unwrap_or(part);
+        let step = |leg: &Leg| {
+            let other = actor.legs.iter().position(|other| other.limb.bones[0] == twin(leg.limb.bones[0]));
+            self.steps.get(other.unwrap_or(0)).map(|step| Step { yaw: -step.yaw, ..*step })
+        };
+        let parts = || (0..self.bends.len()).map(twin);
+        Self {
+            actor,
+            bends: parts().map(|twin| reflected_turn(&self.bends[twin])).collect(),
+            held: parts().map(|twin| self.held[twin].as_ref().map(reflected_turn)).collect(),
+            shift: reflected(&self.shift),
+            steps: actor.legs.iter().filter_map(step).collect(),
+        }
     }
 
     /// At 1 a humanoid's arm is held still with its forearm level, and at 2 it is held up.
@@ -138,8 +158,14 @@ impl<'a> Score<'a> {
         Self { seconds, travel: 0.0, turn: 0.0, crouch: 0.0, posture: Box::new(posture) }
     }
 
+    /// With left and right swapped.
+    pub fn mirrored(self, actor: &Actor) -> Self {
+        let (posture, twins) = (self.posture, twins(actor.figure));
+        Self { turn: -self.turn, posture: Box::new(move |phase| posture(phase).mirrored(&twins)), ..self }
+    }
+
     /// Its frames, on the floor of the stage. The last has the pose of the first.
-    pub fn perform(&self, actor: &Actor, travels: bool) -> Take {
+    pub fn perform(&self, actor: &Actor, travels: bool, clearance: Option<&Clearance>) -> Take {
         let rate = [RATE, 2.0 * RATE].into_iter().find(|rate| rate * self.seconds >= FEWEST_FRAMES);
         let count = (self.seconds * rate.unwrap_or(4.0 * RATE)).round().max(FEWEST_FRAMES / 2.0) as usize;
         let mut postures: Vec<Posture> = (0..count).map(|place| (self.posture)(place as f64 / count as f64)).collect();
@@ -153,6 +179,7 @@ impl<'a> Score<'a> {
         }
         let frames = postures.into_par_iter().map(Posture::planted).collect();
         let mut take = Take { step: self.seconds / count as f64, frames };
+        clearance.inspect(|clearance| clearance.apply(&actor.puppet, &mut take, true));
         if is_grounded {
             actor
                 .tails

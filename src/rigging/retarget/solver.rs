@@ -2,9 +2,9 @@
 
 use rayon::prelude::*;
 
+use super::clearance::Clearance;
 use super::contacts::Footing;
-use super::engine_joints::Keying;
-use super::figure::Figure;
+use super::edits::ClipEdits;
 use super::hull::Hull;
 use super::ik_limb::IkLimb;
 use super::matching::Matching;
@@ -14,10 +14,11 @@ use super::source::{Setup, Source};
 use super::tail::Tail;
 use super::take::{Frame, Take, level};
 use super::target::Target;
-use super::{contacts, noise, source, tracks};
+use super::travel::{Keyer, Travel};
+use super::{contacts, cycles, mirroring, noise, source};
 use crate::anatomy::body::{LimbChain, LimbKind};
 use crate::math::{Quat, Vec3, ramp, swing};
-use crate::model::{CharacterView, Clip, NodeId, Track};
+use crate::model::{CharacterView, Clip, Track};
 
 /// What is lower than this share of a leg at rest, such as a hem, may sink into the floor without lifting the body.
 const HEM: f64 = 0.3;
@@ -30,17 +31,14 @@ const BODY_LEAN: f64 = 0.6;
 /// A tail may sink into the floor by this many legs, so that one which rests on it stays there.
 const TAIL_SLACK: f64 = 0.003;
 
-/// Which joint takes the travel over the ground.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Travel {
-    OnHips,
-    OnRoot,
-    None,
-}
-
 pub struct Retargeted {
     pub tracks: Vec<Track>,
+    pub frames: usize,
+    /// The seconds of the source that it shows.
+    pub range: [f64; 2],
     pub loops: bool,
+    /// Whether it was made to loop though it does not repeat.
+    pub is_forced: bool,
     /// How many times a foot is planted.
     pub contacts: usize,
 }
@@ -97,30 +95,36 @@ impl<'a> Retargeter<'a> {
         Self { character, matching, source, puppet, legs, arms, tails, body, sizes, floor }
     }
 
-    /// Into how many steps a clip is divided: at `rate` a second, or else as the clip and the target need.
-    pub fn steps(&self, clip: &Clip, rate: Option<f64>) -> usize {
-        source::steps(clip, rate, self.matching.target.body.limbs().any(|limb| limb.is_end_detached))
+    /// Into how many steps some seconds of a clip are divided: at `rate` a second, or else as clip and target need.
+    pub fn steps(&self, clip: &Clip, [from, to]: [f64; 2], rate: Option<f64>) -> usize {
+        let whole = source::steps(clip, rate, self.matching.target.body.limbs().any(|limb| limb.is_end_detached));
+        ((whole as f64 * (to - from) / clip.duration()).round() as usize).max(whole.min(1))
     }
 
-    /// The topmost joint above the hips, and the hips.
-    pub fn root_and_hips(&self) -> Option<[NodeId; 2]> {
-        let Figure { skeleton, body, .. } = self.matching.target;
-        let root = skeleton.ancestors(body.hips?).last().filter(|&root| Some(root) != body.hips)?;
-        Some([root, body.hips?].map(|joint| skeleton.node(joint)))
-    }
-
-    /// The clip in `steps` + 1 frames.
-    pub fn retarget(&self, clip: &Clip, steps: usize, travel: Travel) -> Retargeted {
+    /// A `span` of the clip's seconds, in `steps` + 1 frames unless a cycle is cut from them.
+    pub fn retarget(&self, clip: &Clip, span: [f64; 2], steps: usize, travel: Travel, edits: &ClipEdits) -> Retargeted {
         let (target, source) = (self.matching.target, &self.source.figure);
         let root = target.body.hips.and_then(|hips| self.puppet.part_of[hips]).unwrap_or(0);
-        let mut given = self.source.take(clip, steps);
+        let mut given = self.source.take(clip, span, steps);
+        if edits.mirror {
+            mirroring::mirror(source, &mut given);
+        }
         let legs: Vec<&LimbChain> = self.matching.legs.iter().take(self.legs.len()).map(|pair| pair.1).collect();
         let leg_joints: Vec<usize> = legs.iter().flat_map(|leg| leg.long_bones()).collect();
         let used = self.matching.used_sources();
-        let cycle = source.body.hips.and_then(|hips| given.cycle(&used, &leg_joints, hips, self.sizes[1]));
-        let loops = cycle.is_some_and(|cycle| cycle.is_closed);
+        let cycle_of = |take: &Take| take.cycle(&used, &leg_joints, source.body.hips?, self.sizes[1]);
         // Nobody's capture closes by itself, so a loop has been cleaned up.
-        let noise = if loops { 0.0 } else { noise::level(source, &legs, &given) };
+        let is_clean = cycle_of(&given).is_some_and(|cycle| cycle.is_closed);
+        let noise = if is_clean { 0.0 } else { noise::level(source, &legs, &given) };
+        let (mut range, mut is_forced) = (span, false);
+        if let Some(hips) = source.body.hips.filter(|_| edits.cycle && !is_clean) {
+            let found = cycles::find(source, &given);
+            (range, is_forced) = (found.ends.map(|frame| span[0] + frame as f64 * given.step), !found.is_alike);
+            given.keep(found.ends);
+            cycles::make_loop(source, &mut given, hips);
+        }
+        let (cycle, steps) = (cycle_of(&given), given.frames.len() - 1);
+        let loops = cycle.is_some_and(|cycle| cycle.is_closed);
         cycle.into_iter().for_each(|cycle| given.repeat(cycle.travel));
         if noise > 0.0 {
             noise::steady_feet(&legs, &mut given);
@@ -129,6 +133,9 @@ impl<'a> Retargeter<'a> {
             step: given.step,
             frames: given.frames.par_iter().map(|frame| self.imitate(frame, &given)).collect(),
         };
+        if edits.clear_arms == Some(true) {
+            Clearance::new(self.character, target, &self.puppet).apply(&self.puppet, &mut take, false);
+        }
         let gap = (cycle.is_some() && !loops).then(|| take.ends_of_middle_cycle());
         let mut contacts = 0;
         if !legs.is_empty() {
@@ -147,15 +154,9 @@ impl<'a> Retargeter<'a> {
             take.hold_in_place(root, self.puppet.stored[self.puppet.parts[root].joint], loops);
         }
         take.frames.iter_mut().for_each(|frame| frame.shift(Vec3::y() * self.floor));
-        let tracks = tracks::tracks(&self.puppet, &self.character.scene, &target.skeleton, &take, self.sizes[0]);
-        let times = (0..take.frames.len()).map(|frame| frame as f64 * take.step).collect();
-        let clip = Clip { name: String::new(), tracks };
-        let mut keying = Keying { scene: &self.character.scene, clip, times, size: self.sizes[0] };
-        if let Some([root, hips]) = self.root_and_hips().filter(|_| travel == Travel::OnRoot) {
-            keying.move_travel_to(root, hips, &self.puppet.stage, loops);
-        }
-        keying.carry_ik_goals(&target.skeleton);
-        Retargeted { tracks: keying.clip.tracks, loops, contacts }
+        take.step /= edits.factor();
+        let keyer = Keyer { scene: &self.character.scene, figure: target, puppet: &self.puppet, size: self.sizes[0] };
+        Retargeted { tracks: keyer.tracks(&take, travel, loops), frames: steps + 1, range, loops, is_forced, contacts }
     }
 
     /// Puts the feet on the floor, and keeps all else above it.

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::figure::{Figure, rotation_of};
-use super::take::{Frame, Take};
+use super::take::{Frame, Take, level};
 use super::{calibration, rest_pose};
 use crate::anatomy::body::BodyPlan;
 use crate::animation::sampling::sample_clip;
@@ -18,6 +18,8 @@ const MOST_RATE: f64 = 120.1;
 const LATEST_FIRST_KEY: f64 = 1.0;
 /// A clip in which nothing moves for more than this many seconds starts with its first movement.
 const LONGEST_WAIT: f64 = 60.0;
+/// Hips that are farther than this many legs from their rest have travelled, and not merely swayed.
+const STRAYED: f64 = 0.3;
 
 /// What a motion's file says about its rest pose.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -50,13 +52,13 @@ impl<'a> Source<'a> {
         Self { figure: given.unwrap_or_else(|| rest_pose::inferred(scene, skeleton, clips, target)), scene, setup }
     }
 
-    /// `steps` + 1 frames from the clip's start to its end.
-    pub(super) fn take(&self, clip: &Clip, steps: usize) -> Take {
+    /// `steps` + 1 frames between two of the clip's seconds.
+    pub(super) fn take(&self, clip: &Clip, [from, to]: [f64; 2], steps: usize) -> Take {
         let (figure, stage) = (&self.figure, self.figure.stage(self.scene));
-        let step = if steps == 0 { 1.0 } else { clip.duration() / steps as f64 };
+        let step = if steps == 0 { 1.0 } else { (to - from) / steps as f64 };
         let from_rest: Vec<Quat> = figure.rotations.iter().map(Quat::inverse).collect();
         let frame = |place: usize| {
-            let worlds = sample_clip(clip, self.scene, place as f64 * step).worlds(self.scene);
+            let worlds = sample_clip(clip, self.scene, from + place as f64 * step).worlds(self.scene);
             let worlds = figure.skeleton.nodes().map(|node| &worlds[node]);
             Frame {
                 turns: worlds.clone().zip(&from_rest).map(|(world, rest)| stage * rotation_of(world) * rest).collect(),
@@ -66,6 +68,11 @@ impl<'a> Source<'a> {
         let mut take = Take { step, frames: (0..=steps).into_par_iter().map(frame).collect() };
         if self.setup != Setup::Bound {
             calibration::settle(figure, &mut take, self.setup == Setup::Capture);
+        }
+        // A cut from the middle of a journey starts where the character stands.
+        let strayed = level(figure.seat(&take.frames[0].at) - figure.seat(&figure.rest));
+        if from > 0.0 && strayed.norm() > STRAYED * figure.size() {
+            take.frames.iter_mut().for_each(|frame| frame.shift(-strayed));
         }
         take
     }

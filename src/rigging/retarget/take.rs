@@ -86,11 +86,24 @@ impl Take {
         [1, 2].map(|cycles| self.frames[cycles * (self.frames.len() / 3)].clone())
     }
 
-    /// Undoes [`Self::repeat`]. The last frame is made to differ from the first only by the root's travel, or as the
-    /// two frames of `gap` do; what that changes is spread over the cycle.
+    /// Undoes [`Self::repeat`], and closes the cycle.
     pub fn keep_middle_cycle(&mut self, root: usize, gap: Option<&[Frame; 2]>) {
-        let (cycle, [first, last]) = (self.frames.len() / 3, self.ends_of_middle_cycle());
-        self.frames = self.frames.drain(cycle..=2 * cycle).collect();
+        let cycle = self.frames.len() / 3;
+        self.keep([cycle, 2 * cycle]);
+        self.close(root, gap);
+    }
+
+    /// Drops the frames before the first of these and after the second.
+    pub fn keep(&mut self, [first, last]: [usize; 2]) {
+        self.frames.truncate(last + 1);
+        self.frames.drain(..first);
+    }
+
+    /// Makes the last frame differ from the first only by the root's travel, or as the two frames of `gap` do. What
+    /// that changes is spread over the take.
+    pub fn close(&mut self, root: usize, gap: Option<&[Frame; 2]>) {
+        let cycle = self.frames.len() - 1;
+        let [first, last] = [0, cycle].map(|place| self.frames[place].clone());
         let travel = level(last.at[root] - first.at[root]);
         for joint in 0..first.at.len() {
             let (turned, moved): (Quat, Vec3) = gap.map_or_else(Default::default, |[from, to]| {
@@ -100,7 +113,7 @@ impl Take {
             let turn = (turned * first.turns[joint] * last.turns[joint].inverse()).scaled_axis();
             let shift: Vec3 = first.at[joint] + travel + moved - last.at[joint];
             for (place, frame) in self.frames.iter_mut().enumerate() {
-                let share = place as f64 / cycle as f64;
+                let share = place as f64 / cycle.max(1) as f64;
                 frame.turns[joint] = Quat::from_scaled_axis(turn * share) * frame.turns[joint];
                 frame.at[joint] += shift * share;
             }
