@@ -1,10 +1,13 @@
 //! Adds finished clips to a character: what they are called, what they replace, and what is baked into them.
 
+use std::collections::HashSet;
+
 use serde_json::{Value, json};
 
+use super::chains::bake::bake_springs;
 use super::correct::bake::bake_drivers;
 use crate::editing::tracks::insert_clip;
-use crate::model::{Animation, Character, Clip};
+use crate::model::{Animation, Character, Clip, Property};
 use crate::support::error::Checked;
 use crate::support::setting::Setting;
 use crate::support::warning::{Warning, WarningKind};
@@ -15,6 +18,8 @@ const MARK: &str = "autorig_generated";
 pub struct Adding {
     /// Whether a clip takes the place of any animation of its name.
     pub replaces: bool,
+    /// Without it, springs are baked unless the character is a VRM.
+    pub bakes_springs: Option<bool>,
     /// A generated clip also takes the place of one that was generated, unless that has been changed since.
     pub is_generated: bool,
 }
@@ -30,7 +35,11 @@ impl Adding {
         let (first_new, mut taken) = (character.animations.len(), character.clip_names());
         // For each clip that is added, the place of the animation that it replaces.
         let (mut names, mut replaced) = (Vec::new(), Vec::new());
+        let joints = character.springs.iter().flat_map(|spring| &spring.joints);
+        let sprung: HashSet<usize> = joints.map(|joint| joint.node).filter(|_| self.is_generated).collect();
         for mut clip in clips {
+            // A tail or an ear that has a spring swings by that alone.
+            clip.tracks.retain(|track| track.property != Property::Rotation || !sprung.contains(&track.node.index()));
             let wanted = clip.name.clone();
             let is_spare = |place: usize| {
                 let old = character.animations[..first_new].get(place).filter(|_| !replaced.contains(&Some(place)));
@@ -51,6 +60,9 @@ impl Adding {
                 replaced.push(place);
             }
             names.push(name);
+        }
+        if self.bakes_springs.unwrap_or_else(|| character.nodes.iter().all(|node| node.humanoid.is_none())) {
+            bake_springs(character, first_new..)?;
         }
         bake_drivers(character, first_new..)?;
         for (mut animation, place) in character.animations.split_off(first_new).into_iter().zip(replaced) {

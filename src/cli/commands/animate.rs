@@ -54,6 +54,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
         root_motion: arguments.root_motion,
         edits: arguments.clips.edits(),
         replace: arguments.clips.replace,
+        bake_springs: arguments.clips.bake_springs(&arguments.files),
     };
     run_verb(&Animate(options), &arguments.files)
 }

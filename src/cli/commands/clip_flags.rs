@@ -3,6 +3,8 @@
 use clap::Args;
 
 use crate::ClipEdits;
+use crate::cli::batch::verb::FileFlags;
+use crate::cli::paths::extension;
 use crate::cli::values;
 
 #[derive(Args)]
@@ -26,6 +28,12 @@ pub struct ClipFlags {
     /// Leave the arms as they come [default in retarget]
     #[arg(long)]
     no_clear_arms: bool,
+    /// Key the swing of hair, clothes and tails that have springs [default unless the output is a VRM]
+    #[arg(long, overrides_with = "no_bake_springs")]
+    bake_springs: bool,
+    /// Leave springs to the player
+    #[arg(long)]
+    no_bake_springs: bool,
     /// Take the place of an animation of the same name
     #[arg(long)]
     pub replace: bool,
@@ -37,6 +45,13 @@ fn either(yes: bool, no: bool) -> Option<bool> {
 }
 
 impl ClipFlags {
+    /// None if the output has its input's format, which then decides.
+    pub fn bake_springs(&self, files: &FileFlags) -> Option<bool> {
+        let by_name = files.output.as_deref().map(extension).filter(|extension| !extension.is_empty());
+        let by_format = by_name.or(files.out_format.clone()).map(|format| !matches!(format.as_str(), "vrm" | "vrma"));
+        either(self.bake_springs, self.no_bake_springs).or(by_format)
+    }
+
     pub fn edits(&self) -> ClipEdits {
         let Self { range, cycle, mirror, rate, .. } = *self;
         ClipEdits { range, cycle, mirror, rate, clear_arms: either(self.clear_arms, self.no_clear_arms) }

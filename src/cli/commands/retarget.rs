@@ -57,6 +57,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
         (arguments.animation.clone(), arguments.in_place, arguments.fps);
     options.root_motion = arguments.root_motion;
     (options.edits, options.replace) = (arguments.clips.edits(), arguments.clips.replace);
+    options.bake_springs = arguments.clips.bake_springs(&arguments.files);
     options.map = arguments.map.as_ref().map(JointMap::open).transpose()?;
     arguments.files.read.guard.note_read(arguments.from.iter().chain(&arguments.map));
     let open = |path: &PathBuf| match is_bvh(path) {

@@ -27,6 +27,9 @@ pub struct AnimateOptions {
     /// Has a new animation take the place of any that has its name. Otherwise the new name gets a number, unless the
     /// old animation is as an earlier `animate` left it.
     pub replace: bool,
+    /// Whether the swing of the character's springs is keyed. By default it is, unless the character is a VRM, whose
+    /// players swing the springs themselves.
+    pub bake_springs: Option<bool>,
 }
 
 /// What [`animate`](crate::animate) did.

@@ -54,7 +54,11 @@ fn add_clips(character: &mut Character, options: &AnimateOptions) -> Checked<Ani
         report.animations.push(GeneratedClip { name: String::new(), motion, seconds: clip.duration(), speed, loops });
         clips.push(clip);
     }
-    let names = Adding { replaces: options.replace, is_generated: true }.add(character, clips, &mut report.warnings)?;
+    let names = Adding { replaces: options.replace, bakes_springs: options.bake_springs, is_generated: true }.add(
+        character,
+        clips,
+        &mut report.warnings,
+    )?;
     report.animations.iter_mut().zip(names).for_each(|(entry, name)| entry.name = name);
     Ok(report)
 }

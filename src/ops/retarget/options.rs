@@ -22,4 +22,7 @@ pub struct RetargetOptions {
     pub edits: ClipEdits,
     /// Has a new animation take the place of any that has its name. Otherwise the new name gets a number.
     pub replace: bool,
+    /// Whether the swing of the character's springs is keyed. By default it is, unless the character is a VRM, whose
+    /// players swing the springs themselves.
+    pub bake_springs: Option<bool>,
 }

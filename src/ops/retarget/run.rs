@@ -48,7 +48,7 @@ fn add_clips(character: &mut Character, motions: &[Motion], options: &RetargetOp
     let targets = targets(character, &load::layout(character)?)?;
     let Made { clips, mut report } = clips::make(&targets, motions, options)?;
     let keys: Vec<usize> = clips.iter().map(|clip| clip.tracks.iter().map(|track| track.times.len()).sum()).collect();
-    let adding = Adding { replaces: options.replace, is_generated: false };
+    let adding = Adding { replaces: options.replace, bakes_springs: options.bake_springs, is_generated: false };
     let names = adding.add(character, clips, &mut report.warnings)?;
     let entries = report.sources.iter_mut().flat_map(|source| &mut source.animations);
     entries.zip(names.into_iter().zip(keys)).for_each(|(entry, own)| (entry.name, entry.keys) = own);
