@@ -1,0 +1,1 @@
+"""Blender's meshes, armatures and actions as arrays, and back."""

@@ -1,0 +1,88 @@
+"""A mesh object's surface for the library: as its shape keys show it, and with its mirrored halves."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import autorig
+import bpy
+import numpy as np
+from bpy.types import Object
+
+from . import space, vertex_groups
+from .space import Array
+
+
+@dataclass(frozen=True)
+class Surface:
+    """In the object's space. Its own vertices come first, then each mirrored copy of them in the same order."""
+
+    vertices: Array
+    triangles: Array
+    weights: autorig.SparseWeights | None
+
+
+def read(mesh: Object, joints: dict[str, int] | None = None) -> Surface:
+    """With `joints`, it has the weights of those groups."""
+    corners = values(mesh.data.attributes[".corner_vert"].data, "value", np.int32) if mesh.data.loops else None
+    loops = values(mesh.data.loop_triangles, "loops", np.int32, 3)
+    weights = None if joints is None else vertex_groups.read(mesh, joints)
+    surface = Surface(_shaped(mesh), loops if corners is None else corners[loops], weights)
+    for modifier in mesh.modifiers:
+        if modifier.type == "MIRROR" and modifier.show_viewport:
+            for axis in np.flatnonzero(list(modifier.use_axis)).tolist():
+                surface = _mirrored(surface, mesh, modifier, axis, joints or {})
+    return surface
+
+
+def for_library(surface: Surface, name: str, matrix: Array) -> autorig.Mesh:
+    is_inside_out = np.linalg.det(matrix) < 0
+    triangles = surface.triangles[:, ::-1] if is_inside_out else surface.triangles
+    return autorig.Mesh(name, space.moved(matrix, surface.vertices), triangles, surface.weights)
+
+
+def values(items: Any, attribute: str, kind: type, width: int = 1) -> Array:
+    """One attribute of all items of a Blender collection."""
+    flat: Array = np.empty(len(items) * width, kind)
+    items.foreach_get(attribute, flat)
+    return flat.reshape(-1, width) if width > 1 else flat
+
+
+def _shaped(mesh: Object) -> Array:
+    keys = mesh.data.shape_keys
+    if not keys or not keys.use_relative:
+        return values(mesh.data.vertices, "co", np.float32, 3)
+    shape = values(keys.reference_key.data, "co", np.float32, 3)
+    for key in keys.key_blocks[1:]:
+        if key.value and not key.mute:
+            offsets = values(key.data, "co", np.float32, 3) - values(key.relative_key.data, "co", np.float32, 3)
+            is_masked = key.vertex_group in mesh.vertex_groups
+            shape += offsets * key.value * (vertex_groups.read(mesh, {key.vertex_group: 0}).values if is_masked else 1)
+    return shape
+
+
+def _mirrored(surface: Surface, mesh: Object, modifier: Any, axis: int, joints: dict[str, int]) -> Surface:
+    to_plane = np.eye(4)
+    if modifier.mirror_object:
+        to_plane = np.array(modifier.mirror_object.matrix_world.inverted_safe() @ mesh.matrix_world)
+    points, triangles = space.moved(to_plane, surface.vertices), surface.triangles
+    if modifier.use_mirror_merge:
+        points[2 * np.abs(points[:, axis]) < modifier.merge_threshold, axis] = 0
+    if modifier.use_bisect_axis[axis]:
+        kept_side = -1 if modifier.use_bisect_flip_axis[axis] else 1
+        triangles = triangles[(points[triangles, axis] * kept_side > 0).any(axis=1)]
+    both = np.concatenate([points, points * np.where(np.arange(3) == axis, -1, 1)])
+    doubled = Surface(
+        space.moved(np.linalg.inv(to_plane), both),
+        np.concatenate([triangles, triangles[:, ::-1] + len(points)]),
+        None,
+    )
+    if surface.weights is None:
+        return doubled
+
+    twins = np.arange(max(joints.values(), default=0) + 1, dtype=np.int32)
+    for name, joint in joints.items() if modifier.use_mirror_vertex_groups else ():
+        twins[joint] = joints.get(bpy.utils.flip_name(name), joint)
+    indices, shares = surface.weights
+    return replace(
+        doubled, weights=autorig.SparseWeights(np.concatenate([indices, twins[indices]]), np.tile(shares, (2, 1)))
+    )
