@@ -45,7 +45,7 @@ class Step:
                 summary = self.run(context)
         except (Refusal, autorig.Error) as error:
             objects.set_mode(mode)
-            self.report({"ERROR"}, str(error))
+            self.report({"ERROR"}, f"{error.problem}: {error.fix}" if error.fix else error.problem)
             return {"CANCELLED"}
         self.report({"INFO"}, summary)
         for text in dict.fromkeys(str(each.message) for each in caught if each.category is autorig.ModelWarning):

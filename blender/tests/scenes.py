@@ -12,6 +12,7 @@ FIXTURES = Path(__file__).resolve().parents[2] / "fixtures"
 
 def select(*items):
     """The last becomes the active object."""
+    bpy.context.view_layer.update()
     for item in bpy.context.view_layer.objects:
         item.select_set(item in items)
     bpy.context.view_layer.objects.active = items[-1]
@@ -105,7 +106,8 @@ def spider():
         ([f"leg{pair}_{k}.{{}}" for k in range(4)], "body", [(x, y * (0.2 + x), z) for x, z in reach])
         for pair, y in enumerate((-0.7, -0.25, 0.25, 0.7))
     ]
-    return armature([(["body", "head"], None, [(0, 0.2, 0.2), (0, -0.2, 0.2), (0, -0.35, 0.2)]), *both_sides(legs)])
+    trunk = (["abdomen", "body", "head"], None, [(0, y, 0.2) for y in (0.25, 0.05, -0.22, -0.35)])
+    return armature([trunk, *both_sides(legs)])
 
 
 def tube(name="Tube"):

@@ -127,6 +127,18 @@ def test_snapping_keeps_the_pose_both_ways(kind):
     assert {bone["ik"] for bone in rig.pose.bones if "ik" in bone} == {1}
 
 
+def test_only_the_controls_that_act_are_drawn():
+    def are_drawn():
+        bones = rig.evaluated_get(bpy.context.evaluated_depsgraph_get()).pose.bones
+        return [bones[f"CTRL-arm_{part}.L"].custom_shape_scale_xyz.length > 0 for part in ("fk_1", "pole", "ik")]
+
+    rig = scenes.person()
+    controlled(rig)
+    assert are_drawn() == [False, True, True]
+    bpy.ops.autorig.switch(to="FK")
+    assert are_drawn() == [True, False, True]
+
+
 def test_a_switch_with_auto_keying_holds_in_the_clip():
     rig = scenes.person()
     names = controlled(rig)
@@ -174,7 +186,7 @@ def test_the_trunk_controls_each_move_their_part():
         turn(rig, control, 0.4, 0, 0)
         turns = pose(rig, bones)[:, :3, :3] @ rest[[names.index(bone) for bone in bones], :3, :3].transpose(0, 2, 1)
         turn(rig, control, 0, 0, 0)
-        return np.arccos(((np.trace(turns, axis1=1, axis2=2) - 1) / 2).clip(-1, 1)).round(2).tolist()
+        return np.arccos(((np.trace(turns, axis1=1, axis2=2) - 1) / 2).clip(-1, 1)).astype(float).round(2).tolist()
 
     assert angles("CTRL-hips", "hips", "chest") == [0.4, 0]
     assert angles("CTRL-chest", "hips", "spine", "chest", "head") == [0, 0.2, 0.4, 0.4]

@@ -58,12 +58,14 @@ def test_a_half_with_mirror_and_subdivision_is_rigged_whole(rigged):
 def test_several_meshes_under_a_turned_and_mirrored_parent_in_centimetres(rigged):
     expected = joints(rigged[0])
     bpy.ops.wm.read_homefile(use_empty=True)
-    bpy.context.scene.unit_settings.scale_length = 0.01
     mesh, holder = scenes.bare(), scenes.link("Holder", None)
-    for vertex in mesh.data.vertices:
-        vertex.select = vertex.co.z > 1.2
+    bpy.context.scene.unit_settings.scale_length = 0.01
+    for item in (*mesh.data.vertices, *mesh.data.edges):
+        item.select = False
+    for face in mesh.data.polygons:
+        face.select = face.center.z > 1.2
+    bpy.context.tool_settings.mesh_select_mode = (False, False, True)
     bpy.ops.object.mode_set(mode="EDIT")
-    bpy.ops.mesh.select_mode(type="VERT")
     bpy.ops.mesh.separate(type="SELECTED")
     bpy.ops.object.mode_set(mode="OBJECT")
     meshes = bpy.context.selected_objects
@@ -101,7 +103,7 @@ def test_weights_are_overwritten_only_with_replace(rigged):
     assert scenes.inventory() == before
     mesh.modifiers[0].object = old
     rig = rig_selected(replace=True, names="RIGIFY", root=True)
-    assert mesh.vertex_groups.keys() == rig.data.bones.keys() and "hand.L" in mesh.vertex_groups
+    assert set(mesh.vertex_groups.keys()) == set(rig.data.bones.keys()) and "hand.L" in mesh.vertex_groups
     assert [modifier.object for modifier in mesh.modifiers] == [rig] and rig.parent is None
 
 

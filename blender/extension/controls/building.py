@@ -93,8 +93,9 @@ def _drive(armature: Object, planned: Driver) -> None:
     if isinstance(planned.channel, str):
         curve = posed.constraints[planned.channel].driver_add("influence")
     else:
-        posed.rotation_mode = "XYZ"
-        curve = posed.driver_add("rotation_euler", planned.channel)
+        if planned.channel[0] == "rotation_euler":
+            posed.rotation_mode = "XYZ"
+        curve = posed.driver_add(*planned.channel)
     # Blender's default curve would round values near its keys.
     curve.keyframe_points.clear()
     for name, (kind, bone, *more) in planned.variables.items():

@@ -44,14 +44,18 @@ def add(plan: Plan, limb: autorig.Limb, foot: int, name: str) -> tuple[str, str,
     holder = target
     for part, head, turns in pivots:
         holder = plan.add(name.format(part), holder, head, axes, 0.3 * size)
-        plan.drivers += [Driver(holder, axis, expression, dict(angles)) for axis, expression in turns.items()]
+        plan.drivers += [
+            Driver(holder, ("rotation_euler", axis), expression, dict(angles)) for axis, expression in turns.items()
+        ]
 
     toes = []
     for number, digit in enumerate(limb.digits, 1):
         flat = plan.add(
             name.format(f"toe_{number}_flat"), plan.followers[foot], figure.heads[digit[0]], axes, 0.3 * size
         )
-        plan.drivers.append(Driver(flat, 0, f"-ik * {at_ball}", {"x": angles["x"], "ik": ("switch", target)}))
+        plan.drivers.append(
+            Driver(flat, ("rotation_euler", 0), f"-ik * {at_ball}", {"x": angles["x"], "ik": ("switch", target)})
+        )
         toes += plan.add_chain(name.format(f"toe_{number}_{{}}"), flat, digit, -figure.up, FINGERS)[:1]
     return target, holder, roll, toes
 

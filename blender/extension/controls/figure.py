@@ -6,7 +6,7 @@ import autorig
 import numpy as np
 from bpy.types import Object
 
-from ..scene import bones, models, space
+from ..scene import models, space
 from ..scene.space import Array
 
 # A control is drawn this much wider than the flesh, so that it can be seen and picked.
@@ -26,12 +26,9 @@ class Figure:
         self.tails = space.moved(back, model.joint_tails)
         self.tips = [space.moved(back, np.array(limb.tip)) for limb in self.body.limbs]
         self.up, self.forward = (space.unit(back[:3, :3] @ way) for way in (self.body.up, self.body.forward))
-        self.handedness = float(np.sign(np.linalg.det(back)))
-        """-1 under a negative scale, where the armature's left is the world's right."""
+        self._is_mirrored = bool(np.linalg.det(back) < 0)
         self.size = space.length(np.ptp(np.concatenate([self.heads, self.tails]), axis=0))
-        self.hips_carriers: list[int] = []
-        if self.body.hips is not None:
-            self.hips_carriers = [self.names.index(at) for at in bones.carriers(armature, self.names[self.body.hips])]
+        self.is_connected = [armature.data.bones[name].use_connect for name in self.names]
 
         points, owners = [np.empty((0, 3))], [np.empty(0, int)]
         for mesh in character.meshes:
@@ -41,6 +38,10 @@ class Figure:
                 points.append(space.moved(back, np.asarray(mesh.vertices))[is_bound])
                 owners.append(indices[np.arange(len(indices)), values.argmax(axis=1)][is_bound])
         self._points, self._owners = np.concatenate(points), np.concatenate(owners)
+
+    def side(self, limb: autorig.Limb) -> str:
+        """As the bones are named. Under a negative scale, that is not the side that the world sees."""
+        return "Left" if (limb.side == "left") != self._is_mirrored else "Right"
 
     def ancestors(self, joint: int) -> Iterator[int]:
         while (joint := self.parents[joint]) >= 0:
@@ -58,11 +59,13 @@ class Figure:
         points: Array = self._points[np.isin(self._owners, joints)]
         return points if len(points) else np.concatenate([self.heads[joints], self.tails[joints]])
 
-    def radius(self, joint: int, end: Array) -> float:
+    def radius(self, joint: int, end: Array, with_all_below: bool = False) -> float:
         """Of a ring around the bone from a joint to `end`."""
         head = self.heads[joint]
         twists = [at for limb in self.body.limbs for at in limb.twists if self.parents[at] == joint]
-        offsets = self._points[np.isin(self._owners, [joint, *twists])] - head
+        offsets = (
+            self._points[np.isin(self._owners, self.subtree(joint) if with_all_below else [joint, *twists])] - head
+        )
         if not len(offsets):
             return max(0.3 * space.length(end - head), 0.01 * self.size)
         distances = np.linalg.norm(np.cross(offsets, self.aim(head, end)), axis=1)

@@ -47,4 +47,4 @@ def _palm(figure: Figure, limb: autorig.Limb, hand: int) -> tuple[Array, Array]:
     else:
         sideways = figure.tails[limb.digits[0][-1]] - fingers[0] if len(knuckles) > 1 else figure.forward
     toward_thumb = space.axes(along, sideways)[:, 2]
-    return np.cross(along, toward_thumb) * figure.handedness * (1 if limb.side == "left" else -1), toward_thumb
+    return np.cross(along, toward_thumb) * (1 if figure.side(limb) == "Left" else -1), toward_thumb

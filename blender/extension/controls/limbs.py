@@ -35,7 +35,7 @@ def add(plan: Plan, place: int, torso: str, chest: str) -> None:
     if min(*lengths, space.length(points[-1] - points[0])) < 1e-3 * figure.size:
         return
     label = _label(figure, limb)
-    name = f"{label.lower().replace(' ', '_')}_{{}}.{limb.side[0].upper()}"
+    name = f"{label.lower().replace(' ', '_')}_{{}}.{figure.side(limb)[0]}"
 
     parent = plan.holder(joints[0], chest if limb.is_front else plan.layout.followers[torso])
     for control in plan.add_chain(name.format("base_{}"), parent, limb.girdle, figure.up, BODY, points[0]):
@@ -74,8 +74,14 @@ def add(plan: Plan, place: int, torso: str, chest: str) -> None:
     if is_straight:
         fk_tip = plan.add_twin(name.format("fk_tip"), fk[count - 1], goal)
         distances = {"wanted": ("distance", fk[0], goal), "reach": ("distance", fk[0], fk_tip)}
-        plan.drivers.append(Driver(solved[1], 0, HEAD_START, {**switch, **distances, "bend": ("angle", fk[1], "X")}))
-    plan.layout.limbs.append(Limb(f"{limb.side.title()} {label}", fk, solved, count, target, pole, side, roll, toes))
+        variables = {**switch, **distances, "bend": ("angle", fk[1], "X")}
+        plan.drivers.append(Driver(solved[1], ("rotation_euler", 0), HEAD_START, variables))
+    # Past the knee, the FK controls of long bones still set how the limb folds.
+    for control in (*fk[:2], *fk[count:]):
+        plan.show_while(control, "ik < 1", target)
+    for control in filter(None, (pole, roll)):
+        plan.show_while(control, "ik > 0", target)
+    plan.layout.limbs.append(Limb(f"{figure.side(limb)} {label}", fk, solved, count, target, pole, side, roll, toes))
 
 
 def _add_target(
@@ -87,7 +93,7 @@ def _add_target(
     axes, centre = plan.bones[ROOT if limb.kind == "leg" else last].axes, tip
     if limb.end is not None:
         hands.add_fingers(plan, limb, limb.end, name)
-        size = max(0.6 * size, plan.figure.radius(limb.end, plan.figure.tails[limb.end]))
+        size = max(0.6 * size, plan.figure.radius(limb.end, plan.figure.tails[limb.end], with_all_below=True))
         centre = tip + axes[:, 1] * 0.5 * size
     target = plan.add(name.format("ik"), ROOT, tip, axes, size, Look("box", IK, centre, axes, (size, size, size)))
     return target, target, None, []

@@ -40,10 +40,9 @@ class NewBone:
 
 @dataclass(frozen=True)
 class Driver:
-    """On one Euler angle of a hidden bone or, with a name in place of the index, on a constraint's influence."""
-
     bone: str
-    channel: int | str
+    channel: tuple[str, int] | str
+    """A property of the pose bone with an index, or the name of a constraint for its influence."""
     expression: str
     variables: dict[str, tuple[str, ...]]
     """Each is ("switch", control), ("angle", bone, axis) or ("distance", bone, bone)."""
@@ -79,12 +78,11 @@ class Plan:
         """A hidden bone with another's place and axes."""
         return self.add(name, parent, self.bones[of].head, self.bones[of].axes, self.bones[of].length)
 
-    def drive(self, joint: int, parent: str, control: str | None) -> str:
+    def drive(self, joint: int, parent: str, control: str) -> str:
         """Makes a joint move with a bone. `control` is the one to pose when the joint's motion is given."""
         follower = self.followers[joint] = f"MCH-joint_{len(self.followers) + 1}"
         self.follower_parents[joint] = parent
-        if control:
-            self.layout.followers[control] = follower
+        self.layout.followers[control] = follower
         return follower
 
     def holder(self, joint: int, otherwise: str) -> str:
@@ -95,14 +93,12 @@ class Plan:
         spaces = {"owner_space": within, "target_space": within} if within else {}
         self.constraints.append((bone, kind, {"subtarget": target, **spaces, **settings}))
 
-    def add_ring(
-        self, name: str, parent: str, joint: int, end: Array, toward_z: Array, collection: str, shape: str = "ring"
-    ) -> str:
+    def add_ring(self, name: str, parent: str, joint: int, end: Array, toward_z: Array, collection: str) -> str:
         """A control that turns about a joint, drawn around the flesh between there and `end`."""
         head = self.figure.heads[joint]
         axes, length = space.axes(self.figure.aim(head, end), toward_z), space.length(end - head)
         radius = self.figure.radius(joint, end)
-        look = Look(shape, collection, (head + end) / 2, axes, (radius, radius, radius))
+        look = Look("ring", collection, (head + end) / 2, axes, (radius, radius, radius))
         return self.add(name, parent, head, axes, length, look)
 
     def add_chain(
@@ -134,6 +130,13 @@ class Plan:
                 target_space="LOCAL_OWNER_ORIENT",
                 influence=share,
             )
+
+    def show_while(self, control: str, condition: str, switch: str) -> None:
+        """A control that has no effect shrinks out of the way. Unlike hiding, that is the same in every Blender."""
+        look = self.bones[control].look
+        for axis, size in enumerate(look.size if look else ()):
+            channel = ("custom_shape_scale_xyz", axis)
+            self.drivers.append(Driver(control, channel, f"{size:.6g} * ({condition})", {"ik": ("switch", switch)}))
 
     def bend_of(self, control: str) -> str:
         return str(self.bones[control].parent)

@@ -1,5 +1,7 @@
 """The controls of the root, the hips, the spine, the head and the tail."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from ..scene import space
@@ -31,8 +33,7 @@ def add(plan: Plan, hips: int) -> tuple[str, str]:
     look = Look("saddle", BODY, centre - along[:, 1] * 0.3 * girth, along, (1.1 * girth, -girth, 1.1 * girth))
     swing = plan.add("hips", torso, waist, level, girth, look, "turn")
     chest = plan.drive(hips, swing, torso)
-    for joint in figure.hips_carriers:
-        plan.drive(joint, swing, None)
+    _add_carriers(plan, hips)
 
     if controls := plan.add_chain("spine_{}", torso, spine, toward_z, DETAIL, top):
         chest, last = plan.layout.followers[controls[-1]], plan.bones[controls[-1]]
@@ -56,13 +57,34 @@ def _centre(plan: Plan, hips: int) -> Array:
     return own if space.length(own - between) < 0.2 * figure.size else between
 
 
+def _add_carriers(plan: Plan, hips: int) -> None:
+    """Bones above the hips come along if they are of the body, as an abdomen is, or if the hips are connected to them.
+
+    Their controls hang from the hips. A free root on the floor stays where it is.
+    """
+    figure, level, size = plan.figure, plan.bones[ROOT].axes, 0.02 * plan.figure.size
+    heights = figure.heads @ figure.up - figure.floor()
+    for number, (below, joint) in enumerate(pairwise([hips, *figure.ancestors(hips)]), 1):
+        if not figure.is_connected[below] and heights[joint] < 0.4 * heights[hips]:
+            break
+        look = Look("ball", DETAIL, figure.heads[joint], level, (size, size, size))
+        control = plan.add(f"carrier_{number}", plan.followers[below], figure.heads[below], level, size, look, "turn")
+        plan.drive(joint, control, control)
+
+
 def _add_head(plan: Plan, chest: str, toward_z: Array) -> None:
     figure, head = plan.figure, plan.figure.body.head
     neck = [joint for joint in figure.body.neck if joint != head]
     controls = plan.add_chain("neck_{}", chest, neck, toward_z, BODY, None if head is None else figure.heads[head])
     if head is not None and head not in plan.followers:
         parent = plan.layout.followers[controls[-1]] if controls else chest
-        control = plan.add_ring("head", parent, head, figure.tails[head], toward_z, BODY, "saddle")
+        # An imported head's tail is a guess, so the ring goes by the skull.
+        start, skull = figure.heads[head], figure.flesh(figure.subtree(head))
+        way = figure.aim(start, figure.tails[head])
+        end = start + way * max(np.quantile((skull - start) @ way, 0.98), 0.02 * figure.size)
+        radius, axes = figure.radius(head, end, with_all_below=True), space.axes(way, toward_z)
+        look = Look("saddle", BODY, start + 0.7 * (end - start), axes, (radius, radius, radius))
+        control = plan.add("head", parent, start, axes, space.length(end - start), look)
         plan.drive(head, control, control)
 
 

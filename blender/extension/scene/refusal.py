@@ -4,3 +4,4 @@
 class Refusal(Exception):
     def __init__(self, problem: str, fix: str) -> None:
         super().__init__(f"{problem}: {fix}")
+        self.problem, self.fix = problem, fix

@@ -83,6 +83,6 @@ def _mirrored(surface: Surface, mesh: Object, modifier: Any, axis: int, joints: 
     for name, joint in joints.items() if modifier.use_mirror_vertex_groups else ():
         twins[joint] = joints.get(bpy.utils.flip_name(name), joint)
     indices, shares = surface.weights
-    return replace(
-        doubled, weights=autorig.SparseWeights(np.concatenate([indices, twins[indices]]), np.tile(shares, (2, 1)))
-    )
+    # A vertex on the plane is merged with its copy, so the two cannot differ.
+    flipped = np.where(points[:, [axis]] == 0, indices, twins[indices])
+    return replace(doubled, weights=autorig.SparseWeights(np.concatenate([indices, flipped]), np.tile(shares, (2, 1))))

@@ -60,7 +60,9 @@ def solve(
 def of_meshes(model: autorig.Model, meshes: list[Object]) -> Weights:
     """Without the rows of mirrored copies."""
     indices, values = model.sparse_weights
-    rows = [slice(at.start, at.start + len(mesh.data.vertices)) for mesh, at in zip(meshes, model.mesh_slices, strict=False)]
+    rows = [
+        slice(at.start, at.start + len(mesh.data.vertices)) for mesh, at in zip(meshes, model.mesh_slices, strict=False)
+    ]
     return {mesh: autorig.SparseWeights(indices[at], values[at]) for mesh, at in zip(meshes, rows, strict=True)}
 
 

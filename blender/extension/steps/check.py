@@ -1,6 +1,7 @@
 """The library's findings, and the selection of their vertices."""
 
 import autorig
+import bmesh
 import bpy
 import numpy as np
 from bpy.types import Object
@@ -45,16 +46,14 @@ def select(found: Found) -> int:
         return 0
     objects.select_only(list(masks))
     bpy.context.tool_settings.mesh_select_mode = (True, False, False)
-    for mesh, mask in masks.items():
-        _select(mesh.data, mask)
     objects.set_mode("EDIT")
+    bpy.ops.mesh.select_all(action="DESELECT")
+    for mesh, mask in masks.items():
+        edited = bmesh.from_edit_mesh(mesh.data)
+        edited.verts.ensure_lookup_table()
+        for index in np.flatnonzero(mask).tolist():
+            edited.verts[index].hide_set(False)
+            edited.verts[index].select = True
+        edited.select_flush(True)
+        bmesh.update_edit_mesh(mesh.data)
     return sum(int(mask.sum()) for mask in masks.values())
-
-
-def _select(data: bpy.types.Mesh, mask: Array) -> None:
-    corners = mask[surfaces.values(data.loops, "vertex_index", np.int32)]
-    edges = mask[surfaces.values(data.edges, "vertices", np.int32, 2)].all(axis=1)
-    faces = np.logical_and.reduceat(corners, surfaces.values(data.polygons, "loop_start", np.int32))
-    for items, chosen in ((data.vertices, mask), (data.edges, edges), (data.polygons, faces)):
-        items.foreach_set("hide", surfaces.values(items, "hide", bool) & ~chosen)
-        items.foreach_set("select", chosen)
