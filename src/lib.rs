@@ -111,7 +111,7 @@ pub use rigging::gaits::action::Action;
 pub use rigging::gaits::style::Style;
 pub use rigging::retarget::edits::ClipEdits;
 pub use rigging::stance::Stance;
-pub use skinning::edit::options::{Edit, EditSource, Operation, Selection, Side};
+pub use skinning::edit::options::{Edit, EditSource, Operation, Selection, Side, Stroke};
 pub use skinning::edit::report::EditReport;
 pub use skinning::request::{Method, Progress, Stage};
 pub use support::error::Error;

@@ -13,7 +13,7 @@ use crate::cli::output::Failure;
 use crate::cli::paths::{extension, is_bvh, is_stream};
 use crate::{Asset, ModelFormat, ReadOptions, UpAxis, Warning};
 
-#[derive(Args, Clone)]
+#[derive(Args, Clone, Default)]
 pub struct ReadFlags {
     /// Also read side files from below this folder; by default they must be below the asset's own
     #[arg(long, value_name = "DIR", display_order = 800)]

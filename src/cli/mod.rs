@@ -10,6 +10,7 @@ mod guard;
 mod io;
 mod output;
 mod paths;
+mod studio;
 mod values;
 
 use std::ffi::OsString;
@@ -42,6 +43,8 @@ struct Cli {
 enum Command {
     /// Fit a skeleton to a bare mesh, and skin it
     Rig(rig::Arguments),
+    /// Open a page in which to rig a model, correct it by hand and download it
+    Studio(commands::studio::Arguments),
     /// Compute skin weights and write the skinned file
     Bind(bind::Arguments),
     /// Show the meshes, their parts and the joints' roles, as bind sees them
@@ -106,6 +109,7 @@ fn run(cli: Cli) -> Result<ExitCode> {
         .context("cannot start the threads; ask for fewer with --threads")?;
     match cli.command {
         Command::Rig(arguments) => rig::run(&arguments),
+        Command::Studio(arguments) => commands::studio::run(&arguments),
         Command::Bind(arguments) => bind::run(&arguments),
         Command::Inspect(arguments) => inspect::run(&arguments),
         Command::Check(arguments) => check::run(&arguments),

@@ -12,9 +12,11 @@ use crate::skinning::edit::editor::{Editor, Fresh};
 use crate::skinning::edit::import::Listed;
 use crate::skinning::edit::options::{Edit, EditSource, Operation, Selection};
 use crate::skinning::edit::report::EditReport;
+use crate::skinning::edit::selection::nothing_selected;
+use crate::skinning::edit::stroke::Painter;
 use crate::support::error::{Checked, Error, Fault};
 use crate::support::setting::Setting;
-use crate::support::warning::Warning;
+use crate::support::warning::{Warning, WarningKind};
 
 /// Applies an edit. Weights that it does not touch keep their exact values, and meshes keep their format.
 ///
@@ -49,6 +51,11 @@ pub fn apply_edit(character: &mut Character, edit: &Edit, fresh: Option<&Fresh>)
     if editors.is_empty() {
         return Err(no_weights());
     }
+    if edit.selection.stroke.is_some() {
+        let mut painter = Painter::new(editors);
+        let report = Some(painter.paint(edit, fresh)?).filter(|done| done.selected > 0).ok_or_else(nothing_selected)?;
+        return set_edited_weights(character, &layout, &painter.editors).map(|()| report);
+    }
     let mut warnings = Vec::new();
     let brought = |editor: &Editor| match (&edit.operation, &listing) {
         (Operation::Import(table), Some(listing)) => {
@@ -65,6 +72,38 @@ pub fn apply_edit(character: &mut Character, edit: &Edit, fresh: Option<&Fresh>)
     editors.iter().try_for_each(refuse_half_weighted)?;
     set_edited_weights(character, &layout, &editors)?;
     Ok(report)
+}
+
+/// Applies numbered edits that each have a stroke, reading and writing the meshes only once. Returns the warnings.
+pub fn apply_strokes(
+    character: &mut Character,
+    edits: &[(usize, Edit)],
+    fresh: Option<&Fresh>,
+) -> Checked<Vec<Warning>> {
+    let layout = load::layout(character)?;
+    let materials = edits.iter().flat_map(|(_, edit)| edit.selection.materials.clone()).collect();
+    let editors =
+        open_editors(character, &layout, Instance::has_weights, &Selection { materials, ..Default::default() }, &[])?;
+    if editors.is_empty() {
+        return Err(no_weights());
+    }
+    let (mut painter, mut warnings) = (Painter::new(editors), Vec::new());
+    for (number, edit) in edits {
+        let mut paint = || {
+            let locked = layout.by_rig(&layout.named_joints().select(Setting("locks"), &edit.locks)?);
+            painter.editors.iter_mut().for_each(|editor| editor.locked.clone_from(&locked[editor.rig]));
+            painter.paint(edit, fresh)
+        };
+        let step = format!("edit {number}");
+        // That a brush ran into locks is no news to whoever painted.
+        let mut report = paint().map_err(|fault| fault.during(&step))?;
+        if report.selected == 0 && report.warnings.is_empty() {
+            report.warnings.push(WarningKind::NothingToDo.saying("its stroke reaches no vertex"));
+        }
+        warnings.extend(report.warnings.iter().map(|warning| warning.within(&step)));
+    }
+    set_edited_weights(character, &layout, &painter.editors)?;
+    Ok(warnings)
 }
 
 fn transferred(

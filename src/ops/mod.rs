@@ -26,6 +26,7 @@ pub mod open;
 pub mod pose;
 pub mod preview;
 pub mod retarget;
+pub mod retouch;
 pub mod rig;
 mod save;
 pub mod targets;

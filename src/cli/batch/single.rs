@@ -40,8 +40,8 @@ pub fn run_one<V: Verb>(verb: &V, arguments: &FileFlags, input: &Path, output: &
     let files: Vec<_> = sheet.into_iter().chain(editable).collect();
     guard.write(Some((&asset, place)), &files)?;
     let seconds = watch.seconds();
-    // The process is about to end, and frees a large document faster than we can.
-    std::mem::forget(asset);
+    // Freeing a large document takes a while, which a process that is about to end need not wait for.
+    drop(std::thread::Builder::new().spawn(move || drop(asset)));
     drop(bar);
 
     let warnings = V::warnings(&mut report).iter().map(|warning| &warning.message).chain(kept.iter().flatten());

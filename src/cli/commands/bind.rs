@@ -12,7 +12,7 @@ use crate::cli::config::bind::BindFlags;
 use crate::cli::config::file::Config;
 use crate::cli::exit::ExitCode;
 use crate::cli::output::{GREEN, Plain, counted, topology_counts};
-use crate::{Asset, MeshReport, MeshStatus, Progress, Report};
+use crate::{Asset, BindOptions, MeshReport, MeshStatus, Progress, Report};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -29,6 +29,11 @@ struct Bind<'a> {
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     run_verb(&Bind { arguments, config: arguments.files.config.load(&arguments.files.read.guard)? }, &arguments.files)
+}
+
+/// The options that the command would bind its first input with.
+pub fn options(Arguments { files, flags }: &Arguments) -> Result<BindOptions> {
+    files.config.load(&files.read.guard)?.bind(&files.inputs[0], flags).flags.options(&files.read)
 }
 
 impl Verb for Bind<'_> {

@@ -15,5 +15,6 @@ pub mod pose;
 pub mod preview;
 pub mod retarget;
 pub mod rig;
+pub mod studio;
 pub mod transfer;
 pub mod weights;

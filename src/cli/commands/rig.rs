@@ -15,12 +15,13 @@ use crate::cli::config::bind::BindFlags;
 use crate::cli::config::chains::ChainFlags;
 use crate::cli::config::check::Engine;
 use crate::cli::config::file::Config;
+use crate::cli::config::precedence::BindSettings;
 use crate::cli::config::rig::RigFlags;
 use crate::cli::exit::ExitCode;
 use crate::cli::guard::editable::Editable;
 use crate::cli::output::{Failure, GREEN, Plain, counted};
 use crate::cli::paths::extension;
-use crate::{Asset, BodyPlan, GeneratedClip, Progress, RigReport};
+use crate::{Asset, BodyPlan, GeneratedClip, Progress, RigOptions, RigReport};
 
 /// The flags of `bind` that need a skeleton to be there already.
 const NOT_FOR_RIG: [&str; 3] = ["skeleton", "keep_weights", "lock"];
@@ -69,10 +70,34 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     run_verb(&Rig { arguments, config: arguments.files.config.load(&arguments.files.read.guard)? }, &arguments.files)
 }
 
+/// The options that the command would rig its first input with, which is `asset`.
+pub fn options(arguments: &Arguments, asset: &Asset) -> Result<RigOptions> {
+    let config = arguments.files.config.load(&arguments.files.read.guard)?;
+    Ok(Rig { arguments, config }.options(&arguments.files.inputs[0], asset)?.0)
+}
+
 impl Rig<'_> {
     fn flags(&self, input: &Path) -> RigFlags {
         let given = RigFlags { chains: self.arguments.chains.choice(), ..self.arguments.flags.clone() };
         self.config.layered(input, &self.config.file.rig, |entry| &entry.rig, &given).with_target_defaults()
+    }
+
+    fn options(&self, input: &Path, asset: &Asset) -> Result<(RigOptions, BindSettings)> {
+        let Arguments { files, bind: given, .. } = self.arguments;
+        let mut settings = self.config.bind(input, given);
+        // What the config says of these is meant for `bind`.
+        let flags = &mut settings.flags;
+        (flags.skeleton, flags.keep_weights, flags.lock) =
+            (given.skeleton.clone(), given.keep_weights, given.lock.clone());
+        let engine = self.flags(input).target;
+        if matches!(engine, Some(Engine::Godot | Engine::Unreal)) {
+            flags.max_influences.get_or_insert(WIDE_INFLUENCES);
+        }
+        let mut options = self.flags(input).options(&files.read)?;
+        options.bind = settings.flags.options(&files.read)?;
+        let is_avatar = files.writes_vrm(input) || asset.is_vrm() || matches!(engine, Some(Engine::Vrm));
+        options.avatar = avatar::options(&self.config, input, &self.arguments.avatar, is_avatar)?;
+        Ok((options, settings))
     }
 }
 
@@ -94,25 +119,12 @@ impl Verb for Rig<'_> {
     }
 
     fn apply(&self, input: &Path, asset: Asset, progress: Option<Progress>) -> Result<(Asset, Rigged)> {
-        let Arguments { files, bind: given, .. } = self.arguments;
-        let mut settings = self.config.bind(input, given);
-        // What the config says of these is meant for `bind`.
-        let flags = &mut settings.flags;
-        (flags.skeleton, flags.keep_weights, flags.lock) =
-            (given.skeleton.clone(), given.keep_weights, given.lock.clone());
-        let engine = self.flags(input).target;
-        if matches!(engine, Some(Engine::Godot | Engine::Unreal)) {
-            flags.max_influences.get_or_insert(WIDE_INFLUENCES);
-        }
-        let asset = match engine {
+        let (mut options, settings) = self.options(input, &asset)?;
+        options.bind.progress = progress;
+        let asset = match self.flags(input).target {
             Some(Engine::Godot | Engine::Bevy | Engine::Unreal) => crate::decompress(asset)?,
             _ => asset,
         };
-        let mut options = self.flags(input).options(&files.read)?;
-        options.bind = settings.flags.options(&files.read)?;
-        options.bind.progress = progress;
-        let is_avatar = files.writes_vrm(input) || asset.is_vrm() || matches!(engine, Some(Engine::Vrm));
-        options.avatar = avatar::options(&self.config, input, &self.arguments.avatar, is_avatar)?;
         let (asset, mut report) = crate::rig(asset, &options).map_err(|error| settings.trace(error))?;
         if self.flags(input).animate != Some(true) {
             return Ok((asset, Rigged { report, animations: Vec::new() }));

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 use clap::{Args, Subcommand};
 
-use crate::cli::config::edits::{self, EditStep};
+use crate::cli::config::edits::{self, EditStep, StrokeFlags};
 
-use crate::TableFormat;
+use crate::cli::config::file::ConfigFlags;
 use crate::cli::config::selection::SelectionFlags;
 use crate::cli::exit::ExitCode;
 use crate::cli::guard::gate::ModelPlace;
@@ -16,6 +16,8 @@ use crate::cli::io::WriteFlags;
 use crate::cli::output::{Failure, Format, GREEN, Plain, counted};
 use crate::cli::paths::{extension, is_stream};
 use crate::cli::{io, output};
+use crate::ops::retouch::Retouch;
+use crate::{Asset, Edit, Selection, TableFormat};
 
 #[derive(Args)]
 #[command(subcommand_value_name = "OPERATION", subcommand_help_heading = "Operations")]
@@ -50,6 +52,8 @@ enum Operation {
     Export(With<Export>),
     /// Read weights from an export
     Import(With<edits::Import>),
+    /// Apply the config's [[bind.edit]] list to the weights that the file has
+    Apply(Apply),
 }
 
 #[derive(Args)]
@@ -68,18 +72,36 @@ struct Export {
 }
 
 #[derive(Args)]
+struct Apply {
+    #[command(flatten)]
+    files: Files,
+    #[command(flatten)]
+    config: ConfigFlags,
+}
+
+#[derive(Args)]
 struct Common {
-    /// A skinned glTF, VRM or FBX file, or - for glTF on stdin
-    input: PathBuf,
-    /// The file to write, or - for stdout
-    #[arg(short, long, value_name = "FILE")]
-    output: PathBuf,
+    #[command(flatten)]
+    files: Files,
     /// Never change these joints' weights
     #[arg(long, value_name = "GLOB")]
     lock: Vec<String>,
     /// The most joints that an edited vertex follows, from 1 to 8 [default: as the character has it; 4 for limit]
     #[arg(long, value_name = "N")]
     max_influences: Option<usize>,
+    #[command(flatten)]
+    selection: SelectionFlags,
+    #[command(flatten)]
+    brush: StrokeFlags,
+}
+
+#[derive(Args)]
+struct Files {
+    /// A skinned glTF, VRM or FBX file, or - for glTF on stdin
+    input: PathBuf,
+    /// The file to write, or - for stdout
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
     /// How to print the summary
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -90,8 +112,6 @@ struct Common {
     read: ReadFlags,
     #[command(flatten)]
     write: WriteFlags,
-    #[command(flatten)]
-    selection: SelectionFlags,
 }
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
@@ -107,19 +127,46 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
         Operation::Move(with) => (EditStep::Move(with.own.clone()), &with.common),
         Operation::Remove(with) => (EditStep::Remove(with.own.clone()), &with.common),
         Operation::Import(with) => (EditStep::Import(with.own.clone()), &with.common),
-        Operation::Export(with) => return with.common.export(with.own.positions),
+        Operation::Export(with) => return with.common.files.export(&with.common.selection()?, with.own.positions),
+        Operation::Apply(apply) => return apply.files.apply(&apply.config),
     };
-    common.change(&step)
+    let mut edit = step.edit(common.max_influences, &common.files.read)?;
+    (edit.selection, edit.locks) = (common.selection()?, common.lock.clone());
+    common.files.change(&edit)
 }
 
 impl Common {
-    fn change(&self, step: &EditStep) -> Result<ExitCode> {
+    fn selection(&self) -> Result<Selection> {
+        let mut selection = self.selection.selection();
+        selection.stroke = self.brush.stroke()?;
+        Ok(selection)
+    }
+}
+
+impl Files {
+    fn revise<R>(&self, change: impl FnOnce(Asset) -> Result<(Asset, R), crate::Error>) -> Result<R> {
         let place = ModelPlace { path: &self.output, revises: Some(&self.input) };
         self.read.guard.permit_model(place)?;
-        let mut edit = step.edit(self.max_influences, &self.read)?;
-        (edit.selection, edit.locks) = (self.selection.selection(), self.lock.clone());
-        let (asset, report) = crate::edit_weights(self.read.open(&self.input)?, &edit)?;
+        let (asset, report) = change(self.read.open(&self.input)?)?;
         self.write.save(asset, place, &self.read.guard)?;
+        Ok(report)
+    }
+
+    fn apply(&self, config: &ConfigFlags) -> Result<ExitCode> {
+        let stored = config.load(&self.read.guard)?.bind(&self.input, &Default::default()).flags.edit;
+        if stored.is_empty() {
+            let problem = format!("{}: the config has no [[bind.edit]] for it", self.input.display());
+            bail!(Failure::new(problem, "name the config that has them with --config"));
+        }
+        let edits = stored.iter().map(|edit| edit.edit(&self.read)).collect::<Result<Vec<_>>>()?;
+        let warnings = self.revise(|asset| Retouch::default().edit(asset, &edits, 1))?;
+        warnings.iter().for_each(|warning| output::warning(self.input.display(), warning));
+        let text = format!("{GREEN}Applied{GREEN:#} {}", counted(edits.len(), "edit", "edits"));
+        self.summarize(&serde_json::json!({"edits": edits.len(), "warnings": warnings}), &text)
+    }
+
+    fn change(&self, edit: &Edit) -> Result<ExitCode> {
+        let report = self.revise(|asset| crate::edit_weights(asset, edit))?;
         report.messages().iter().for_each(|warning| output::warning(self.input.display(), warning));
         let text = format!(
             "{GREEN}Changed{GREEN:#} {} ({} selected)",
@@ -129,7 +176,7 @@ impl Common {
         self.summarize(&report, &text)
     }
 
-    fn export(&self, with_positions: bool) -> Result<ExitCode> {
+    fn export(&self, selection: &Selection, with_positions: bool) -> Result<ExitCode> {
         let format = match extension(&self.output).as_str() {
             "csv" if with_positions => TableFormat::CsvWithPositions,
             "csv" => TableFormat::Csv,
@@ -142,7 +189,7 @@ impl Common {
                 "end it in .json or .csv"
             )),
         };
-        let table = crate::export_weights(&self.read.open_to_look(&self.input)?, &self.selection.selection(), format)?;
+        let table = crate::export_weights(&self.read.open_to_look(&self.input)?, selection, format)?;
         self.read.guard.write_file(&self.output, table.into_bytes())?;
         self.summarize(
             &serde_json::json!({"output": self.output.display().to_string()}),

@@ -2,15 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use clap::{Args, ValueEnum};
 use serde::Deserialize;
 
 use super::selection::SelectionFlags;
 use crate::cli::io::ReadFlags;
-use crate::cli::values::fraction;
-use crate::cli::values::one_or_many;
-use crate::{Edit, EditSource, Operation, Side};
+use crate::cli::output::Failure;
+use crate::cli::values::{finite, fraction, numbers, one_or_many};
+use crate::{Edit, EditSource, Operation, Side, Stroke};
 
 #[derive(Debug, Clone, Args, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -146,12 +146,45 @@ impl EditStep {
     }
 }
 
+#[derive(Debug, Clone, Default, Args, Deserialize)]
+#[serde(default)]
+#[command(next_help_heading = "Brush")]
+pub struct StrokeFlags {
+    /// Only what a brush touches at this point of the bind pose; repeat it along the stroke
+    #[arg(long, value_name = "X,Y,Z", value_parser = numbers::<3>, allow_hyphen_values = true)]
+    stroke: Vec<[f64; 3]>,
+    /// The brush's radius; the effect fades over its outer half
+    #[arg(long, value_name = "R", value_parser = finite)]
+    radius: Option<f64>,
+    /// A factor on the brush's effect, from 0 to 1 [default: 1]
+    #[arg(long, value_name = "FACTOR", value_parser = fraction)]
+    strength: Option<f64>,
+    /// Paint the other side too, for the joint's counterpart
+    #[arg(long)]
+    mirrored: bool,
+}
+
+impl StrokeFlags {
+    pub fn stroke(&self) -> Result<Option<Stroke>> {
+        match (self.radius, self.stroke.is_empty()) {
+            (Some(radius), false) => {
+                let mut stroke = Stroke::new(self.stroke.clone(), radius);
+                (stroke.strength, stroke.is_mirrored) = (self.strength.unwrap_or(1.0), self.mirrored);
+                Ok(Some(stroke))
+            }
+            (None, true) if self.strength.is_none() && !self.mirrored => Ok(None),
+            _ => bail!(Failure::new("a brush needs both a stroke and a radius", "give both, or none of its settings")),
+        }
+    }
+}
+
 /// An edit in the config. It selects by name or position only, because numbers change with each export.
 #[derive(Debug, Clone, Deserialize)]
 #[serde(try_from = "toml::Table")]
 pub struct StoredEdit {
     step: EditStep,
     scope: Scope,
+    brush: StrokeFlags,
 }
 
 impl StoredEdit {
@@ -173,6 +206,7 @@ impl StoredEdit {
             (mesh, sphere, bounds, on_joint, material);
         let mut edit = self.step.edit(max_influences, read)?;
         (edit.selection, edit.locks) = (selection.selection(), lock);
+        edit.selection.stroke = self.brush.stroke()?;
         Ok(edit)
     }
 }
@@ -199,19 +233,23 @@ impl TryFrom<toml::Table> for StoredEdit {
 
     fn try_from(mut table: toml::Table) -> Result<Self, String> {
         const SCOPE: [&str; 7] = ["mesh", "lock", "sphere", "box", "on-joint", "material", "max-influences"];
+        const BRUSH: [&str; 4] = ["stroke", "radius", "strength", "mirrored"];
         if let Some(key) = ["vertices", "island"].iter().find(|key| table.contains_key(**key)) {
             return Err(format!(
-                "an edit cannot select by {key}, whose numbers change with each export; use mesh, material, on-joint, sphere or box"
+                "an edit cannot select by {key}, whose numbers change with each export; use mesh, material, on-joint, sphere, box or stroke"
             ));
         }
         let scope: toml::Table = SCOPE.iter().filter_map(|key| table.remove_entry(*key)).collect();
+        let brush: toml::Table = BRUSH.iter().filter_map(|key| table.remove_entry(*key)).collect();
         let message = |error: toml::de::Error| {
             if error.message().starts_with("unknown field") {
-                format!("{}, `{}`", error.message(), SCOPE.join("`, `"))
+                format!("{}, `{}`", error.message(), [&SCOPE[..], &BRUSH].concat().join("`, `"))
             } else {
                 error.message().to_owned()
             }
         };
-        Ok(Self { scope: scope.try_into().map_err(message)?, step: table.try_into().map_err(message)? })
+        let brush: StrokeFlags = brush.try_into().map_err(message)?;
+        brush.stroke().map_err(|error| Failure::of(&error).problem)?;
+        Ok(Self { scope: scope.try_into().map_err(message)?, step: table.try_into().map_err(message)?, brush })
     }
 }

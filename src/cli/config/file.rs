@@ -19,7 +19,7 @@ use crate::cli::output;
 use crate::cli::values::{one_or_many, suggestion};
 use crate::support::versioned_toml::TomlFormat;
 
-const FILE_NAME: &str = "autorig.toml";
+pub const FILE_NAME: &str = "autorig.toml";
 const FORMAT: TomlFormat = TomlFormat { noun: "a config", version: 1, explain };
 
 #[derive(Args, Clone)]
@@ -109,7 +109,7 @@ impl ConfigFlags {
 }
 
 impl Config {
-    fn read(path: &Path) -> Result<Self> {
+    pub fn read(path: &Path) -> Result<Self> {
         let mut file: File = FORMAT.parse(&FORMAT.read(path)?).map_err(|fault| fault.in_file(path.display()))?;
         let folder = std::path::absolute(path)?.parent().map(Path::canonicalize).transpose()?.unwrap_or_default();
         let tables = file.overrides.iter_mut().map(|entry| &mut entry.check).chain([&mut file.check]);
@@ -139,6 +139,27 @@ impl Config {
             .filter(applies)
             .inspect(|entry| entry.is_used.store(true, Ordering::Relaxed))
             .collect()
+    }
+
+    /// Some tables as they are written, with the overrides for a file merged in. Edits and radii add up.
+    pub fn flattened_for(&self, path: &Path, tables: &[&str]) -> Result<toml::Table> {
+        use toml::{Table, Value};
+        let top: Table = FORMAT.parse(&FORMAT.read(&self.path)?).map_err(|fault| fault.in_file(self.path.display()))?;
+        let (applying, mut merged) = (self.overrides(path), Table::new());
+        let written = top.get("override").and_then(Value::as_array).into_iter().flatten().zip(&self.file.overrides);
+        let written = written.filter(|(_, entry)| applying.iter().any(|own| std::ptr::eq(*own, *entry)));
+        let layers = [&top].into_iter().chain(written.filter_map(|(layer, _)| layer.as_table()));
+        for (name, table) in layers.flatten().filter(|(name, _)| tables.contains(&name.as_str())) {
+            let Value::Table(below) = merged.entry(name).or_insert_with(|| Table::new().into()) else { continue };
+            for (key, value) in table.as_table().cloned().unwrap_or_default() {
+                match (below.get_mut(&key), value) {
+                    (Some(Value::Array(edits)), Value::Array(more)) if key == "edit" => edits.extend(more),
+                    (Some(Value::Table(radii)), Value::Table(more)) => radii.extend(more),
+                    (_, value) => drop(below.insert(key, value)),
+                }
+            }
+        }
+        Ok(merged)
     }
 
     /// A file's paths from the config's folder. A linked folder goes by the name that it was reached by, and by

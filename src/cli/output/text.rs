@@ -1,5 +1,6 @@
 //! Text for people and JSON for scripts. Results go to stdout and messages to stderr.
 
+use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::fmt::{self, Display};
 use std::io::Write;
@@ -93,9 +94,22 @@ pub fn message(text: &str) {
     let _ = anstream::stderr().write_all(text.as_bytes());
 }
 
+thread_local! {
+    static COLLECTED: RefCell<Option<Vec<String>>> = const { RefCell::new(None) };
+}
+
+/// Returns the texts of the warnings that the job gives on this thread, in place of printing them.
+pub fn collect_warnings<R>(job: impl FnOnce() -> R) -> (R, Vec<String>) {
+    COLLECTED.set(Some(Vec::new()));
+    (job(), COLLECTED.take().unwrap_or_default())
+}
+
 /// Each is printed once, though a file may be read many times and a report may repeat what reading it said.
 pub fn warning(file: impl Display, text: &str) {
     static PRINTED: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+    if COLLECTED.with_borrow_mut(|collected| collected.as_mut().map(|list| list.push(text.to_owned()))).is_some() {
+        return;
+    }
     let line = format!("{YELLOW}warning{YELLOW:#}: {}: {}\n", Plain(file), Plain(text));
     if PRINTED.lock().unwrap_or_else(PoisonError::into_inner).insert(line.clone()) {
         message(&line);

@@ -3,7 +3,7 @@
 use super::holds::Holds;
 use super::options::BindOptions;
 use super::plan::{Job, Plan};
-use super::report::{MeshStatus, Report};
+use super::report::Report;
 use super::reporter::Reporter;
 use crate::editing::weights::{SkinUpdate, set_weights};
 use crate::model::{Character, gather_geometry};
@@ -12,13 +12,11 @@ use crate::ops::adopt::{adopt_skeleton, retire_skeletons};
 use crate::ops::asset::Asset;
 use crate::ops::correct::run::put_back_corrections;
 use crate::ops::correct::undo::take_off_corrections;
-use crate::ops::edit::apply_edit;
 use crate::ops::load;
-use crate::skinning::edit::editor::Fresh;
+use crate::ops::retouch::Retouch;
 use crate::skinning::request::{Request, Stage, Treatment};
 use crate::skinning::study::{Study, study};
 use crate::support::error::{Checked, Error};
-use crate::support::setting::Setting;
 use crate::support::warning::Warning;
 
 /// More clips than this take longer to decode than the mesh, and seldom show more.
@@ -60,26 +58,11 @@ pub fn bind_with_holds(character: &mut Character, options: &BindOptions, holds: 
             joint.node = renumbered.get(&NodeId::new(joint.node)).map_or(joint.node, |node| node.index());
         }
     }
-    apply_edits(character, options, &mut report)?;
+    report.warnings.extend(Retouch::after_bind(options, &report).apply(character, &options.edits, 1)?);
     if let Some(corrections) = corrections {
         put_back_corrections(character, corrections, replaced.is_some(), &mut report.warnings)?;
     }
     Ok(report)
-}
-
-fn apply_edits(character: &mut Character, options: &BindOptions, report: &mut Report) -> Checked<()> {
-    let others = report.meshes.iter().filter(|mesh| !matches!(mesh.status, MeshStatus::Bound | MeshStatus::Rebound));
-    let fresh =
-        Fresh { except: others.map(|mesh| NodeId::new(mesh.node)).collect(), max_influences: options.max_influences };
-    for (number, edit) in (1..).zip(&options.edits) {
-        let mut edit = edit.clone();
-        edit.locks.extend(options.locks.iter().cloned());
-        let step = format!("edit {number}");
-        let done =
-            apply_edit(character, &edit, Some(&fresh)).map_err(|fault| fault.during(&step).due_to(Setting("edits")))?;
-        report.warnings.extend(done.messages().iter().map(|warning| warning.within(&step)));
-    }
-    Ok(())
 }
 
 /// Reports what [`bind`] would work with and decide, without solving anything.

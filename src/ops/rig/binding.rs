@@ -39,6 +39,8 @@ pub fn bind_fitted(
 ) -> Checked<Report> {
     let names = joint_names(fitted, options, template);
     let (mut bind, base) = (options.bind.clone(), fitted.find(None, "Base"));
+    // They wait until the character has all its joints.
+    bind.edits.clear();
     // Where the user has chosen the joints that deform, a prop goes by that choice.
     let has_chosen = !bind.joints.is_empty() || !bind.exclude_joints.is_empty();
     let is_held = |joint: usize| options.bind.method != Method::Empty && (!has_chosen || Some(joint) == base);

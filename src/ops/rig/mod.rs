@@ -7,7 +7,7 @@ mod heirlooms;
 pub mod markers;
 pub mod options;
 pub mod record;
-mod replacing;
+pub mod replacing;
 pub mod report;
 mod reshape;
 pub mod run;

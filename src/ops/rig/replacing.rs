@@ -8,7 +8,7 @@ use crate::anatomy::rigs::bind_pose::bind_to_shown;
 use crate::editing::hierarchy::{Attachment, attach, unlink};
 use crate::editing::unrig::{Loose, Unrigged, remove_skeletons, strip_unused_weights};
 use crate::math::{Quat, Segment, apply};
-use crate::model::{Character, NodeId, Rig, Scene, Skeleton};
+use crate::model::{Character, Layout, NodeId, Rig, Scene, Skeleton};
 use crate::ops::correct::undo::take_off_corrections;
 use crate::ops::load;
 use crate::rigging::fit::Fitted;
@@ -29,11 +29,15 @@ pub struct Replaced {
     heirlooms: Option<Heirlooms>,
 }
 
+/// A skeleton that a new one would have to replace.
+pub fn own_skeleton(layout: &Layout) -> Option<&Rig> {
+    layout.rigs.iter().find(|rig| !rig.skins.is_empty() || rig.skeleton.len() >= FEWEST_EMPTIES)
+}
+
 /// Removes any skeleton that the character has, or refuses to.
 pub fn clear_skeleton(character: &mut Character, may_replace: bool) -> Checked<Replaced> {
     let (layout, replace) = (load::layout(character)?, Setting("replace"));
-    let is_real = |rig: &&Rig| !rig.skins.is_empty() || rig.skeleton.len() >= FEWEST_EMPTIES;
-    let Some(old) = layout.rigs.iter().find(is_real) else { return Ok(Replaced::default()) };
+    let Some(old) = own_skeleton(&layout) else { return Ok(Replaced::default()) };
     if !may_replace {
         let fix = format!("bind to it with `autorig bind`, or fit a new one in its place with {replace}");
         return Err(Fault::new("", format!("it already has a skeleton, of {} joints", old.skeleton.len()), fix));

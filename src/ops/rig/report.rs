@@ -1,5 +1,7 @@
 //! What a fit found, as data.
 
+use std::sync::Arc;
+
 use serde::Serialize;
 
 use super::markers::Markers;
@@ -7,6 +9,7 @@ use crate::anatomy::body::BodyPlan;
 use crate::ops::avatar::options::AvatarReport;
 use crate::ops::bind::report::Report;
 use crate::ops::chains::options::AddedChain;
+use crate::ops::retouch::Retouch;
 use crate::rigging::stance::Stance;
 
 /// What [`rig`](crate::rig) did. Positions and directions are in the output's world.
@@ -40,6 +43,9 @@ pub struct RigReport {
     /// The main joints and any that were pinned, in the input's world and pose: to correct and pass back in.
     #[serde(skip)]
     pub markers: Markers,
+    /// For more edits of the result.
+    #[serde(skip)]
+    pub(crate) retouch: Arc<Retouch>,
     /// How the meshes were bound, and all warnings.
     #[serde(flatten)]
     pub bind: Report,

@@ -21,21 +21,23 @@ use crate::support::setting::Setting;
 /// In metres: from an ant to a kaiju.
 const HEIGHTS: std::ops::RangeInclusive<f64> = 0.001..=1000.0;
 
-/// Does what the options ask to the character, its body and the fit. Returns the shoulders and hips of the freed limbs.
+/// Does what the options ask to the character, its body and the fit. Returns the shoulders and hips of the freed limbs,
+/// and the body with its cuts but still in its own pose.
 pub fn reshape(
     character: &mut Character,
     body: &mut Geometry,
     fitted: &mut Fitted,
     options: &RigOptions,
-) -> Checked<Vec<usize>> {
+) -> Checked<(Vec<usize>, Geometry)> {
     let freed = free_limbs(character, body, fitted, options)?;
+    let modelled = body.clone();
     if let Some(stance) = options.stance.filter(|_| fitted.plan == BodyPlan::Humanoid) {
         take_stance(character, body, fitted, options, stance)?;
         gather_again(character, body)?;
         // The sides are far apart now, so heat can weigh them.
         fitted.beside_cuts.clear();
     }
-    Ok(freed)
+    Ok((freed, modelled))
 }
 
 /// Scales the scene about the point on the floor, until the body's meshes are this many metres tall.

@@ -1,6 +1,7 @@
 //! Fits a skeleton, adds it to the character and binds to it.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use super::avatar::{follow_in_report, map_fitted, options_for};
 use super::binding::{add_fitted, bind_fitted, joint_names};
@@ -24,6 +25,7 @@ use crate::ops::avatar::swinging::add_wanted_chains;
 use crate::ops::bind::options::BindOptions;
 use crate::ops::bind::report::Report;
 use crate::ops::load;
+use crate::ops::retouch::Retouch;
 use crate::rigging::fit::Fitted;
 use crate::skinning::request::Stage;
 use crate::support::error::{Checked, Error, Fault};
@@ -48,7 +50,7 @@ pub fn rig(asset: Asset, options: &RigOptions) -> Result<(Asset, RigReport), Err
     options.bind.begin(Stage::Load);
     let template = options.template.as_deref().map(Template::read).transpose()?;
     let (adapted, was_vrm) = (options_for(&asset.character, options), asset.is_vrm());
-    let (mut asset, (mut report, axes)) =
+    let (mut asset, Bound { mut report, axes, mut retouch, modelled }) =
         asset.change(|character| rig_character(character, &adapted, template.as_ref()))?;
     if let Some(avatar) = &adapted.avatar {
         let size = match avatar.height.or(options.height) {
@@ -64,16 +66,24 @@ pub fn rig(asset: Asset, options: &RigOptions) -> Result<(Asset, RigReport), Err
     let (markers, warnings) = (options.markers.as_ref(), &mut report.bind.warnings);
     (asset, report.chains) = add_wanted_chains(asset, options.chains, adapted.avatar.is_some(), markers, warnings)?;
     report.markers.chains = markers.map(|markers| markers.chains.clone()).unwrap_or_default();
-    report.bind.warnings.extend(asset.losses());
+    asset.ask(|character| retouch.follow(character, modelled))?;
+    let (asset, warnings) = retouch.edit(asset, &options.bind.edits, 1)?;
+    report.retouch = Arc::new(retouch);
+    report.bind.warnings.extend(warnings.into_iter().chain(asset.losses()));
     Ok((asset, report))
 }
 
-/// Also returns the rotations in the world that humanoid bones must take over from a replaced skeleton.
-fn rig_character(
-    character: &mut Character,
-    options: &RigOptions,
-    template: Option<&Template>,
-) -> Checked<(RigReport, HashMap<String, Quat>)> {
+/// What the steps after the bind need to know.
+struct Bound {
+    report: RigReport,
+    /// The rotations in the world that humanoid bones must take over from a replaced skeleton.
+    axes: HashMap<String, Quat>,
+    retouch: Retouch,
+    /// The bound meshes, in the input's world and pose.
+    modelled: Geometry,
+}
+
+fn rig_character(character: &mut Character, options: &RigOptions, template: Option<&Template>) -> Checked<Bound> {
     check_bind_options(&options.bind)?;
     if options.root && template.is_some() {
         let cause = format!("adds a joint, and {} keeps its skeleton as it is", Setting("template"));
@@ -92,7 +102,8 @@ fn rig_character(
     }
     let (markers, names) = (markers_of(&fitted, &pinned, options.names), joint_names(&fitted, options, template));
     let first_fit = FirstFit::new(&fitted, options, &pinned, &names);
-    let freed = if reshapes { reshape(character, &mut body, &mut fitted, options)? } else { Vec::new() };
+    let (freed, modelled) =
+        if reshapes { reshape(character, &mut body, &mut fitted, options)? } else { (Vec::new(), body.clone()) };
     if let Some(height) = options.height {
         resize(character, &mut body, &mut fitted, height)?;
     }
@@ -107,8 +118,10 @@ fn rig_character(
     }
     let axes = replaced.axes_of_bones();
     bound.warnings.splice(..0, replaced.finish(character)?.into_iter().chain(report.bind.warnings));
-    report.bind = bound;
-    Ok((report, axes))
+    let mut retouch = Retouch::after_bind(&options.bind, &bound);
+    retouch.names = fitted.joints.iter().zip(names).filter_map(|(joint, name)| Some((joint.name(), name?))).collect();
+    (retouch.pinned, report.bind) = (pinned, bound);
+    Ok(Bound { report, axes, retouch, modelled })
 }
 
 fn add_skeleton(
@@ -148,6 +161,7 @@ fn add_skeleton(
         avatar: None,
         chains: Vec::new(),
         markers,
+        retouch: Arc::default(),
         bind: Report { warnings, ..Report::default() },
     })
 }

@@ -14,8 +14,18 @@ use crate::support::warning::WarningKind;
 /// With `fresh`, the edit keeps to what a bind has just solved. `listed` has, for each editor, the rows that an import
 /// or a transfer brings.
 pub fn edit_all(editors: &mut [Editor], edit: &Edit, listed: &[Listed], fresh: Option<&Fresh>) -> Checked<EditReport> {
+    edit_selected(editors, edit, selection::strengths(editors, &edit.selection)?, listed, fresh)
+}
+
+/// The same, with the `strengths` of the edit's selection.
+pub fn edit_selected(
+    editors: &mut [Editor],
+    edit: &Edit,
+    mut strengths: Vec<Vec<f64>>,
+    listed: &[Listed],
+    fresh: Option<&Fresh>,
+) -> Checked<EditReport> {
     edit.max_influences.into_iter().try_for_each(check_influence_limit)?;
-    let mut strengths = selection::strengths(editors, &edit.selection)?;
     let mut report = EditReport::default();
     let selected = |strengths: &Vec<f64>| strengths.iter().filter(|&&strength| strength > 0.0).count();
     let selects_any = |strengths: &[Vec<f64>]| strengths.iter().any(|strengths| selected(strengths) > 0);

@@ -120,7 +120,8 @@ pub fn each_row(editor: &Editor, change: impl Fn(usize, &mut Vec<Influence>) -> 
         let old = editor.character.weights.row(vertex);
         old.clone_into(&mut row);
         let outcome = change(vertex, &mut row);
-        weights.push_row(if row.len() == old.len() && distance(old, &row) < 1e-7 { old } else { &row });
+        let is_same = row == old || row.len() == old.len() && distance(old, &row) < 1e-7;
+        weights.push_row(if is_same { old } else { &row });
         outcome
     });
     let outcomes = outcomes.collect();

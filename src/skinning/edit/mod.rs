@@ -9,3 +9,4 @@ pub mod operations;
 pub mod options;
 pub mod report;
 pub mod selection;
+pub mod stroke;

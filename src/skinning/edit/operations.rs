@@ -136,12 +136,17 @@ fn unlocked_joint(editor: &Editor, name: &str) -> Checked<JointId> {
     if editor.locked[joint] { Err(is_locked(name)) } else { Ok(JointId::new(joint)) }
 }
 
-/// Rows for the welded points. Each round moves a point halfway to the mean of its neighbours.
+/// Rows for the selected ones of the welded points. Each round moves a point halfway to the mean of its neighbours.
 fn smooth(editor: &Editor, strengths: &[f64], rounds: usize) -> Weights {
     let welded = &editor.welded;
-    let edges = welded.triangles.iter().flat_map(|&[a, b, c]| [(a, b), (b, a), (b, c), (c, b), (c, a), (a, c)]);
+    let strength = |point: u32| strengths[welded.vertex_of[point as usize] as usize];
+    // A brush touches few points, and only those and their neighbours need rows.
+    let touched: Vec<[u32; 3]> =
+        welded.triangles.iter().copied().filter(|corners| corners.iter().any(|&point| strength(point) > 0.0)).collect();
+    let edges = touched.iter().flat_map(|&[a, b, c]| [(a, b), (b, a), (b, c), (c, b), (c, a), (a, c)]);
     let neighbours = Groups::collect(welded.points.len(), edges);
-    let twins = Groups::collect(welded.points.len(), welded.point_of.iter().copied().zip(0u32..));
+    let is_needed = |&(point, _): &(u32, u32)| strength(point) > 0.0 || !neighbours.get(point as usize).is_empty();
+    let twins = Groups::collect(welded.points.len(), welded.point_of.iter().copied().zip(0u32..).filter(is_needed));
     let mut rows = Weights::build(twins.len(), |point, row| {
         editor
             .character
@@ -151,7 +156,7 @@ fn smooth(editor: &Editor, strengths: &[f64], rounds: usize) -> Weights {
     for _ in 0..rounds {
         rows = Weights::build(rows.len(), |point, row| {
             let around = neighbours.get(point);
-            let share = if around.is_empty() { 0.0 } else { 0.5 * strengths[welded.vertex_of[point] as usize] };
+            let share = if around.is_empty() { 0.0 } else { 0.5 * strength(point as u32) };
             add_scaled(row, rows.row(point), (1.0 - share) as f32);
             if share > 0.0 {
                 rows.blend_into(row, around.iter().map(|&other| (other, share / around.len() as f64)));

@@ -81,6 +81,36 @@ pub struct Selection {
     pub on_joints: Vec<String>,
     /// Patterns of materials.
     pub materials: Vec<String>,
+    /// What a brush has passed over.
+    pub stroke: Option<Stroke>,
+}
+
+/// The track of a round brush. A vertex counts once, by its distance from the nearest point.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Stroke {
+    /// The brush's places, in the world's bind pose. For [`rig`](crate::rig) they are in the input's world and pose.
+    pub points: Vec<[f64; 3]>,
+    /// The effect is whole out to half of this, and fades from there.
+    pub radius: f64,
+    /// A factor on the effect, from 0 to 1.
+    pub strength: f64,
+    /// Also paints the same place on the other side, for the counterpart of the joint.
+    pub is_mirrored: bool,
+}
+
+impl Stroke {
+    /// At full strength, and on one side.
+    pub fn new(points: Vec<[f64; 3]>, radius: f64) -> Self {
+        Self { points, radius, strength: 1.0, is_mirrored: false }
+    }
+}
+
+impl Operation {
+    /// The joint that a brush paints.
+    pub(crate) fn joint_mut(&mut self) -> Option<&mut String> {
+        if let Self::Set(name, _) | Self::Add(name, _) = self { Some(name) } else { None }
+    }
 }
 
 /// One correction.

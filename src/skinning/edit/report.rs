@@ -26,6 +26,16 @@ pub struct EditReport {
 }
 
 impl EditReport {
+    pub(crate) fn add(&mut self, other: Self) {
+        self.selected += other.selected;
+        self.changed += other.changed;
+        self.capped += other.capped;
+        self.stuck += other.stuck;
+        self.unweighted += other.unweighted;
+        self.locked_in += other.locked_in;
+        self.warnings.extend(other.warnings);
+    }
+
     /// Where the edit could not do all that was asked, and then [`warnings`](Self::warnings).
     pub fn messages(&self) -> Vec<Warning> {
         let why_stuck = match self.stuck {

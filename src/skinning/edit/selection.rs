@@ -1,9 +1,8 @@
 //! How strongly an edit applies to each vertex.
 
 use super::editor::Editor;
-use super::options::Selection;
-use crate::math::Aabb;
-use crate::math::{Vec3, ramp};
+use super::options::{Selection, Stroke};
+use crate::math::{Aabb, BoxTree, Vec3, ramp};
 use crate::model::Welded;
 use crate::support::error::{Checked, Fault};
 use crate::support::patterns::Named;
@@ -41,6 +40,7 @@ pub fn strengths(editors: &[Editor], selection: &Selection) -> Checked<Vec<Vec<f
     if selection.sphere.is_some_and(|(centre, radius)| !(radius > 0.0 && centre.iter().all(|x| x.is_finite()))) {
         return Err(Fault::of(Setting("sphere"), "has no size", "give X,Y,Z,R with R above zero"));
     }
+    let brush = selection.stroke.as_ref().map(Brush::new).transpose()?;
     let joints = editors.iter().flat_map(|editor| &editor.character.skeleton.joints);
     let on_joints = Named::new("joint", joints.map(|joint| vec![joint.name.as_str()]))
         .select(Setting("on_joints"), &selection.on_joints)?;
@@ -53,10 +53,14 @@ pub fn strengths(editors: &[Editor], selection: &Selection) -> Checked<Vec<Vec<f
             for vertex in vertices(editor, submesh, selection)?.into_iter().filter(|&vertex| has_material[vertex]) {
                 let point = editor.welded.point_of[vertex] as usize;
                 let position = editor.character.positions()[editor.welded.vertex_of[point] as usize];
+                let by_brush = brush.as_ref().map_or(1.0, |brush| brush.strength_at(&position));
+                if by_brush == 0.0 {
+                    continue;
+                }
                 let held = editor.character.weights.row(vertex).iter().filter(|influence| on_joints[influence.joint]);
                 let held = held.map(|influence| f64::from(influence.weight)).sum();
                 let by_joints = if selection.on_joints.is_empty() { 1.0 } else { ramp(held, 0.0, MOSTLY) };
-                at_points[point] = at_points[point].max(by_joints * strength_at(&position, selection));
+                at_points[point] = at_points[point].max(by_joints * by_brush * strength_at(&position, selection));
             }
         }
         Ok(editor.welded.point_of.iter().map(|&point| at_points[point as usize]).collect())
@@ -66,10 +70,47 @@ pub fn strengths(editors: &[Editor], selection: &Selection) -> Checked<Vec<Vec<f
 
 fn strength_at(position: &Vec3, selection: &Selection) -> f64 {
     let is_boxed = selection.bounds.is_none_or(|corners| Aabb::around(&corners.map(Vec3::from)).contains(position));
-    let fade = selection
-        .sphere
-        .map_or(1.0, |(centre, radius)| ramp((position - Vec3::from(centre)).norm(), radius, radius / 2.0));
-    f64::from(is_boxed) * fade * fade * (3.0 - 2.0 * fade)
+    let by_sphere =
+        selection.sphere.map_or(1.0, |(centre, radius)| fade((position - Vec3::from(centre)).norm(), radius));
+    f64::from(is_boxed) * by_sphere
+}
+
+/// Whole out to half the radius, and nothing from the radius on.
+fn fade(distance: f64, radius: f64) -> f64 {
+    let share = ramp(distance, radius, radius / 2.0);
+    share * share * (3.0 - 2.0 * share)
+}
+
+struct Brush<'a> {
+    stroke: &'a Stroke,
+    points: Vec<Vec3>,
+    tree: BoxTree,
+    reach: Aabb,
+}
+
+impl<'a> Brush<'a> {
+    fn new(stroke: &'a Stroke) -> Checked<Self> {
+        if !(stroke.radius > 0.0 && stroke.radius.is_finite()) {
+            return Err(Fault::of(Setting("radius"), format!("is {}", stroke.radius), "give a length above zero"));
+        }
+        if !(0.0..=1.0).contains(&stroke.strength) {
+            return Err(Fault::of(Setting("strength"), "is out of range", "give a number from 0 to 1"));
+        }
+        if !stroke.points.as_flattened().iter().all(|x| x.is_finite()) {
+            return Err(Fault::of(Setting("stroke"), "has a point that is not finite", "give X,Y,Z for each point"));
+        }
+        let points: Vec<Vec3> = stroke.points.iter().copied().map(Vec3::from).collect();
+        let (tree, reach) = (BoxTree::of_points(&points), Aabb::around(&points).grown(stroke.radius));
+        Ok(Self { stroke, points, tree, reach })
+    }
+
+    fn strength_at(&self, position: &Vec3) -> f64 {
+        if !self.reach.contains(position) {
+            return 0.0;
+        }
+        let nearest = self.tree.nearest(position, self.stroke.radius, |point| (self.points[point] - position).norm());
+        nearest.map_or(0.0, |(_, distance)| self.stroke.strength * fade(distance, self.stroke.radius))
+    }
 }
 
 /// For each vertex, whether one of the materials is on it. No patterns stand for all.

@@ -38,7 +38,7 @@ fn encode_mesh(document: &Document, index: usize, mesh: &StoredMesh) -> Checked<
     let all: Vec<Arc<Influences>> = mesh.primitives.iter().map(|own| own.influences.get()).collect::<Checked<_>>()?;
     let highest = all.iter().flat_map(|own| &own.sets).filter_map(|set| set.slots.as_flattened().iter().max()).max();
     let was_wide = components_of(document, index, "JOINTS_0").next() == Some(ComponentType::U16);
-    let wide = was_wide || highest.is_some_and(|&slot| slot > u8::MAX.into());
+    let wide = was_wide || highest.is_some_and(|&slot| slot > u16::from(u8::MAX));
     let mut encoded: MeshAttributes = Vec::new();
     for (primitive, influences) in mesh.primitives.iter().zip(&all) {
         encoded.push(encoded.get(primitive.block).cloned().unwrap_or_else(|| encode(influences, wide, format)));
