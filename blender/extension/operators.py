@@ -135,7 +135,7 @@ class Bind(Step, WeightOptions, bpy.types.Operator):
 
     use_tails: BoolProperty(
         name="Use Tails",
-        description="End the last bones at their tails. Turn it off if an importer guessed those",
+        description="End the last bones at their tails. Without it, they reach as far as the mesh does",
         default=True,
     )
     skip_helpers: BoolProperty(

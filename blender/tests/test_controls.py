@@ -194,6 +194,18 @@ def test_the_trunk_controls_each_move_their_part():
     assert angles("CTRL-root", *names) == [0.4] * len(names)
 
 
+def test_a_root_far_from_the_body_is_no_part_of_it(rigged):
+    rig, mesh = rigged
+    before = shown(mesh)
+    bpy.ops.object.mode_set(mode="EDIT")
+    origin = rig.data.edit_bones.new("Origin")
+    origin.head, origin.tail = (0, 300, 200), (0, 300, 201)
+    rig.data.edit_bones["Hips"].parent = origin
+    controlled(rig)
+    assert np.abs(shown(mesh) - before).max() < 1e-3
+    assert sum("ik" in bone for bone in rig.pose.bones) == 4
+
+
 def test_a_renamed_control_is_named_and_the_rig_can_still_be_removed():
     rig = scenes.person()
     names = controlled(rig)

@@ -24,7 +24,6 @@ class Figure:
         self.parents: list[int] = model.joint_parents.tolist()
         self.heads = np.array([bone.head for bone in character.bones])
         self.tails = space.moved(back, model.joint_tails)
-        self.tips = [space.moved(back, np.array(limb.tip)) for limb in self.body.limbs]
         self.up, self.forward = (space.unit(back[:3, :3] @ way) for way in (self.body.up, self.body.forward))
         self._is_mirrored = bool(np.linalg.det(back) < 0)
         self.size = space.length(np.ptp(np.concatenate([self.heads, self.tails]), axis=0))

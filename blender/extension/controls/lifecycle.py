@@ -48,9 +48,9 @@ def _plan(armature: Object) -> Plan:
     if body.hips is None:
         raise Refusal(f"No body was found in the bones of '{armature.name}'", "it needs a trunk of deforming bones")
     torso, chest = trunk.add(plan, body.hips)
-    for place, limb in enumerate(body.limbs):
+    for limb in body.limbs:
         if limb.kind != "fin":
-            limbs.add(plan, place, torso, chest)
+            limbs.add(plan, limb, torso, chest)
     for name in (*plan.bones, *plan.followers.values()):
         if name in armature.data.bones:
             raise Refusal(

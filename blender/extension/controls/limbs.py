@@ -25,10 +25,10 @@ SLIGHTLY_BENT = 0.008
 HEAD_START = "ik * max(0, min(1.5, sqrt(8 * max(0, 1 - wanted / reach))) - max(0, bend))"
 
 
-def add(plan: Plan, place: int, torso: str, chest: str) -> None:
-    figure, limb = plan.figure, plan.figure.body.limbs[place]
+def add(plan: Plan, limb: autorig.Limb, torso: str, chest: str) -> None:
+    figure = plan.figure
     joints = [*limb.bones, *([] if limb.end is None else [limb.end])]
-    points = [*figure.heads[limb.bones], figure.tips[place] if limb.end is None else figure.heads[limb.end]]
+    points = [*figure.heads[limb.bones], figure.tails[joints[-1]] if limb.end is None else figure.heads[limb.end]]
     lengths = [space.length(end - start) for start, end in pairwise(points)]
     if any(joint in plan.followers for joint in joints):
         return
@@ -93,7 +93,8 @@ def _add_target(
     axes, centre = plan.bones[ROOT if limb.kind == "leg" else last].axes, tip
     if limb.end is not None:
         hands.add_fingers(plan, limb, limb.end, name)
-        size = max(0.6 * size, plan.figure.radius(limb.end, plan.figure.tails[limb.end], with_all_below=True))
+        radius = plan.figure.radius(limb.end, plan.figure.tails[limb.end], with_all_below=True)
+        size = min(max(0.6 * size, 0.8 * radius), max(1.5 * size, 0.03 * plan.figure.size))
         centre = tip + axes[:, 1] * 0.5 * size
     target = plan.add(name.format("ik"), ROOT, tip, axes, size, Look("box", IK, centre, axes, (size, size, size)))
     return target, target, None, []

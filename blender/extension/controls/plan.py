@@ -71,7 +71,7 @@ class Plan:
     ) -> str:
         """A control if it has a look, or else a hidden bone. Returns its full name."""
         name = f"{'CTRL' if look else 'MCH'}-{name}"
-        self.bones[name] = NewBone(name, parent, head, axes, max(length, 0.005 * self.figure.size), look, freedom)
+        self.bones[name] = NewBone(name, parent, head, axes, max(length, 1e-3 * self.figure.size), look, freedom)
         return name
 
     def add_twin(self, name: str, parent: str, of: str) -> str:
@@ -97,7 +97,7 @@ class Plan:
         """A control that turns about a joint, drawn around the flesh between there and `end`."""
         head = self.figure.heads[joint]
         axes, length = space.axes(self.figure.aim(head, end), toward_z), space.length(end - head)
-        radius = self.figure.radius(joint, end)
+        radius = min(self.figure.radius(joint, end), 0.12 * self.figure.size)
         look = Look("ring", collection, (head + end) / 2, axes, (radius, radius, radius))
         return self.add(name, parent, head, axes, length, look)
 

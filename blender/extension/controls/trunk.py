@@ -25,12 +25,12 @@ def add(plan: Plan, hips: int) -> tuple[str, str]:
     toward_z = figure.forward - figure.up
     along = space.axes(figure.aim(centre, top), toward_z)
     girth = max(figure.radius(joint, figure.heads[joint] + along[:, 1] * reach) for joint in [hips, *spine[:1]])
-    look = Look("box", BODY, centre, along, (1.4 * girth, 0.1 * girth, 1.4 * girth))
+    look = Look("box", BODY, centre, along, (1.15 * girth, 0.08 * girth, 1.15 * girth))
     torso = plan.add("torso", ROOT, centre, level, girth, look)
 
     # The hips swing about the base of the spine, so that the chest stays where it is.
     waist = figure.heads[spine[0]] if spine else centre
-    look = Look("saddle", BODY, centre - along[:, 1] * 0.3 * girth, along, (1.1 * girth, -girth, 1.1 * girth))
+    look = Look("saddle", BODY, centre - along[:, 1] * 0.3 * girth, along, (girth, -girth, girth))
     swing = plan.add("hips", torso, waist, level, girth, look, "turn")
     chest = plan.drive(hips, swing, torso)
     _add_carriers(plan, hips)
@@ -82,7 +82,7 @@ def _add_head(plan: Plan, chest: str, toward_z: Array) -> None:
         start, skull = figure.heads[head], figure.flesh(figure.subtree(head))
         way = figure.aim(start, figure.tails[head])
         end = start + way * max(np.quantile((skull - start) @ way, 0.98), 0.02 * figure.size)
-        radius, axes = figure.radius(head, end, with_all_below=True), space.axes(way, toward_z)
+        radius, axes = figure.radius(head, end), space.axes(way, toward_z)
         look = Look("saddle", BODY, start + 0.7 * (end - start), axes, (radius, radius, radius))
         control = plan.add("head", parent, start, axes, space.length(end - start), look)
         plan.drive(head, control, control)

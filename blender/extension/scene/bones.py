@@ -1,6 +1,6 @@
 """An armature's bones at rest, in its own space."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from bpy.types import Object
@@ -69,7 +69,29 @@ def deforming(bones: list[Bone]) -> list[Bone]:
     return [bone for bone in bones if bone.name in needed]
 
 
+def without_strays(bones: list[Bone], box: Array) -> list[Bone]:
+    """Leaves out bones far from both the meshes and most other bones, as roots that a converter left at the origin are.
+
+    They would pass for a huge body. `box` has the meshes' corners.
+    """
+    heads = np.array([bone.head for bone in bones])
+    from_others = np.linalg.norm(heads - np.median(heads, axis=0), axis=1)
+    from_meshes = np.linalg.norm(heads - heads.clip(box.min(axis=0), box.max(axis=0)), axis=1)
+    are_strays = (from_others > 10 * np.median(from_others)) & (from_meshes > space.length(np.ptp(box, axis=0)))
+    stand_ins: dict[str | None, str | None] = {None: None}
+    for bone, is_stray in zip(bones, are_strays, strict=True):
+        stand_ins[bone.name] = stand_ins[bone.parent] if is_stray else bone.name
+    return [replace(bone, parent=stand_ins[bone.parent]) for bone in bones if stand_ins[bone.name] == bone.name]
+
+
 def have_true_tails(bones: list[Bone]) -> bool:
+    """glTF and FBX store no lengths, and Blender's importers give each last bone that of its parent."""
+    below, lengths = children(bones), {bone.name: space.length(bone.tail - bone.head) for bone in bones}
+    ratios = [lengths[bone.name] / lengths[bone.parent] for bone in bones if bone.parent and not below[bone.name]]
+    return point_along(bones) and 2 * sum(abs(ratio - 1) < 1e-3 for ratio in ratios) <= len(ratios)
+
+
+def point_along(bones: list[Bone]) -> bool:
     """An importer that kept another program's axes leaves bones that point past their children."""
     below = children(bones)
     aims = [

@@ -40,6 +40,16 @@ def skeleton(joints: list[Bone], matrix: Array, use_tails: bool = True) -> autor
     )
 
 
+def joints_of(armature: Object, meshes: list[Object]) -> list[Bone]:
+    """The bones that the library is given."""
+    joints = bones.deforming(bones.read(armature))
+    if not joints:
+        raise Refusal(f"'{armature.name}' has no bone that deforms", "turn on Deform in the bones' properties")
+    back = np.linalg.inv(space.to_library(armature))
+    corners = [space.moved(back @ space.to_library(mesh), surfaces.corners(mesh)) for mesh in meshes]
+    return bones.without_strays(joints, np.concatenate(corners)) if corners else joints
+
+
 def deforming_places(joints: list[Bone]) -> dict[str, int]:
     return {bone.name: place for place, bone in enumerate(joints) if bone.deforms}
 
@@ -72,13 +82,11 @@ class Character:
     """An armature with the meshes that it deforms. The model's joints are `bones`, in the same order."""
 
     def __init__(self, armature: Object, use_tails: bool = True) -> None:
-        self.bones = bones.deforming(bones.read(armature))
-        if not self.bones:
-            raise Refusal(f"'{armature.name}' has no bone that deforms", "turn on Deform in the bones' properties")
+        meshes = [mesh for mesh in objects.meshes_of(armature) if has_faces(mesh)]
+        self.bones = joints_of(armature, meshes)
         true = space.to_library(armature)
         self.to_library = space.evenly_scaled(true)
         self.from_library = np.linalg.inv(self.to_library)
-        meshes = [mesh for mesh in objects.meshes_of(armature) if has_faces(mesh)]
         self.meshes = weighted_meshes(meshes, self.bones, self.to_library @ np.linalg.inv(true))
         self.model = autorig.from_meshes(
             self.meshes, skeleton=skeleton(self.bones, self.to_library, use_tails), name=armature.name

@@ -1,6 +1,7 @@
 """A mesh object's surface for the library: as its shape keys show it, and with its mirrored halves."""
 
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import Any
 
 import autorig
@@ -22,11 +23,11 @@ class Surface:
 
 
 def read(mesh: Object, joints: dict[str, int] | None = None) -> Surface:
-    """With `joints`, it has the weights of those groups."""
-    corners = values(mesh.data.attributes[".corner_vert"].data, "value", np.int32) if mesh.data.loops else None
+    """The mesh must have faces. With `joints`, it has the weights of those groups."""
+    vertex_of_loop = values(mesh.data.attributes[".corner_vert"].data, "value", np.int32)
     loops = values(mesh.data.loop_triangles, "loops", np.int32, 3)
     weights = None if joints is None else vertex_groups.read(mesh, joints)
-    surface = Surface(_shaped(mesh), loops if corners is None else corners[loops], weights)
+    surface = Surface(_shaped(mesh), vertex_of_loop[loops], weights)
     for modifier in mesh.modifiers:
         if modifier.type == "MIRROR" and modifier.show_viewport:
             for axis in np.flatnonzero(list(modifier.use_axis)).tolist():
@@ -40,6 +41,16 @@ def for_library(surface: Surface, name: str, matrix: Array) -> autorig.Mesh:
     return autorig.Mesh(name, space.moved(matrix, surface.vertices), triangles, surface.weights)
 
 
+def corners(mesh: Object) -> Array:
+    """Of the box around its vertices. Blender's own box is that of the posed mesh."""
+    columns = np.ascontiguousarray(_positions(mesh).T)
+    return np.array(list(product(*zip(columns.min(axis=1), columns.max(axis=1), strict=True))))
+
+
+def _positions(mesh: Object) -> Array:
+    return values(mesh.data.attributes["position"].data, "vector", np.float32, 3)
+
+
 def values(items: Any, attribute: str, kind: type, width: int = 1) -> Array:
     """One attribute of all items of a Blender collection."""
     flat: Array = np.empty(len(items) * width, kind)
@@ -50,7 +61,7 @@ def values(items: Any, attribute: str, kind: type, width: int = 1) -> Array:
 def _shaped(mesh: Object) -> Array:
     keys = mesh.data.shape_keys
     if not keys or not keys.use_relative:
-        return values(mesh.data.vertices, "co", np.float32, 3)
+        return _positions(mesh)
     shape = values(keys.reference_key.data, "co", np.float32, 3)
     for key in keys.key_blocks[1:]:
         if key.value and not key.mute:

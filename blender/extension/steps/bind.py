@@ -6,9 +6,8 @@ from typing import Any
 import autorig
 from bpy.types import Object
 
-from ..scene import bones, models, objects, space, surfaces, vertex_groups
+from ..scene import models, objects, space, surfaces, vertex_groups
 from ..scene.bones import Bone
-from ..scene.refusal import Refusal
 
 Weights = dict[Object, autorig.SparseWeights]
 
@@ -17,15 +16,17 @@ def bind(meshes: list[Object], armature: Object, use_tails: bool, skip_helpers: 
     objects.require_local(meshes)
     objects.require_attachable(meshes, armature)
     models.require_faces(meshes)
-    joints = bones.deforming(bones.read(armature))
-    if not joints:
-        raise Refusal(f"'{armature.name}' has no bone that deforms", "turn on Deform in the bones' properties")
+    joints = models.joints_of(armature, meshes)
     if not skip_helpers:
         names = models.plain_names(bone.name for bone in joints)
         options["deform_joint"] = [name for name, bone in zip(names, joints, strict=True) if bone.deforms]
     weights = solve(meshes, armature, joints, use_tails, options)
 
     store(weights, joints)
+    # A stray bone gets no new weight, and must not keep its old.
+    strays = {bone.name for bone in armature.data.bones if bone.use_deform} - {bone.name for bone in joints}
+    for mesh in weights:
+        vertex_groups.remove(mesh, strays)
     objects.attach(meshes, armature)
     return f"Bound {sum(len(mesh.data.vertices) for mesh in meshes):,} vertices to '{armature.name}'"
 

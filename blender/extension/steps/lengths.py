@@ -17,7 +17,7 @@ def fit_lengths(armature: Object) -> str:
     character = models.Character(armature, use_tails=False)
     if not character.meshes:
         raise Refusal(f"No mesh follows '{armature.name}'", "bind one to it first")
-    if not bones.have_true_tails(character.bones):
+    if not bones.point_along(character.bones):
         raise Refusal(f"The bones of '{armature.name}' point sideways", "import it with automatic bone orientation")
     ends = space.moved(character.from_library, character.model.joint_tails)
     lengths = {
