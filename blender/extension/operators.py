@@ -10,7 +10,7 @@ from bpy.types import Context, Object
 
 from .controls import layout, lifecycle, matching
 from .scene import objects
-from .scene.refusal import Refusal
+from .scene.messages import Refusal
 from .steps import animate, bind, check, fitting, lengths, refit, rig
 
 # Blender's axes as the library's, which has Y up.

@@ -7,7 +7,7 @@ from bpy.types import Context
 
 from .controls import layout
 from .scene import objects
-from .scene.refusal import Refusal
+from .scene.messages import Refusal
 
 ICONS = {"error": "CANCEL", "warning": "ERROR", "info": "INFO"}
 

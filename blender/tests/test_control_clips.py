@@ -94,6 +94,24 @@ def test_an_export_has_only_the_deforming_bones_and_plays_the_controls(rigged, t
     assert np.abs(joints(rig) - expected).max() < 2e-3
 
 
+def test_stashed_clips_with_root_motion_are_exported_from_the_controls(tmp_path):
+    def paths(rig):
+        play(rig, next(name for name in bpy.data.actions.keys() if name.startswith("run")))
+        return over_frames(lambda: [head(rig, name) for name in ("root", "hand.L", "shin.R")])
+
+    scenes.bare()
+    bpy.ops.autorig.rig(root=True, names="RIGIFY", fingers="0")
+    bpy.ops.autorig.animate(motions="walk run", root_motion=True)
+    expected = paths(bpy.context.active_object)
+    assert expected[-1, 0, 1] < -0.5
+    play(bpy.context.active_object, "walk")
+    bpy.ops.autorig.add_controls()
+    bpy.ops.export_scene.gltf(filepath=str(tmp_path / "out.glb"), export_def_bones=True)
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.ops.import_scene.gltf(filepath=str(tmp_path / "out.glb"), loglevel=50)
+    assert np.abs(paths(bpy.data.objects["Body Rig"]) - expected).max() < 2e-3
+
+
 WITHOUT_EXTENSION = """
 import os, sys, bpy
 bpy.ops.wm.open_mainfile(filepath=sys.argv[1], use_scripts=False)

@@ -206,6 +206,19 @@ def test_a_root_far_from_the_body_is_no_part_of_it(rigged):
     assert sum("ik" in bone for bone in rig.pose.bones) == 4
 
 
+def test_it_takes_over_from_an_armatures_own_ik_and_hands_it_back():
+    rig, target = scenes.person(knee=-0.03), scenes.link("Target", None)
+    target.location = (0.1, -0.2, 0.3)
+    own = rig.pose.bones["shin.L"].constraints.new("IK")
+    own.target, own.chain_count = target, 2
+    controlled(rig)
+    assert np.allclose(head(rig, "foot.L"), target.location, atol=1e-3)
+    move(rig, "CTRL-leg_ik.L", (0, 0.2, 0))
+    assert np.allclose(head(rig, "foot.L"), (0.1, 0, 0.3), atol=1e-3)
+    bpy.ops.autorig.remove_controls()
+    assert np.allclose(head(rig, "foot.L"), target.location, atol=1e-3)
+
+
 def test_a_renamed_control_is_named_and_the_rig_can_still_be_removed():
     rig = scenes.person()
     names = controlled(rig)

@@ -36,6 +36,7 @@ def build(armature: Object, plan: Plan) -> None:
     for driver in plan.drivers:
         _drive(armature, driver)
     _link(armature, plan, own)
+    _mute_own_ik(armature, plan, own)
     _collect(armature, plan, own)
     layout.write(armature, plan.layout)
 
@@ -128,6 +129,18 @@ def _link(armature: Object, plan: Plan, own: list[str]) -> None:
             carried.name = layout.CONSTRAINT
             target = carried.targets.new()
             target.target, target.subtarget = armature, ROOT
+
+
+def _mute_own_ik(armature: Object, plan: Plan, own: list[str]) -> None:
+    """The control rig's constraint comes last on a bone, but Blender solves IK after all constraints."""
+    driven = {plan.figure.names[joint] for joint in plan.followers}
+    for bone in map(armature.pose.bones.get, own):
+        for constraint in bone.constraints:
+            if constraint.type in ("IK", "SPLINE_IK") and constraint.enabled:
+                chain = [bone, *bone.parent_recursive][not getattr(constraint, "use_tail", True) :]
+                if any(each.name in driven for each in chain[: constraint.chain_count or None]):
+                    constraint.enabled = False
+                    plan.layout.muted.append([bone.name, constraint.name])
 
 
 def _collect(armature: Object, plan: Plan, own: list[str]) -> None:

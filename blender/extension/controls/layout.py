@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, field
 from bpy.types import Object
 
 from ..scene import records
-from ..scene.refusal import Refusal
+from ..scene.messages import Refusal
 
 RECORD = "autorig_controls"
 # The name of the constraint by which a bone follows the control rig.
@@ -39,6 +39,8 @@ class Layout:
     collections: list[str] = field(default_factory=list)
     hidden_collections: list[str] = field(default_factory=list)
     """The user's bone collections that were visible before."""
+    muted: list[list[str]] = field(default_factory=list)
+    """The user's IK constraints that were turned off, each as a bone's name and its own."""
 
 
 def exists(armature: Object) -> bool:

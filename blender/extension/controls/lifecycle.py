@@ -1,15 +1,12 @@
 """Adding and removing a control rig. Neither moves the mesh, in the present pose or in any clip."""
 
-import warnings
-
-import autorig
 import bpy
 import numpy as np
 from bpy.types import Object
 
 from ..scene import bones, clips, objects, poses
 from ..scene.clips import Clip
-from ..scene.refusal import Refusal
+from ..scene.messages import Refusal, warn
 from . import building, layout, limbs, matching, shapes, trunk
 from .figure import Figure
 from .layout import Layout
@@ -63,8 +60,7 @@ def _editable_clips(armature: Object) -> list[Clip]:
     found = clips.of_armature(armature)
     for clip in found:
         if clip.action.library:
-            text = f"The action '{clip.action.name}' is linked, and was left as it is: make it local first"
-            warnings.warn(text, autorig.ModelWarning, stacklevel=2)
+            warn(f"The action '{clip.action.name}' is linked, and was left as it is: make it local first")
     return [clip for clip in found if not clip.action.library]
 
 
@@ -91,6 +87,8 @@ def remove(armature: Object) -> str:
             clip.erase(linked, ("location", "rotation_", "scale"))
             clip.write(armature, keyed[clip], poses.bases(armature, motions, linked))
             baked += 1
+    if baked and rig.muted:
+        warn("The armature's own IK constraints are on again, and overrule the baked keys until they are turned off")
     return "Removed the control rig" + (f", and baked {baked} actions into the bones" if baked else "")
 
 
@@ -110,6 +108,9 @@ def strip(armature: Object, rig: Layout) -> None:
     for bone in armature.pose.bones:
         if layout.CONSTRAINT in bone.constraints:
             bone.constraints.remove(bone.constraints[layout.CONSTRAINT])
+        for constraint in bone.constraints:
+            if [bone.name, constraint.name] in rig.muted:
+                constraint.enabled = True
     with objects.editing_bones(armature) as edit_bones:
         for name in controls:
             edit_bones.remove(edit_bones[name])

@@ -10,7 +10,7 @@ from bpy.types import Object
 
 from . import bones, objects, space, surfaces
 from .bones import Bone
-from .refusal import Refusal
+from .messages import Refusal
 from .space import Array
 
 

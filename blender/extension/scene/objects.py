@@ -7,7 +7,7 @@ from typing import Any
 import bpy
 from bpy.types import Object
 
-from .refusal import Refusal
+from .messages import Refusal
 
 
 def set_mode(mode: str) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 from bpy.types import Object
 
-from .refusal import Refusal
+from .messages import Refusal
 
 VERSION = 1
 

@@ -7,7 +7,7 @@ import numpy as np
 from bpy.types import Object
 from numpy.typing import NDArray
 
-from .refusal import Refusal
+from .messages import Refusal
 
 Array = NDArray[Any]
 

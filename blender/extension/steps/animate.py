@@ -10,8 +10,8 @@ from bpy.types import Object
 from ..controls import layout, matching
 from ..scene import bones, clips, models, poses
 from ..scene.clips import Clip
+from ..scene.messages import Refusal
 from ..scene.poses import Frames
-from ..scene.refusal import Refusal
 from ..scene.space import Array
 
 

@@ -1,6 +1,5 @@
 """Weights for an armature that is there."""
 
-import warnings
 from typing import Any
 
 import autorig
@@ -8,6 +7,7 @@ from bpy.types import Object
 
 from ..scene import models, objects, space, surfaces, vertex_groups
 from ..scene.bones import Bone
+from ..scene.messages import warn
 
 Weights = dict[Object, autorig.SparseWeights]
 
@@ -74,7 +74,3 @@ def store(weights: Weights, joints: list[Bone]) -> None:
         if any(each.type == "MIRROR" and not each.use_mirror_vertex_groups for each in mesh.modifiers):
             warn(f"The mirrored half of '{mesh.name}' follows the wrong side: turn on the modifier's Vertex Groups")
         vertex_groups.write(mesh, [bone.name if bone.deforms else None for bone in joints], rows)
-
-
-def warn(text: str) -> None:
-    warnings.warn(text, autorig.ModelWarning, stacklevel=2)

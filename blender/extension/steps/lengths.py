@@ -5,7 +5,7 @@ from bpy.types import Object
 from mathutils import Matrix
 
 from ..scene import bones, models, objects, space
-from ..scene.refusal import Refusal
+from ..scene.messages import Refusal
 
 # The cosine within which a bone must already point at its true end.
 ALONG = 0.5

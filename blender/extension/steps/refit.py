@@ -8,7 +8,7 @@ from bpy.types import Object
 from ..controls import layout, lifecycle
 from ..scene import bones, models, objects, records, space, vertex_groups
 from ..scene.bones import Bone
-from ..scene.refusal import Refusal
+from ..scene.messages import Refusal, warn
 from ..scene.space import Array
 from . import bind, fitting
 from .fitting import Record
@@ -53,7 +53,7 @@ def refit(armature: Object) -> str:
         try:
             lifecycle.add(armature)
         except Refusal as refusal:
-            bind.warn(f"The control rig was not made again. {refusal}")
+            warn(f"The control rig was not made again. {refusal}")
     return f"{fit.summary()}. Pinned: {', '.join(names.get(joint, joint) for joint in record.pinned) or 'none'}"
 
 

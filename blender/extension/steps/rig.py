@@ -7,7 +7,7 @@ import numpy as np
 from bpy.types import Object
 
 from ..scene import models, objects, space, vertex_groups
-from ..scene.refusal import Refusal
+from ..scene.messages import Refusal
 from . import bind, fitting
 
 
