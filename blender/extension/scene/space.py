@@ -38,8 +38,9 @@ def evenly_scaled(matrix: Array) -> Array:
 
 
 def moved(matrix: Array, points: Array) -> Array:
-    # `@` would wake a pool of BLAS threads, which costs more than so thin a product.
-    return np.asarray(np.einsum("ij,...j->...i", matrix[:3, :3], points) + matrix[:3, 3])
+    # `@` would wake a pool of BLAS threads, which then spin while the library needs the cores.
+    x, y, z = points.T.astype(float, order="C")
+    return np.stack([row[0] * x + row[1] * y + row[2] * z + row[3] for row in matrix[:3]], axis=-1)
 
 
 def length(vector: Array) -> float:

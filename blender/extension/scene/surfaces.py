@@ -24,10 +24,8 @@ class Surface:
 
 def read(mesh: Object, joints: dict[str, int] | None = None) -> Surface:
     """The mesh must have faces. With `joints`, it has the weights of those groups."""
-    vertex_of_loop = values(mesh.data.attributes[".corner_vert"].data, "value", np.int32)
-    loops = values(mesh.data.loop_triangles, "loops", np.int32, 3)
     weights = None if joints is None else vertex_groups.read(mesh, joints)
-    surface = Surface(_shaped(mesh), vertex_of_loop[loops], weights)
+    surface = Surface(_shaped(mesh), _triangles(mesh), weights)
     for modifier in mesh.modifiers:
         if modifier.type == "MIRROR" and modifier.show_viewport:
             for axis in np.flatnonzero(list(modifier.use_axis)).tolist():
@@ -56,6 +54,18 @@ def values(items: Any, attribute: str, kind: type, width: int = 1) -> Array:
     flat: Array = np.empty(len(items) * width, kind)
     items.foreach_get(attribute, flat)
     return flat.reshape(-1, width) if width > 1 else flat
+
+
+def _triangles(mesh: Object) -> Array:
+    """Blender's own triangles are slow to read, and only faces with more than four corners need its care."""
+    vertices = values(mesh.data.attributes[".corner_vert"].data, "value", np.int32)
+    starts = values(mesh.data.polygons, "loop_start", np.int32)
+    sizes = np.diff(starts, append=len(vertices))
+    if sizes.max() > 4:
+        return vertices[values(mesh.data.loop_triangles, "loops", np.int32, 3)]
+    first = np.stack([vertices[starts + corner] for corner in (0, 1, 2)], axis=1)
+    quads = starts[sizes == 4]
+    return np.concatenate([first, np.stack([vertices[quads + corner] for corner in (0, 2, 3)], axis=1)])
 
 
 def _shaped(mesh: Object) -> Array:

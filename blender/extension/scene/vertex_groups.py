@@ -1,13 +1,17 @@
 """Weights in vertex groups."""
 
+from itertools import pairwise
+from typing import Any
+
 import autorig
 import numpy as np
 from bpy.types import Object
 
 from .space import Array
 
-# Blender takes one weight for many vertices in a call, so weights are rounded to this many steps.
-STEPS = 1024
+# Blender takes one weight for many vertices in a call, so weights are rounded to two digits of this base.
+BASE = 32
+STEPS = BASE * BASE
 
 
 def read(mesh: Object, joints: dict[str, int]) -> autorig.SparseWeights:
@@ -49,16 +53,23 @@ def write(mesh: Object, names: list[str | None], weights: autorig.SparseWeights)
             group.remove(everything)
         groups[joint] = group or mesh.vertex_groups.new(name=names[joint])
 
+    # A call costs as much as twenty vertices in it, so the two digits of a weight are added one after the other.
     used = np.flatnonzero(steps)
-    keys = weights.indices.ravel()[used] * (STEPS + 1) + steps.ravel()[used]
-    # In their smallest type, the keys of up to 63 joints get numpy's radix sort.
+    vertices, joints = used // steps.shape[1], weights.indices.ravel()[used]
+    for digits, worth in zip(np.divmod(steps.ravel()[used], BASE), (1 / BASE, 1 / STEPS), strict=True):
+        _add(groups, vertices, joints * (BASE + 1) + digits, worth)
+
+
+def _add(groups: dict[int, Any], vertices: Array, keys: Array, worth: float) -> None:
+    """One call for all vertices with the same key, which is a joint and a digit."""
+    # In their smallest type, the keys get numpy's radix sort.
     order = np.argsort(keys.astype(np.min_scalar_type(keys.max(initial=0))), kind="stable")
-    keys, vertices = keys[order], (used[order] // steps.shape[1]).tolist()
-    starts = np.flatnonzero(np.diff(keys, prepend=-1))
-    adders = {joint: group.add for joint, group in groups.items()}
-    for key, start, end in zip(keys[starts].tolist(), starts.tolist(), [*starts[1:].tolist(), None], strict=False):
-        joint, step = divmod(key, STEPS + 1)
-        adders[joint](vertices[start:end], step / STEPS, "REPLACE")
+    ends = np.bincount(keys).cumsum().tolist()
+    ordered = vertices[order].data
+    for key, (start, end) in enumerate(pairwise([0, *ends])):
+        joint, digit = divmod(key, BASE + 1)
+        if digit and end > start:
+            groups[joint].add(ordered[start:end].tolist(), digit * worth, "ADD")
 
 
 def _rounded(values: Array, totals: Array) -> Array:
