@@ -32,6 +32,7 @@ def test_bones_have_sensible_lengths_and_rolls(rigged):
     assert 0.06 < bones["LeftHand"].length < 0.22
     assert abs(bones["LeftToes"].tail_local.y - points[points[:, 2] < 0.1, 1].min()) < 0.03
     assert abs(bones["Head"].tail_local.z - points[:, 2].max()) < 0.06
+    assert (bones["LeftEye"].tail_local - bones["LeftEye"].head_local).normalized().y < -0.9
     assert bones["LeftLowerArm"].use_connect and bones["LeftHand"].use_connect
     for bone, end, way in (("LeftLowerLeg", "LeftFoot", 1), ("RightLowerArm", "RightHand", -1)):
         before = head(rig, end)
