@@ -54,6 +54,22 @@ def test_removing_it_bakes_edits_and_leaves_other_clips_as_they_were(rigged):
     assert not rig.animation_data.drivers and not any(bone.constraints for bone in rig.pose.bones)
 
 
+def test_a_pose_that_is_not_keyed_yet_is_kept():
+    rig = scenes.person()
+    names = rig.data.bones.keys()
+    bpy.ops.autorig.animate(motions="walk")
+    bpy.context.scene.frame_set(4)
+    for bone, step in (
+        ("forearm.L", bpy.ops.autorig.add_controls),
+        ("CTRL-torso", lambda: bpy.ops.autorig.switch(to="FK")),
+        ("CTRL-arm_fk_1.R", bpy.ops.autorig.remove_controls),
+    ):
+        scenes.turn(rig, bone, 0.5, 0, 0.2)
+        before = scenes.pose(rig, names)
+        step()
+        assert np.abs(scenes.pose(rig, names) - before).max() < 2e-3
+
+
 def test_another_armatures_clip_is_left_alone():
     scenes.person()
     bpy.ops.autorig.animate(motions="walk")

@@ -4,6 +4,7 @@ import bpy
 import numpy as np
 import pytest
 import scenes
+from mathutils import Matrix
 from scenes import head, select, shown, weights
 
 MAIN = ["Hips", "Head", "LeftHand", "RightLowerArm", "LeftLowerLeg", "RightFoot"]
@@ -126,6 +127,16 @@ def test_refit_pins_moved_bones_and_remembers_them(rigged):
         assert np.allclose(head(rig, "LeftLowerArm"), wanted, atol=1e-4)
         assert np.allclose(head(rig, "RightLowerArm") * (-1, 1, 1), wanted, atol=0.01)
     assert weights(mesh, ["LeftLowerArm"]).sum() < 0.95 * share
+
+
+@pytest.mark.parametrize(("names", "pinned"), [("UNREAL", ["hand_l", "spine_03"]), ("MIXAMO", ["mixamorig:Head"])])
+def test_refit_takes_a_move_of_all_bones_with_their_helpers(names, pinned):
+    scenes.bare()
+    rig = rig_selected(names=names, root=True)
+    rig.data.transform(Matrix.Translation((0, 0, 0.005)))
+    wanted = [rig.data.bones[name].head_local.copy() for name in pinned]
+    bpy.ops.autorig.refit()
+    assert np.allclose([head(rig, name) for name in pinned], wanted, atol=1e-4)
 
 
 def test_refit_keeps_the_users_other_edits(rigged):

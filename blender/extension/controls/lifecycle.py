@@ -22,7 +22,7 @@ def add(armature: Object) -> str:
     if layout.exists(armature):
         raise Refusal(f"'{armature.name}' has a control rig", "remove it first")
     plan = _plan(armature)
-    shown = poses.current(armature)
+    shown, own = poses.current(armature), poses.as_set(armature)
     waiting = [clip for clip in _editable_clips(armature) if not clip.bones() & plan.bones.keys()]
     playing = clips.active(armature)
     left_over = playing.bones() if playing else set()
@@ -31,12 +31,18 @@ def add(armature: Object) -> str:
     }
 
     building.build(armature, plan)
-    poses.apply(armature, matching.controls_for(armature, plan.layout, shown))
     for clip, motions in takes.items():
         clip.write(armature, clip.frames(), matching.controls_for(armature, plan.layout, motions))
+    _pose_last(armature, own | matching.controls_for(armature, plan.layout, shown))
     controls = sum(bone.look is not None for bone in plan.bones.values())
     summary = f"Added {controls} controls, with IK on {len(plan.layout.limbs)} limbs"
     return summary + (f", and keyed them in {len(takes)} actions" if takes else "")
+
+
+def _pose_last(armature: Object, pose: poses.Frames) -> None:
+    """Changed keys make Blender play the action again, which would undo what the user has posed and not keyed."""
+    bpy.context.view_layer.update()
+    poses.apply(armature, pose)
 
 
 def _plan(armature: Object) -> Plan:
@@ -71,13 +77,15 @@ def remove(armature: Object) -> str:
     controls = {bone.name for bone in armature.data.bones if bones.CONTROL in bone}
     linked = [bone.name for bone in armature.pose.bones if layout.CONSTRAINT in bone.constraints]
     shown, playing = poses.current(armature), clips.active(armature)
+    own = {name: basis for name, basis in poses.as_set(armature).items() if name not in controls}
     keyed = {clip: clip.frames() for clip in _editable_clips(armature) if clip.bones() & controls}
     takes = {clip: clips.sample(armature, clip, at, () if clip == playing else controls) for clip, at in keyed.items()}
     others = [item for item in bpy.data.objects if item != armature and item.type == "ARMATURE" and layout.exists(item)]
     shared = {clip for item in others for clip in clips.used_by(item)}
 
     strip(armature, rig)
-    poses.apply(armature, poses.bases(armature, shown, linked))
+    pose = own | poses.bases(armature, shown, linked)
+    poses.apply(armature, pose)
     baked = 0
     for clip, motions in takes.items():
         if clip not in shared:
@@ -87,6 +95,7 @@ def remove(armature: Object) -> str:
             clip.erase(linked, ("location", "rotation_", "scale"))
             clip.write(armature, keyed[clip], poses.bases(armature, motions, linked))
             baked += 1
+    _pose_last(armature, pose)
     if baked and rig.muted:
         warn("The armature's own IK constraints are on again, and overrule the baked keys until they are turned off")
     return "Removed the control rig" + (f", and baked {baked} actions into the bones" if baked else "")

@@ -73,6 +73,11 @@ def _basis_by_blender(bone: Any, pose: Array, parent_pose: Array, parent_rest: A
     )
 
 
+def as_set(armature: Object) -> Frames:
+    """The bases of all bones now."""
+    return {bone.name: np.array(bone.matrix_basis)[None] for bone in armature.pose.bones}
+
+
 def apply(armature: Object, pose: Frames) -> None:
     """Gives bones the bases of the first frame."""
     for name, basis in pose.items():

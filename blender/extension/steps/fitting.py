@@ -24,6 +24,8 @@ class Record:
     """The last fit, by its own names of the joints. Positions are in the armature's space."""
 
     options: dict[str, Any]
+    markers: dict[str, str] | None
+    """The joints that can be pinned, each with its marker's name. Without it, each joint is its own marker."""
     heads: dict[str, list[float]] = field(default_factory=dict)
     tails: dict[str, list[float]] = field(default_factory=dict)
     pinned: list[str] = field(default_factory=list)
@@ -64,6 +66,18 @@ def fit(meshes: list[Object], to_library: Array, options: dict[str, Any]) -> Fit
         for name, parent, head, tail, z in zip(joints, model.joint_parents, heads, tails, rolls, strict=True)
     ]
     return Fit(fitted, of_meshes(model, meshes), report)
+
+
+def markers(fitted: Fit, meshes: list[Object], to_library: Array, options: dict[str, Any]) -> dict[str, str] | None:
+    """Markers are the joints of a plain fit. A root, and the joints that a naming scheme adds, follow from those."""
+    if options["names"] == "humanoid" and not options["root"]:
+        return None
+    plain = fit(meshes, to_library, options | {"names": "humanoid", "root": False})
+    # An IK joint may stand on the joint that it copies, and only one of them has weight.
+    loads = sum(np.bincount(at.ravel(), share.ravel(), len(fitted.bones)) for at, share in fitted.weights.values())
+    ranked = [fitted.bones[place] for place in np.argsort(-loads, kind="stable")]
+    heads = np.array([bone.head for bone in ranked])
+    return {ranked[np.linalg.norm(heads - bone.head, axis=1).argmin()].name: bone.name for bone in plain.bones}
 
 
 def _tails(model: autorig.Model) -> Array:

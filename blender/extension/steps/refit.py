@@ -26,9 +26,10 @@ def refit(armature: Object) -> str:
     before = bones.read(armature)
     own = _bones_of_joints(armature, before, record)
     moved = {joint for joint, bone in own.items() if _differs(bone, bone.head, record.heads[joint])}
-    record.pinned = sorted(moved | (set(record.pinned) & own.keys()))
+    marker_of = record.markers or {joint: joint for joint in own}
+    record.pinned = sorted({*moved, *record.pinned} & own.keys() & marker_of.keys())
     to_library = space.to_library(armature)
-    markers = {joint: space.moved(to_library, own[joint].head).tolist() for joint in record.pinned}
+    markers = {marker_of[joint]: space.moved(to_library, own[joint].head).tolist() for joint in record.pinned}
     fit = fitting.fit(meshes, to_library, {**record.options, "markers": markers or None})
 
     names = {bone.name: own[bone.name].name for bone in fit.bones if bone.name in own}
@@ -54,7 +55,7 @@ def refit(armature: Object) -> str:
             lifecycle.add(armature)
         except Refusal as refusal:
             warn(f"The control rig was not made again. {refusal}")
-    return f"{fit.summary()}. Pinned: {', '.join(names.get(joint, joint) for joint in record.pinned) or 'none'}"
+    return f"{fit.summary()}. Pinned bones: {len(record.pinned)}"
 
 
 def _bones_of_joints(armature: Object, found: list[Bone], record: Record) -> dict[str, Bone]:

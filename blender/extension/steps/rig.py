@@ -21,15 +21,17 @@ def rig(meshes: list[Object], replace: bool, options: dict[str, Any]) -> str:
     main = max(meshes, key=lambda mesh: len(mesh.data.vertices))
     place = np.eye(4)
     place[:3, 3] = main.matrix_world.translation
-    fit = fitting.fit(meshes, space.world_to_library() @ place, options)
+    to_library = space.world_to_library() @ place
+    fit = fitting.fit(meshes, to_library, options)
     names = [bone.name for bone in fit.bones]
     for mesh in () if replace else meshes:
         if taken := next((name for name in names if name in mesh.vertex_groups), None):
             raise Refusal(f"'{mesh.name}' has a vertex group '{taken}'", "rename it, or turn on Replace")
+    record = fitting.Record(options, fitting.markers(fit, meshes, to_library, options))
 
     armature = _new_armature(main, meshes, list(old.values()))
     fitting.place(armature, fit.bones, {name: name for name in names})
-    fitting.Record(options).store(armature, fit.bones)
+    record.store(armature, fit.bones)
     bind.store(fit.weights, fit.bones)
     for mesh, replaced in old.items():
         vertex_groups.remove(mesh, {bone.name for bone in replaced.data.bones if bone.use_deform} - set(names))
