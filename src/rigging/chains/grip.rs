@@ -4,7 +4,7 @@ use super::figure::Figure;
 use super::net::{CELL, Net, widest_gap};
 use super::skull::Skull;
 use super::sleeve::{Axis, Sleeve};
-use crate::math::Segment;
+use crate::math::{Segment, Vec3};
 
 /// An island that is worn tight over this share of the trunk is body or clothing, even if it covers the head too.
 const CLOTHES_THE_TRUNK: f64 = 0.35;
@@ -25,6 +25,8 @@ pub struct Grip {
     pub holders: Vec<Option<Holder>>,
     /// For each knot, whether it is the innermost surface around a leg, or nearly. A skirt with no legs inside is.
     pub lines_a_leg: Vec<bool>,
+    /// For each island, whether it reaches the upper half of the head.
+    pub is_on_scalp: Vec<bool>,
 }
 
 impl Grip {
@@ -45,30 +47,44 @@ impl Grip {
                 }
             }
         }
-        let is_hair = islands_of_the_head(net, skull, &trunk.coverage(net));
+        let is_on_scalp = islands_with(net, skull, |place| place.y > -0.1 && place.norm() < 1.5);
+        // A head's own island has a chin, and often a part of the chest.
+        let has_chin = islands_with(net, skull, |at| at.x.abs() < 0.2 && at.z > 0.0 && (-1.3..-0.7).contains(&at.y));
+        let on_trunk = trunk.coverage(net);
+        let is_hair = |island: usize| is_on_scalp[island] && !has_chin[island] && on_trunk[island] < CLOTHES_THE_TRUNK;
         for knot in net.knots() {
             holders[knot] = match () {
                 () if taken[knot] => Some(Holder::Other),
                 () if skull.holds(&net.points[knot]) => Some(Holder::Head),
                 // Hair lies on the back and the shoulders, and is not fastened to them.
-                () if is_hair[net.island(knot)] => None,
+                () if is_hair(net.island(knot)) => None,
                 () => holders[knot],
             };
         }
-        Self { holders, lines_a_leg }
+        Self { holders, lines_a_leg, is_on_scalp }
+    }
+
+    /// Lets go of the cloth above a skirt's knots, up to a height, so that it swings from the hips and not below them.
+    pub fn release_above(&mut self, net: &Net, skirt: &[usize], height: f64) {
+        let mut pending = skirt.to_vec();
+        let mut is_seen = vec![false; net.points.len()];
+        while let Some(knot) = pending.pop() {
+            for next in net.linked(knot).filter(|&next| (net.points[knot].y..height).contains(&net.points[next].y)) {
+                let is_cloth = matches!(self.holders[next], None | Some(Holder::Trunk));
+                if is_cloth && !std::mem::replace(&mut is_seen[next], true) {
+                    self.holders[next] = None;
+                    pending.push(next);
+                }
+            }
+        }
     }
 }
 
-/// The islands that start on the upper half of the head, and do not clothe the trunk.
-fn islands_of_the_head(net: &Net, skull: &Skull, on_trunk: &[f64]) -> Vec<bool> {
-    let (mut is_high, mut has_face) = (vec![false; net.island_count], vec![false; net.island_count]);
-    for knot in net.knots() {
-        let place = skull.place(&net.points[knot]);
-        is_high[net.island(knot)] |= place.y > -0.3 && place.norm() < 2.0;
-        // A head's own island has a throat, and often a part of the chest.
-        has_face[net.island(knot)] |= place.x.abs() < 0.2 && place.z > 0.0 && (-1.3..-0.7).contains(&place.y);
-    }
-    (0..net.island_count).map(|at| is_high[at] && !has_face[at] && on_trunk[at] < CLOTHES_THE_TRUNK).collect()
+/// For each island, whether it has a knot that is `wanted`, by its place from the skull's centre.
+fn islands_with(net: &Net, skull: &Skull, wanted: impl Fn(Vec3) -> bool) -> Vec<bool> {
+    let mut has = vec![false; net.island_count];
+    net.knots().filter(|&knot| wanted(skull.place(&net.points[knot]))).for_each(|knot| has[net.island(knot)] = true);
+    has
 }
 
 /// The knots of surfaces that close around one leg, as skin, trousers and boots do and a skirt does not.

@@ -6,7 +6,7 @@ use nalgebra::Matrix3;
 
 use super::chain::ChainKind;
 use super::figure::Figure;
-use super::grip::Holder;
+use super::grip::{Grip, Holder};
 use super::net::{CELL, Net, widest_gap};
 use super::pieces::Fastenings;
 use super::skull::Skull;
@@ -22,6 +22,8 @@ const SKIRT: f64 = 0.45;
 const FLARED_SKIRT: f64 = 0.3;
 /// A flared hem is this many times as far from the body's axis as the waist.
 const FLARE: f64 = 1.3;
+/// A hem that is closed underneath is this many times as far from the legs' bones as their skin is.
+const OVERHANG: f64 = 1.3;
 /// A flap that does not go round the body counts from this share of a thigh on. Plates and pouches are shorter.
 const FLAP: f64 = 0.8;
 /// A cape is fastened above this share of the trunk, and falls by as much.
@@ -34,7 +36,7 @@ pub struct Judge<'a> {
     pub figure: &'a Figure,
     pub skull: &'a Skull,
     pub fastenings: &'a Fastenings,
-    pub lines_a_leg: &'a [bool],
+    pub grip: &'a Grip,
 }
 
 impl Judge<'_> {
@@ -70,7 +72,9 @@ impl Judge<'_> {
         let (net, tip) = (self.net, self.fastenings.tip(piece));
         let length = self.fastenings.distance[tip];
         let (end, root) = (net.points[tip], net.points[self.fastenings.root[tip]]);
-        if length < LONG_HAIR * self.skull.radius {
+        // A collar or a shoulder plate may touch the head, but does not grow from the scalp.
+        let grows = self.skull.place(&root).y > -0.3 || self.grip.is_on_scalp[net.island(self.fastenings.root[tip])];
+        if length < LONG_HAIR * self.skull.radius || !grows {
             return None;
         }
         let (_, top) = net.range(piece, |point| point.y);
@@ -147,14 +151,24 @@ impl Judge<'_> {
         let flare = self.girth(piece, hem + 0.15 * (top - hem)) / waist;
         if goes_round {
             // A belly curves in toward the legs.
-            let is_hemmed = !is_closed || flare > 1.15 && fall > SKIRT;
+            let is_hemmed = !is_closed || flare > 1.05 && fall > SKIRT && self.overhang(&low) > OVERHANG;
             return is_hemmed && (fall > SKIRT || flare > FLARE);
         }
         let span = |axis: usize| net.range(&low, |point| point[axis]);
         let width = (span(0).1 - span(0).0).max(span(2).1 - span(2).0);
         let fills = net.area(low.iter().copied()) > 0.6 * width * -0.5 * hem;
-        let is_over_a_leg = net.share(&low, |knot| self.lines_a_leg[knot]) < 0.5;
-        !is_closed && fall > FLAP && width > 0.8 * figure.pelvis() && fills && is_over_a_leg && top < figure.trunk.to.y
+        let is_over_a_leg = net.share(&low, |knot| self.grip.lines_a_leg[knot]) < 0.5;
+        !is_closed && fall > FLAP && width > 0.55 * figure.pelvis() && fills && is_over_a_leg && top < figure.trunk.to.y
+    }
+
+    fn overhang(&self, hem: &[usize]) -> f64 {
+        let to_legs = |knot: usize| {
+            let point = &self.net.points[knot];
+            self.figure.distance_to_leg(0, point).min(self.figure.distance_to_leg(1, point))
+        };
+        let on_legs = hem.iter().copied().filter(|&knot| self.fastenings.holder(knot) == Some(Holder::Leg));
+        self.net.mean(hem, to_legs)
+            / self.net.mean(&Vec::from_iter(on_legs), |knot| to_legs(self.fastenings.root[knot]))
     }
 
     fn on_trunk(&self, piece: &[usize]) -> Vec<usize> {

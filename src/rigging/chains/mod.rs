@@ -12,6 +12,7 @@ mod kinds;
 mod net;
 mod pieces;
 mod plan;
+mod search;
 mod skull;
 mod sleeve;
 mod strands;

@@ -6,19 +6,12 @@ use super::chain::{Chain, ChainKind, Pull};
 use super::drawn::pulls_along;
 use super::existing::{existing_chains, is_taken, kinds_of_joints};
 use super::figure::{Figure, Space};
-use super::grip::Grip;
-use super::kinds::Judge;
 use super::net::{CELL, Net};
-use super::pieces::{Fastenings, TOUCH};
-use super::skull::Skull;
-use super::strands::{Sheet, looseness};
+use super::search::search;
 use crate::anatomy::body::Body;
 use crate::math::{Segment, Vec3};
 use crate::model::{CharacterView, Influence, Weights, Welded, add_scaled, heaviest, limit, normalize, prune, total};
-use crate::support::sets::DisjointSets;
 
-/// A loose piece rides on hair or cloth, as trim and linings do, if this share of it touches that.
-const RIDES: f64 = 0.6;
 /// What engines read for a vertex.
 const INFLUENCES: usize = 4;
 
@@ -47,7 +40,11 @@ impl<'a> Plan<'a> {
         let mut plan = Self { chains, view, body, space, net, knots, pulls };
         if let Some(figure) = Figure::of(body, &view.skeleton, space) {
             let is_taken: Vec<bool> = (0..kinds.len()).map(|joint| is_taken(view, &kinds, joint)).collect();
-            plan.search(&figure, &plan.knots_of(&is_taken));
+            for (kind, parent, strand) in search(&plan.net, &figure, &plan.knots_of(&is_taken)) {
+                let chain = plan.chains.len();
+                strand.pulls.into_iter().for_each(|(knot, pull)| plan.pulls[knot].push(Pull { chain, ..pull }));
+                plan.chains.push(Chain::new(kind, parent, strand.points.iter().map(|at| space.to_world(at)).collect()));
+            }
         }
         plan.name_new_chains();
         plan
@@ -72,40 +69,6 @@ impl<'a> Plan<'a> {
             }
         }
         follows.into_iter().map(|follows| follows == Some(true)).collect()
-    }
-
-    fn search(&mut self, figure: &Figure, taken: &[bool]) {
-        let net = &self.net;
-        let skull = Skull::above(figure.neck.to, net);
-        let Grip { holders, lines_a_leg } = Grip::new(net, figure, &skull, taken);
-        let fastenings = &Fastenings::new(net, holders);
-        let pieces = fastenings.pieces(net);
-        let kinds = Judge { net, figure, skull: &skull, fastenings, lines_a_leg: &lines_a_leg }.kinds(&pieces);
-        for (kind, knots) in sheets(net, &pieces, &kinds) {
-            let is_on_head = matches!(kind, ChainKind::Hair | ChainKind::Ear);
-            let axis = if is_on_head { skull.centre } else { Vec3::zeros() };
-            for strand in (Sheet { net, fastenings, kind, knots, axis }).strands() {
-                let parent = if is_on_head { figure.head } else { figure.carrier_at(strand.points[0].y) };
-                let chain = self.chains.len();
-                strand.pulls.into_iter().for_each(|(knot, pull)| self.pulls[knot].push(Pull { chain, ..pull }));
-                let points = strand.points.iter().map(|point| self.space.to_world(point)).collect();
-                self.chains.push(Chain::new(kind, parent, points));
-            }
-        }
-        let hangs: Vec<bool> = self.pulls.iter().map(|pulls| !pulls.is_empty()).collect();
-        for (piece, _) in pieces.iter().zip(kinds).filter(|(_, kind)| kind.is_none() && hangs.contains(&true)) {
-            let carrier = |knot: usize, reach: f64| {
-                let is_carrier = |other: usize| hangs[other] && fastenings.holder(other) == fastenings.holder(knot);
-                net.nearest(&net.points[knot], reach, is_carrier)
-            };
-            if net.share(piece, |knot| carrier(knot, TOUCH).is_some()) > RIDES {
-                for (knot, carrier) in piece.iter().filter_map(|&knot| Some((knot, carrier(knot, 6.0 * TOUCH)?))) {
-                    let [own, its] = [knot, carrier].map(|knot| looseness(fastenings.distance[knot]));
-                    let faded = |pull: &Pull| Pull { weight: pull.weight * (own / its).min(1.0), ..*pull };
-                    self.pulls[knot] = self.pulls[carrier].iter().map(faded).collect();
-                }
-            }
-        }
     }
 
     /// `Skirt1`, `Skirt2` and so on, passing over those that the skeleton has.
@@ -184,29 +147,4 @@ impl<'a> Plan<'a> {
             *row = sprung;
         })
     }
-}
-
-/// Joins the pieces of one kind that touch, such as the cards of a head of hair.
-fn sheets(net: &Net, pieces: &[Vec<usize>], kinds: &[Option<ChainKind>]) -> Vec<(ChainKind, Vec<usize>)> {
-    let mut piece_of = vec![None; net.points.len()];
-    let hanging = || (0..pieces.len()).filter_map(|piece| Some((piece, kinds[piece]?)));
-    hanging().for_each(|(piece, _)| pieces[piece].iter().for_each(|&knot| piece_of[knot] = Some(piece)));
-    let mut sets = DisjointSets::new(pieces.len());
-    for (piece, kind) in hanging().filter(|(_, kind)| *kind != ChainKind::Ear) {
-        for &knot in &pieces[piece] {
-            net.tree.within(&net.points[knot], TOUCH, |other| {
-                piece_of[other]
-                    .filter(|&other| kinds[other] == Some(kind))
-                    .inspect(|&other| sets.join(piece as u32, other as u32));
-                TOUCH
-            });
-        }
-    }
-    let (labels, _) = sets.labels();
-    let mut sheets: BTreeMap<(ChainKind, u32), Vec<usize>> = BTreeMap::new();
-    hanging().for_each(|(piece, kind)| sheets.entry((kind, labels[piece])).or_default().extend(&pieces[piece]));
-    let mut sheets: Vec<_> = sheets.into_iter().map(|((kind, _), knots)| (kind, knots)).collect();
-    // From left to right, so that names do not depend on the order of the triangles.
-    sheets.sort_by(|a, b| a.0.cmp(&b.0).then(net.centre(&b.1).x.total_cmp(&net.centre(&a.1).x)));
-    sheets
 }

@@ -3,13 +3,13 @@
 use super::simulation::Simulation;
 use crate::animation::reduction::rotation_track;
 use crate::animation::sampling::sample_clip;
-use crate::math::{Mat4, Quat, Transform, invert};
+use crate::math::{Mat4, Quat, Transform, Vec3, invert};
 use crate::model::{Clip, NodeId, Property, Scene, Spring, Track};
 
 /// Drag is per step, so springs move as they do at run time only at the usual frame rate.
 const RATE: f64 = 60.0;
-/// The seconds that springs get to settle, or to fall into a loop's rhythm.
-const WARM_UP: f64 = 3.0;
+/// The steps that springs get to settle, or to fall into a loop's rhythm.
+const WARM_UP: usize = 180;
 /// Half an hour. A longer clip takes longer steps.
 const MOST_STEPS: f64 = 108_000.0;
 /// How far the keys may stray from the simulation, in radians.
@@ -26,21 +26,13 @@ pub fn spring_tracks(scene: &Scene, springs: &[Spring], clip: &Clip) -> Vec<Trac
     let steps = (duration * RATE).round().clamp(1.0, MOST_STEPS) as usize;
     let times: Vec<f64> = (0..=steps).map(|step| duration * step as f64 / steps as f64).collect();
     let (pose, seconds) = (|time: f64| sample_clip(&driving, scene, time), duration / steps as f64);
-    let (first, way_back) = (pose(0.0), way_back(scene, springs, &driving, duration));
-    let mut simulation = Simulation::new(scene, springs, &first);
-    // The warm-up plays the end of a loop, however many times that takes.
-    for left in (0..(WARM_UP * RATE) as usize).rev() {
-        let step = steps - left % steps;
-        match way_back {
-            Some(way_back) => {
-                simulation.step(&pose(times[step]), seconds);
-                simulation.carry(&if step == steps { way_back } else { Mat4::identity() });
-            }
-            None => simulation.step(&first, 1.0 / RATE),
-        }
-        if left + 1 == (WARM_UP * RATE) as usize && way_back.is_some() {
-            simulation = Simulation::new(scene, springs, &pose(times[step % steps]));
-        }
+    let way_back = way_back(scene, springs, &driving, duration);
+    // A loop warms up on the steps before its end, and another clip on its first pose.
+    let step_before_start = |left: usize| if way_back.is_some() { steps - left % steps } else { 0 };
+    let mut simulation = Simulation::new(scene, springs, &pose(times[step_before_start(WARM_UP) % steps]));
+    for step in (0..WARM_UP).rev().map(step_before_start) {
+        simulation.step(&pose(times[step]), seconds);
+        way_back.iter().filter(|_| step == steps).for_each(|way_back| simulation.carry(way_back));
     }
     let mut samples: Vec<(NodeId, Vec<Quat>)> = simulation.rotations().map(|(node, own)| (node, vec![own])).collect();
     for &time in &times[1..] {
@@ -85,6 +77,6 @@ fn way_back(scene: &Scene, springs: &[Spring], clip: &Clip, duration: f64) -> Op
     let nodes = tops.chain(springs.iter().flat_map(|spring| &spring.colliders).map(|collider| collider.node));
     let motions: Vec<Mat4> = nodes.map(|node| Some(start[node] * invert(&end[node])?)).collect::<Option<_>>()?;
     let (first, turn) = (*motions.first()?, |motion: &Mat4| Transform::from_matrix(motion).rotation);
-    let stays_upright = (turn(&first) * crate::math::Vec3::y()).y > LOOPS.cos();
+    let stays_upright = (turn(&first) * Vec3::y()).y > LOOPS.cos();
     (stays_upright && motions.iter().all(|motion| turn(motion).angle_to(&turn(&first)) < LOOPS)).then_some(first)
 }

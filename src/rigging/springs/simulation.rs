@@ -109,3 +109,31 @@ fn centre_of(spring: &Spring, worlds: &[Mat4]) -> [Mat4; 2] {
     let both = spring.centre.and_then(|centre| Some([worlds[centre], invert(&worlds[centre])?]));
     both.unwrap_or([Mat4::identity(); 2])
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::{Collider, Node};
+
+    /// Where the end of a level bone of 1 m comes to rest.
+    fn rest(gravity: f64, colliders: Vec<Collider>) -> Vec3 {
+        let node = |x: f64, children: Vec<NodeId>| {
+            let transform = Transform::from_matrix(&Mat4::new_translation(&(Vec3::x() * x)));
+            Node { children, ..Node::new(String::new(), transform) }
+        };
+        let scene = Scene::new(vec![node(0.0, vec![NodeId(1)]), node(1.0, vec![]), node(0.0, vec![])]);
+        let joint = |node| SpringJoint { node, radius: 0.1, stiffness: 2.0, drag: 0.2, gravity: [0.0, -gravity, 0.0] };
+        let springs = [Spring { joints: vec![joint(0), joint(1)], colliders, ..Spring::default() }];
+        let mut simulation = Simulation::new(&scene, &springs, &Pose::default());
+        (0..600).for_each(|_| simulation.step(&Pose::default(), 1.0 / 60.0));
+        let [(_, rotation)] = simulation.rotations().collect::<Vec<_>>()[..] else { panic!("only the first swings") };
+        rotation * Vec3::x()
+    }
+
+    #[test]
+    fn a_bone_rests_between_its_stiffness_and_gravity_or_on_a_collider() {
+        assert!((rest(1.5, Vec::new()) - Vec3::new(0.8, -0.6, 0.0)).norm() < 1e-6);
+        let rail = Collider { node: 2, ends: [[0.9, -0.5, -1.0], [0.9, -0.5, 1.0]], radius: 0.2 };
+        assert!(((rest(1.5, vec![rail]) - Vec3::new(0.9, -0.5, 0.0)).norm() - 0.3).abs() < 2e-3);
+    }
+}
