@@ -12,7 +12,7 @@ use std::time::Instant;
 
 use generator::model::Model;
 use generator::shape::Shape;
-use generator::{mannequin, v};
+use generator::{dancer, mannequin, v};
 use serde_json::{Value, json};
 
 struct Bench {
@@ -202,29 +202,13 @@ fn main() {
     std::fs::write(&capture, text.lines().take(text.lines().count() - 60).collect::<Vec<_>>().join("\n"))
         .expect("the temporary folder is writable");
     bench.bind(&character(&small), 1);
-    let seconds = median(9, &walking, || {
-        let mut process = Command::new(env!("CARGO_BIN_EXE_autorig"));
-        process
-            .arg("retarget")
-            .arg(bench.folder.path().join("out.glb"))
-            .arg("--from")
-            .arg(&capture)
-            .arg("-o")
-            .arg(&walking);
-        assert!(process.output().is_ok_and(|output| output.status.success()));
-    });
+    let retarget =
+        |runs| bench.time("retarget --from minute.bvh", &bench.folder.path().join("out.glb"), "walking.glb", runs);
+    let seconds = retarget(9);
     println!("retargeting a minute of 120 Hz capture: {:.0} ms", seconds * 1e3);
 
     bench.bind(&character(&medium), 1);
-    let mut process = Command::new(env!("CARGO_BIN_EXE_autorig"));
-    process
-        .arg("retarget")
-        .arg(bench.folder.path().join("out.glb"))
-        .arg("--from")
-        .arg(&capture)
-        .arg("-o")
-        .arg(&walking);
-    assert!(process.output().is_ok_and(|output| output.status.success()));
+    retarget(1);
     let seconds = bench.time("convert", &walking, "out.fbx", 9);
     println!("writing {} vertices and that minute as FBX: {:.0} ms", medium.positions.len(), seconds * 1e3);
 
@@ -234,6 +218,10 @@ fn main() {
     println!("rigging {} bare vertices: {:.0} ms", medium.positions.len(), seconds * 1e3);
     let seconds = bench.time("rig --animate", &bench.store(&bare), "out.fbx", 11);
     println!("the same, with all its motions, as FBX: {:.0} ms", seconds * 1e3);
+    bare.mesh("Skirt", &dancer::skirt(0.52));
+    bare.mesh("Hair", &dancer::hair(1.14));
+    let seconds = bench.time("rig", &bench.store(&bare), "out.vrm", 11);
+    println!("the same in a skirt and long hair, as a VRM avatar: {:.0} ms", seconds * 1e3);
 
     let bones = mannequin::skeleton().joints.len();
     bench.scaling(&format!("joints, on {} vertices", medium.positions.len()), bones, |joints| {
