@@ -151,24 +151,25 @@ impl Judge<'_> {
         let flare = self.girth(piece, hem + 0.15 * (top - hem)) / waist;
         if goes_round {
             // A belly curves in toward the legs.
-            let is_hemmed = !is_closed || flare > 1.05 && fall > SKIRT && self.overhang(&low) > OVERHANG;
+            let is_hemmed = !is_closed || flare > 1.05 && fall > SKIRT && self.overhang(piece, hem) > OVERHANG;
             return is_hemmed && (fall > SKIRT || flare > FLARE);
         }
-        let span = |axis: usize| net.range(&low, |point| point[axis]);
-        let width = (span(0).1 - span(0).0).max(span(2).1 - span(2).0);
-        let fills = net.area(low.iter().copied()) > 0.6 * width * -0.5 * hem;
+        let [_, width] = self.section(piece, 0.6 * self.fastenings.distance[self.fastenings.tip(piece)]);
         let is_over_a_leg = net.share(&low, |knot| self.grip.lines_a_leg[knot]) < 0.5;
-        !is_closed && fall > FLAP && width > 0.55 * figure.pelvis() && fills && is_over_a_leg && top < figure.trunk.to.y
+        !is_closed && fall > FLAP && width > 0.45 * figure.pelvis() && is_over_a_leg && top < figure.trunk.to.y
     }
 
-    fn overhang(&self, hem: &[usize]) -> f64 {
-        let to_legs = |knot: usize| {
-            let point = &self.net.points[knot];
-            self.figure.distance_to_leg(0, point).min(self.figure.distance_to_leg(1, point))
+    /// How many times as far from the legs' bones a piece is just above its hem as the legs are just below.
+    fn overhang(&self, piece: &[usize], hem: f64) -> f64 {
+        let (net, figure) = (self.net, self.figure);
+        let around = |knots: &mut dyn Iterator<Item = usize>, height: f64| {
+            let band = Vec::from_iter(knots.filter(|&knot| (net.points[knot].y - height).abs() < CELL));
+            net.mean(&band, |knot| {
+                figure.distance_to_leg(0, &net.points[knot]).min(figure.distance_to_leg(1, &net.points[knot]))
+            })
         };
-        let on_legs = hem.iter().copied().filter(|&knot| self.fastenings.holder(knot) == Some(Holder::Leg));
-        self.net.mean(hem, to_legs)
-            / self.net.mean(&Vec::from_iter(on_legs), |knot| to_legs(self.fastenings.root[knot]))
+        let mut legs = net.knots().filter(|&knot| self.grip.holders[knot] == Some(Holder::Leg));
+        around(&mut piece.iter().copied(), hem + 2.0 * CELL) / around(&mut legs, hem - 2.0 * CELL)
     }
 
     fn on_trunk(&self, piece: &[usize]) -> Vec<usize> {

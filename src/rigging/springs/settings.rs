@@ -10,12 +10,12 @@ use crate::rigging::chains::{Chain, ChainKind};
 const SAG: f64 = 0.03;
 /// A collider shrinks to this share at most to clear a chain at rest. A chain that lies deeper does without it.
 const LEAST_SHRUNK: f64 = 0.6;
-/// A shield's radius is at most this many of its leg's.
-const SHIELD: f64 = 3.0;
+/// The radius of a shield's capsules and how far they are to each side, in radii of its leg. The best come first.
+const SHIELDS: [(f64, f64); 7] = [(3.0, 1.3), (3.0, 1.0), (3.0, 0.7), (2.0, 0.7), (3.0, 0.0), (2.0, 0.0), (1.5, 0.0)];
 
 /// How a kind of chain moves.
 struct Temper {
-    /// The pull back to rest, per metre of bone. The same number gives the same frequency at any size.
+    /// The pull back to rest, per metre of the character's diagonal, so that it swings alike at any size.
     stiffness: f64,
     drag: f64,
     /// The most gravity, as a share of the stiffness.
@@ -28,11 +28,11 @@ struct Temper {
 fn temper_of(kind: ChainKind) -> Temper {
     use Region::{Arm, Head, Leg, Trunk};
     let (stiffness, drag, gravity, radius, hits): (_, _, _, _, &[Region]) = match kind {
-        ChainKind::Hair => (9.0, 0.3, 0.8, 0.25, &[Head, Trunk, Arm]),
-        ChainKind::Ear => (30.0, 0.35, 0.0, 0.2, &[Head]),
-        ChainKind::Skirt => (16.0, 0.3, 0.8, 0.35, &[Leg]),
-        ChainKind::Cape => (7.0, 0.28, 0.9, 0.25, &[Trunk, Leg]),
-        ChainKind::Tail => (20.0, 0.35, 0.2, 0.25, &[Leg]),
+        ChainKind::Hair => (0.8, 0.22, 0.8, 0.25, &[Head, Trunk, Arm]),
+        ChainKind::Ear => (1.5, 0.3, 0.0, 0.2, &[Head]),
+        ChainKind::Skirt => (1.2, 0.22, 0.8, 0.35, &[Leg]),
+        ChainKind::Cape => (0.65, 0.22, 0.9, 0.25, &[Trunk, Leg]),
+        ChainKind::Tail => (1.0, 0.28, 0.2, 0.25, &[Leg]),
     };
     Temper { stiffness, drag, gravity, radius, hits }
 }
@@ -47,12 +47,16 @@ pub fn springs_of(
 ) -> Vec<Spring> {
     let mut swings: Vec<bool> = view.skeleton.joints.iter().map(|joint| joint.is_spring).collect();
     chains.iter().flat_map(|chain| &chain.joints).for_each(|&joint| swings[joint] = true);
-    let capsules = capsules(view, body, weights, &swings);
+    let (capsules, size) = (capsules(view, body, weights, &swings), view.diagonal());
     let spring = |(chain, nodes): (&Chain, &Vec<NodeId>)| {
         let own = capsules_for(chain, chains, &capsules, body);
         Spring {
             name: chain.name.clone(),
-            joints: nodes.iter().enumerate().map(|(place, node)| joint(chain, place, node.index(), &own)).collect(),
+            joints: nodes
+                .iter()
+                .enumerate()
+                .map(|(place, node)| joint(chain, place, node.index(), &own, size))
+                .collect(),
             centre: None,
             colliders: own.iter().filter_map(|capsule| collider(view, capsule)).collect(),
         }
@@ -71,33 +75,52 @@ fn capsules_for(chain: &Chain, chains: &[Chain], capsules: &[Capsule], body: &Bo
         let peers = || chains.iter().filter(|peer| peer.kind == chain.kind && is_outside(capsule, peer));
         let least = peers().map(|peer| gap(capsule, peer)).fold(0.0, f64::min);
         let capsule = Capsule { radius: 0.98 * (capsule.radius + least), ..*capsule };
-        let Some(way) = facing(chain, body).filter(|_| capsule.region == Region::Leg) else { return capsule };
-        // Chains slide off a round leg to both sides, and let the knee through. A wider capsule behind it lifts them.
-        let shield = |step: u8| {
-            let back = (SHIELD - 1.0) * capsule.radius * f64::from(step) / 8.0;
-            let axis = Segment::new(capsule.axis.from - way * back, capsule.axis.to - way * back);
-            Capsule { axis, radius: capsule.radius + back, ..capsule }
-        };
-        let is_clear =
-            |shield: &Capsule| peers().all(|peer| facing(peer, body) != Some(way) || gap(shield, peer) > 0.0);
-        (1..=8).rev().map(shield).find(is_clear).unwrap_or(capsule)
+        let Some(side) = facing(chain, body).filter(|_| capsule.region == Region::Leg) else { return vec![capsule] };
+        let is_clear = |own: &Capsule| peers().all(|peer| facing(peer, body) != Some(side) || gap(own, peer) > 0.0);
+        // A chain toward the side must stay there, to cover the outside of the leg.
+        let shapes = SHIELDS.iter().filter(|shape| side.is_central || shape.1 == 0.0);
+        let mut shields = shapes.map(|&shape| shield(&capsule, shape, side.way, body.frame.left));
+        shields.find(|shield| shield.iter().all(is_clear)).unwrap_or(vec![capsule])
     };
-    capsules.iter().filter(|capsule| hits.contains(&capsule.region) && is_outside(capsule, chain)).map(fitted).collect()
+    capsules
+        .iter()
+        .filter(|capsule| hits.contains(&capsule.region) && is_outside(capsule, chain))
+        .flat_map(fitted)
+        .collect()
 }
 
-/// Forward for cloth that hangs in front of the legs, and backward for cloth behind them.
-fn facing(chain: &Chain, body: &Body) -> Option<Vec3> {
+/// Chains slide off a round leg to both sides, and let the knee through. So two wider capsules stand behind it, and
+/// the groove between them, which meets the leg's skin, keeps the cloth on top.
+fn shield(leg: &Capsule, (radius, spread): (f64, f64), way: Vec3, left: Vec3) -> Vec<Capsule> {
+    let back = way * ((radius * radius - spread * spread).sqrt() - 1.0);
+    let side = |sign: &f64| {
+        let shift = (left * spread * *sign - back) * leg.radius;
+        Capsule { axis: Segment::new(leg.axis.from + shift, leg.axis.to + shift), radius: radius * leg.radius, ..*leg }
+    };
+    [1.0, -1.0].iter().take(if spread > 0.0 { 2 } else { 1 }).map(side).collect()
+}
+
+/// Where cloth hangs that is in front of the legs or behind them.
+#[derive(Clone, Copy, PartialEq)]
+struct Facing {
+    /// Forward or backward.
+    way: Vec3,
+    is_central: bool,
+}
+
+fn facing(chain: &Chain, body: &Body) -> Option<Facing> {
     let (frame, offset) = (&body.frame, chain.points[chain.bones()] - body.frame.centre);
     let (ahead, aside) = (offset.dot(&frame.forward), offset.dot(&frame.left));
     let is_cloth = matches!(chain.kind, ChainKind::Skirt | ChainKind::Cape);
-    (is_cloth && ahead.abs() > 0.55 * aside.abs()).then(|| frame.forward * ahead.signum())
+    let facing = Facing { way: frame.forward * ahead.signum(), is_central: aside.abs() < 0.6 * ahead.abs() };
+    (is_cloth && ahead.abs() > 0.55 * aside.abs()).then_some(facing)
 }
 
 /// The end of a chain repeats the settings of its last bone, which nothing reads.
-fn joint(chain: &Chain, place: usize, node: usize, capsules: &[Capsule]) -> SpringJoint {
+fn joint(chain: &Chain, place: usize, node: usize, capsules: &[Capsule], size: f64) -> SpringJoint {
     let (own, place) = (temper_of(chain.kind), place.min(chain.bones() - 1));
     let bone = Segment::new(chain.points[place], chain.points[place + 1]);
-    let stiffness = own.stiffness * bone.length();
+    let stiffness = own.stiffness * size;
     let lean = direction(bone.vector()).xz().norm();
     let gravity = stiffness * if bone.vector().y < 0.0 { own.gravity.min(SAG / lean) } else { own.gravity.min(SAG) };
     let room = capsules.iter().map(|capsule| 0.9 * capsule.gap_to(&bone.to)).fold(own.radius * bone.length(), f64::min);
