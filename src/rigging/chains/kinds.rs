@@ -37,6 +37,8 @@ pub struct Judge<'a> {
     pub skull: &'a Skull,
     pub fastenings: &'a Fastenings,
     pub grip: &'a Grip,
+    /// For each knot, whether its present weights move it with the head or the neck.
+    pub follows_head: &'a [bool],
 }
 
 impl Judge<'_> {
@@ -74,7 +76,9 @@ impl Judge<'_> {
         let (end, root) = (net.points[tip], net.points[self.fastenings.root[tip]]);
         // A collar or a shoulder plate may touch the head, but does not grow from the scalp.
         let grows = self.skull.place(&root).y > -0.3 || self.grip.is_on_scalp[net.island(self.fastenings.root[tip])];
-        if length < LONG_HAIR * self.skull.radius || !grows {
+        // Nor does a sack on the back start by moving with the head.
+        let start = Vec::from_iter(piece.iter().copied().filter(|&knot| self.fastenings.distance[knot] < 0.4 * length));
+        if length < LONG_HAIR * self.skull.radius || !grows || net.share(&start, |knot| self.follows_head[knot]) < 0.4 {
             return None;
         }
         let (_, top) = net.range(piece, |point| point.y);

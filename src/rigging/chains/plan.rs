@@ -40,7 +40,12 @@ impl<'a> Plan<'a> {
         let mut plan = Self { chains, view, body, space, net, knots, pulls };
         if let Some(figure) = Figure::of(body, &view.skeleton, space) {
             let is_taken: Vec<bool> = (0..kinds.len()).map(|joint| is_taken(view, &kinds, joint)).collect();
-            for (kind, parent, strand) in search(&plan.net, &figure, &plan.knots_of(&is_taken)) {
+            let head = view.skeleton.subtree(body.neck.first().copied().unwrap_or(figure.head));
+            let is_head: Vec<bool> =
+                (0..kinds.len()).map(|joint| head.contains(&joint) || joint == figure.head).collect();
+            for (kind, parent, strand) in
+                search(&plan.net, &figure, &plan.knots_of(&is_taken), &plan.knots_of(&is_head))
+            {
                 let chain = plan.chains.len();
                 strand.pulls.into_iter().for_each(|(knot, pull)| plan.pulls[knot].push(Pull { chain, ..pull }));
                 plan.chains.push(Chain::new(kind, parent, strand.points.iter().map(|at| space.to_world(at)).collect()));
@@ -50,7 +55,7 @@ impl<'a> Plan<'a> {
         plan
     }
 
-    /// For each knot, whether it is on an island or a stretch that follows those joints.
+    /// For each knot, whether it follows those joints noticeably.
     fn knots_of(&self, joints: &[bool]) -> Vec<bool> {
         let (net, mut follows) = (&self.net, vec![None; self.net.points.len()]);
         for (vertex, &knot) in self.knots.iter().enumerate() {

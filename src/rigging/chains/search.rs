@@ -19,12 +19,12 @@ const RIDES: f64 = 0.6;
 const WAISTBAND: f64 = 0.15;
 
 /// Each strand with its kind, and the joint that it hangs from. Knots that are `taken` are left alone.
-pub fn search(net: &Net, figure: &Figure, taken: &[bool]) -> Vec<(ChainKind, usize, Strand)> {
+pub fn search(net: &Net, figure: &Figure, taken: &[bool], follows_head: &[bool]) -> Vec<(ChainKind, usize, Strand)> {
     let skull = Skull::above(figure.neck.to, net);
     let mut grip = Grip::new(net, figure, &skull, taken);
     let fastenings = &Fastenings::new(net, grip.holders.clone());
     let (pieces, mut kind_of) = (fastenings.pieces(net), vec![None; net.points.len()]);
-    let kinds = Judge { net, figure, skull: &skull, fastenings, grip: &grip }.kinds(&pieces);
+    let kinds = Judge { net, figure, skull: &skull, fastenings, grip: &grip, follows_head }.kinds(&pieces);
     pieces.iter().zip(kinds).for_each(|(piece, kind)| piece.iter().for_each(|&knot| kind_of[knot] = kind));
     if kind_of.iter().all(Option::is_none) {
         return Vec::new();
