@@ -62,14 +62,16 @@ pub use checks::reference::JointTree;
 pub use checks::rules::{Rule, Severity};
 pub use checks::target::Target;
 #[cfg(feature = "cli")]
-pub use cli::run_command_line;
+pub use cli::{embedded, run_command_line};
 pub use formats::foreign::{ModelFormat, UpAxis};
 pub use formats::side_files::SideFiles;
 pub use model::Permission;
 pub use model::{Clip, Collider, Interpolation, NodeId, Property, Spring, SpringJoint, Topology, Track, WeightFormat};
 pub use ops::animate::options::{AnimateOptions, AnimateReport, GeneratedClip};
 pub use ops::animate::run::animate;
-pub use ops::arrays::{SkinArrays, SkinJoint};
+pub use ops::arrays::anatomy::{Anatomy, JointLabel, Limb};
+pub use ops::arrays::building::{NewJoint, NewMesh};
+pub use ops::arrays::reading::{SkinArrays, SkinJoint};
 pub use ops::asset::{Asset, decompress};
 pub use ops::avatar::animation::make_vrm_animation;
 pub use ops::avatar::options::{AvatarOptions, AvatarReport};

@@ -121,9 +121,11 @@ impl<'a> Checker<'a> {
             worst.iter().filter_map(|offence| offence.joint).for_each(|joint| *counts.entry(joint).or_default() += 1);
             let mut joints: Vec<JointId> = counts.keys().copied().collect();
             joints.sort_by_key(|joint| Reverse(counts[joint]));
+            let first = mesh.submeshes[mesh.submesh_of(vertex)].vertices.start;
             let finding = Finding::new(rule, worst.len(), things)
                 .in_mesh(character.geometry.instance_of(vertex))
                 .at(Some(&mesh.positions[vertex]))
+                .with_vertices(worst.iter().map(|offence| offence.vertex - first))
                 .with_joints(joints.iter().map(|&joint| &skeleton.joints[joint].name));
             self.report(finding.rated(severity).shown_by(show(worst, joints.first().copied())));
         }

@@ -123,6 +123,7 @@ fn describe(character: &CharacterView, &Worst { frame, edge, stretch, ref ends }
     let finding = Finding::new(Rule::ClipStretch, ends.len(), ["edge stretches", "edges stretch"])
         .in_mesh(&character.geometry.instances[edge.submesh])
         .at(Some(&character.positions()[edge.ends[0]]))
+        .with_vertices(edge.ends.map(|end| end - character.geometry.mesh.submeshes[edge.submesh].vertices.start))
         .with_joints(edge.joints.iter().map(|&joint| &character.skeleton.joints[joint].name))
         .shown_by(Evidence { moment: Some((frame.clip, frame.time)), ..evidence })
         .rated(warning_if(stretch.over(SPIKE) > 1.0));

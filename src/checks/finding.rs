@@ -26,6 +26,9 @@ pub struct Finding {
     pub pointer: String,
     /// One place where it shows, in the world.
     pub position: Option<[f32; 3]>,
+    /// The vertices at fault, counted within the mesh. For edges and triangles, they are the triangles' corners.
+    #[serde(skip)]
+    pub vertices: Vec<u32>,
     /// The animation in which it shows most, for a rule that plays them.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub clip: Option<String>,
@@ -55,6 +58,7 @@ impl Finding {
             joints: Vec::new(),
             pointer: String::new(),
             position: None,
+            vertices: Vec::new(),
             clip: None,
             time: None,
             message,
@@ -107,6 +111,13 @@ impl Finding {
 
     pub(crate) fn shown_by(self, evidence: Evidence) -> Self {
         Self { evidence, ..self }
+    }
+
+    pub(crate) fn with_vertices(self, vertices: impl IntoIterator<Item = usize>) -> Self {
+        let mut vertices: Vec<u32> = vertices.into_iter().map(|vertex| vertex as u32).collect();
+        vertices.sort_unstable();
+        vertices.dedup();
+        Self { vertices, ..self }
     }
 
     pub(crate) fn rated(self, severity: Severity) -> Self {

@@ -38,9 +38,11 @@ pub fn check_topology(checker: &mut Checker, geometry: &Geometry) {
         // The first island is the mesh itself.
         let expected = usize::from(rule == Rule::DisconnectedIslands);
         if count > expected {
+            let vertices = defects.iter().flat_map(|&defect| findings.vertices(0, defect)).skip(expected);
             let marks: Vec<Mark> =
                 places.skip(expected).map(|&place| Mark { node: instance.node, place, vertex: None }).collect();
             let finding = Finding::new(rule, count, things).in_mesh(instance).at(marks.first().map(|mark| &mark.place));
+            let finding = finding.with_vertices(vertices.map(|&vertex| vertex as usize));
             checker.report(finding.shown_by(Evidence { marks, ..Evidence::default() }));
         }
     }

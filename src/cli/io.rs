@@ -8,9 +8,9 @@ use anyhow::{Result, bail};
 use clap::{Args, ValueEnum};
 
 use crate::cli::guard::gate::{Guard, ModelPlace, refuse_false_vrm};
-use crate::cli::output;
 use crate::cli::output::Failure;
 use crate::cli::paths::{extension, is_bvh, is_stream};
+use crate::cli::{host, output};
 use crate::{Asset, ModelFormat, ReadOptions, UpAxis, Warning};
 
 #[derive(Args, Clone, Default)]
@@ -112,6 +112,10 @@ impl ReadFlags {
 
     /// Reads a file that will be written again.
     pub fn open(&self, path: &Path) -> Result<Asset> {
+        if let Some(asset) = host::input() {
+            self.guard.note_read(asset.source_files());
+            return Ok(asset);
+        }
         refuse_terminal(path)?;
         Ok(self.with_warnings_printed(path, self.read_silently(path)?))
     }
@@ -144,6 +148,9 @@ impl ReadFlags {
     }
 
     fn read_with(&self, path: &Path, mut options: ReadOptions) -> Result<Asset, crate::Error> {
+        if let Some(asset) = host::lent(path) {
+            return Ok(asset);
+        }
         let axes = [UpAxis::X, UpAxis::Y, UpAxis::Z, UpAxis::MinusX, UpAxis::MinusY, UpAxis::MinusZ];
         (options.scale, options.up) = (self.scale, self.up.map(|up| axes[up as usize]).unwrap_or_default());
         options.allow_root.clone_from(&self.allow_root);

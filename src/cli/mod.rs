@@ -4,10 +4,13 @@ mod batch;
 mod browser;
 mod commands;
 mod config;
+pub mod embedded;
 mod exit;
 mod flag_names;
 mod guard;
+mod host;
 mod io;
+mod keywords;
 mod output;
 mod paths;
 mod studio;
@@ -25,8 +28,7 @@ use commands::{
 };
 use exit::ExitCode;
 use output::Failure;
-
-const MOST_THREADS: usize = 256;
+use values::MOST_THREADS;
 
 /// Rigs, skins, corrects and animates 3D characters, and writes glTF or FBX.
 #[derive(Parser)]

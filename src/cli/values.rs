@@ -2,6 +2,9 @@
 
 use serde::{Deserialize, Deserializer};
 
+/// A larger `--threads` is taken as this.
+pub const MOST_THREADS: usize = 256;
+
 pub fn finite(text: &str) -> Result<f64, String> {
     text.trim()
         .parse()

@@ -15,8 +15,8 @@ use super::workers::Budget;
 use super::{inputs, workers};
 use crate::cli::exit::ExitCode;
 use crate::cli::guard::gate::{ModelPlace, refuse_false_vrm};
-use crate::cli::output;
 use crate::cli::output::{Failure, Format, GREEN, Plain, RED, counted};
+use crate::cli::{host, output};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Status {
@@ -52,7 +52,9 @@ struct Outcome {
 pub fn run_verb<V: Verb>(verb: &V, arguments: &FileFlags) -> Result<ExitCode> {
     match (&arguments.out_dir, &arguments.output, &arguments.inputs[..]) {
         (Some(folder), ..) => run_many(verb, arguments, folder),
-        (None, Some(output), [input]) if !input.is_dir() => run_one(verb, arguments, input, output),
+        (None, Some(output), [input]) if host::is_present() || !input.is_dir() => {
+            run_one(verb, arguments, input, output)
+        }
         _ => bail!(Failure::new("-o names one file, and the input is several", "use --out-dir DIR")),
     }
 }

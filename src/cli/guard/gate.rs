@@ -7,6 +7,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result, bail};
 
+use crate::cli::host;
 use crate::cli::output::Failure;
 use crate::cli::paths::{extension, is_bvh, is_stream, real};
 use crate::support::files::Staged;
@@ -137,7 +138,7 @@ impl Guard {
 }
 
 pub fn refuse_binary_on_terminal(path: &Path) -> Result<()> {
-    if is_stream(path) && std::io::stdout().is_terminal() {
+    if is_stream(path) && std::io::stdout().is_terminal() && !host::is_present() {
         let problem = "stdout: it is a terminal, and the output is binary";
         bail!(Failure::new(problem, "redirect it, or name a file with -o"));
     }
@@ -171,5 +172,8 @@ fn write_to_stdout(bytes: &[u8]) -> Result<()> {
 
 /// The side files of a .gltf never replace another file: [`Asset::save`] finds them free names.
 fn save(asset: &Asset, path: &Path) -> Result<()> {
+    if is_stream(path) && host::keep_output(asset) {
+        return Ok(());
+    }
     Ok(if is_stream(path) { asset.write_glb(std::io::stdout().lock()) } else { asset.save(path) }?)
 }

@@ -2,19 +2,23 @@
 
 use std::fmt::{self, Display};
 
+/// Why a command failed. It prints as the program prints it.
 #[derive(Debug, Clone)]
 pub struct Failure {
+    /// The file, the place in it and the cause.
     pub problem: String,
+    /// What to do about it.
     pub fix: Option<String>,
 }
 
 impl Failure {
+    /// A problem that has a fix.
     pub fn new(problem: impl Display, fix: impl Display) -> Self {
         Self { problem: problem.to_string(), fix: Some(fix.to_string()) }
     }
 
     /// Joins an error's contexts to its cause, and takes the fix of that.
-    pub fn of(error: &anyhow::Error) -> Self {
+    pub(crate) fn of(error: &anyhow::Error) -> Self {
         let (mut problems, mut fix) = (Vec::new(), None);
         for link in error.chain() {
             let own = match (link.downcast_ref::<Self>(), link.downcast_ref::<crate::Error>()) {

@@ -12,6 +12,7 @@ use serde::Serialize;
 
 use super::failure::Failure;
 use crate::cli::flag_names::in_flags;
+use crate::cli::host;
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
@@ -81,6 +82,9 @@ pub fn json(body: &impl Serialize) -> String {
 
 /// Prints a result. A reader that has gone away, as `head` does, is no error.
 pub fn result(text: &str) -> anyhow::Result<()> {
+    if host::keep_summary(text) {
+        return Ok(());
+    }
     match anstream::stdout().write_all(text.as_bytes()) {
         Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
             anyhow::bail!("cannot write to stdout: {error}")
@@ -90,6 +94,9 @@ pub fn result(text: &str) -> anyhow::Result<()> {
 }
 
 pub fn message(text: &str) {
+    if host::keep_summary(text) {
+        return;
+    }
     // With stderr gone there is nowhere left to complain.
     let _ = anstream::stderr().write_all(text.as_bytes());
 }
@@ -108,6 +115,9 @@ pub fn collect_warnings<R>(job: impl FnOnce() -> R) -> (R, Vec<String>) {
 pub fn warning(file: impl Display, text: &str) {
     static PRINTED: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
     if COLLECTED.with_borrow_mut(|collected| collected.as_mut().map(|list| list.push(text.to_owned()))).is_some() {
+        return;
+    }
+    if host::keep_warning(&in_flags(&format!("{file}: {text}"))) {
         return;
     }
     let line = format!("{YELLOW}warning{YELLOW:#}: {}: {}\n", Plain(file), Plain(text));

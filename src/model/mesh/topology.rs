@@ -49,6 +49,7 @@ pub fn in_mesh(mut defects: Vec<(Defect, u32)>, sources: &[u32]) -> Vec<(Defect,
 pub struct Findings {
     counts: Vec<[usize; KINDS]>,
     places: Vec<[Vec<Vec3>; KINDS]>,
+    vertices: Vec<[Vec<u32>; KINDS]>,
 }
 
 impl Findings {
@@ -63,9 +64,13 @@ impl Findings {
         let mut findings = Self {
             counts: vec![[0; KINDS]; mesh.submeshes.len()],
             places: vec![Default::default(); mesh.submeshes.len()],
+            vertices: vec![Default::default(); mesh.submeshes.len()],
         };
-        let mut note = |defect: Defect, submesh: usize, place: &dyn Fn() -> Vec3| {
+        let mut note = |defect: Defect, submesh: usize, vertices: &[u32], place: &dyn Fn() -> Vec3| {
             findings.counts[submesh][defect as usize] += 1;
+            if places > 0 {
+                findings.vertices[submesh][defect as usize].extend(vertices);
+            }
             if findings.places[submesh][defect as usize].len() < places {
                 findings.places[submesh][defect as usize].push(place());
             }
@@ -73,7 +78,9 @@ impl Findings {
         let degenerate = welded.degenerate.iter().map(|&triangle| (Defect::DegenerateTriangle, triangle));
         for (defect, triangle) in defects.into_iter().chain(degenerate) {
             let corners = mesh.triangles[triangle as usize];
-            note(defect, mesh.submesh_of(corners[0] as usize), &|| triangle_at(&mesh.positions, corners).centre());
+            note(defect, mesh.submesh_of(corners[0] as usize), &corners, &|| {
+                triangle_at(&mesh.positions, corners).centre()
+            });
         }
 
         let mut drawn: Vec<bool> = welded.island_of.iter().map(|&island| island != NONE).collect();
@@ -93,13 +100,13 @@ impl Findings {
                 let first = welded.vertex_of[point] as usize;
                 let place = || mesh.positions[vertex];
                 if !drawn[point] {
-                    note(Defect::LooseVertex, index, &place);
+                    note(Defect::LooseVertex, index, &[vertex as u32], &place);
                 }
                 if last_submesh_of_island
                     .get_mut(welded.island_of[point] as usize)
                     .is_some_and(|last| std::mem::replace(last, index) != index)
                 {
-                    note(Defect::Island, index, &place);
+                    note(Defect::Island, index, &[vertex as u32], &place);
                 }
                 if first != vertex {
                     repeats.push((first, mesh.looks[vertex], vertex));
@@ -109,9 +116,12 @@ impl Findings {
             for (i, &(first, look, vertex)) in repeats.iter().enumerate() {
                 let is_duplicate =
                     look == mesh.looks[first] || (i > 0 && (repeats[i - 1].0, repeats[i - 1].1) == (first, look));
-                note(if is_duplicate { Defect::DuplicateVertex } else { Defect::SeamVertex }, index, &|| {
-                    mesh.positions[vertex]
-                });
+                note(
+                    if is_duplicate { Defect::DuplicateVertex } else { Defect::SeamVertex },
+                    index,
+                    &[vertex as u32],
+                    &|| mesh.positions[vertex],
+                );
             }
         }
         findings
@@ -123,6 +133,11 @@ impl Findings {
 
     pub fn places(&self, submesh: usize, defect: Defect) -> &[Vec3] {
         &self.places[submesh][defect as usize]
+    }
+
+    /// All that show the defect, if any places are kept: a triangle's corners, or an island's first vertex.
+    pub fn vertices(&self, submesh: usize, defect: Defect) -> &[u32] {
+        &self.vertices[submesh][defect as usize]
     }
 
     pub fn topology(&self, submesh: usize) -> Topology {
