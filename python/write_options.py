@@ -12,6 +12,7 @@ TYPES = {
     "switch": "bool",
     "integer": "int",
     "number": "float",
+    "numbers": "Sequence[float]",
     "text": "str",
     "path": "Path",
     "model": "Model",

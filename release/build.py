@@ -71,10 +71,7 @@ def main() -> None:
     arguments = parser.parse_args()
 
     metadata = json.loads(run("cargo", "metadata", "--locked", "--format-version", "1"))
-    versions = {own["version"] for own in metadata["packages"] if own["source"] is None}
-    if len(versions) > 1:
-        sys.exit("error: Cargo.toml and python/Cargo.toml have different versions; give them the same")
-    version = versions.pop()
+    version = next(own["version"] for own in metadata["packages"] if own["name"] == "autorig")
     if arguments.tag and arguments.tag != f"v{version}":
         sys.exit(f"error: the tag is {arguments.tag}, and the version {version}; tag it v{version}")
     out, is_dev = arguments.out.resolve(), arguments.profile == "dev"

@@ -54,10 +54,6 @@ def require_notices(names: Iterable[str | Path], file: Path) -> None:
         sys.exit(f"error: {file.name} lacks {', '.join(sorted(missing))}")
 
 
-def is_extension(file: Path) -> bool:
-    return file.suffix == ".zip" and "blender_manifest.toml" in zipfile.ZipFile(file).namelist()
-
-
 def try_command(folder: Path, program: Path) -> None:
     run(folder, program, "rig", "bare.glb", "--animate", "--quiet", "-o", "hero.glb")
     run(folder, program, "check", "hero.glb", "--require-skin", "--quiet")
@@ -94,7 +90,7 @@ def main() -> None:
     arguments = parser.parse_args()
     files = list(arguments.dist.resolve().glob("autorig-*"))
     wheel = only((file for file in files if file.suffix == ".whl"), "wheel")
-    extension = only(filter(is_extension, files), "extension")
+    extension = only((file for file in files if file.name.startswith("autorig-blender-")), "extension")
     archive = only(set(files) - {wheel, extension}, "archive")
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)

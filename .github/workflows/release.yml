@@ -30,8 +30,8 @@ jobs:
     container: ${{ matrix.image }}
     env:
       MACOSX_DEPLOYMENT_TARGET: "11.0"
-      # Without it, the program needs Visual C++'s runtime to be installed.
-      CARGO_TARGET_X86_64_PC_WINDOWS_MSVC_RUSTFLAGS: -C target-feature=+crt-static
+      # So that the program needs no Visual C++ runtime, and has the stack that it has on the other platforms.
+      CARGO_TARGET_X86_64_PC_WINDOWS_MSVC_RUSTFLAGS: -C target-feature=+crt-static -C link-arg=-STACK:8388608
     steps:
       - uses: actions/checkout@v5
         with:

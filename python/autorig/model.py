@@ -89,7 +89,7 @@ class Model:
         return CheckReport(failed=failed, findings=findings, warnings=said)
 
     def save(self, path: keywords.Path, **options: Unpack[keywords.Save]) -> Report:
-        """Writes the format that the extension names, as `autorig convert` does. A failure leaves an old file whole."""
+        """Writes a .glb, .gltf, .fbx, .vrm or .vrma, as `autorig convert` does. A failure leaves an old file whole."""
         text, said = self._now.asset.save(_packing.path(path), _native_options(options))
         _warn(said, 3)
         return Report(json.loads(text, object_hook=Record))

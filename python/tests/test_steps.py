@@ -29,6 +29,8 @@ pytestmark = pytest.mark.filterwarnings("ignore::autorig.ModelWarning")
         ("bind", MANNEQUIN, [], {"rigid_mesh": {"Tunic": "head"}, "threads": 1}, "--rigid-mesh Tunic=head"),
         ("animate", MANNEQUIN, [], {"motion": ("run", "idle"), "in_place": False}, "--motion run,idle"),
         ("retarget", MANNEQUIN, [WALK], {"in_place": True, "fps": None}, "--in-place"),
+        ("animate", MANNEQUIN, [], {"motion": "run", "clear_arms": False}, "--motion run --no-clear-arms"),
+        ("retarget", MANNEQUIN, [WALK], {"range": (0.1, 0.75), "mirror": True}, "--range 0.1,0.75 --mirror"),
         ("correct", "rigged.glb", [], {"twist": 2, "shapes": 0}, "--twist 2 --shapes 0"),
         ("transfer", BARE, ["rigged.glb"], {"max_distance": 10}, "--max-distance 10"),
     ],
@@ -52,6 +54,28 @@ def test_a_saved_model_opens_alike(rigged, extension):
     again = autorig.open(f"-hero.{extension}".encode())
     order = [again.joint_names.index(name) for name in rigged.joint_names]
     assert np.allclose(again.sample("walk", [0.3])[0, order, :3, 3], rigged.sample(0, [0.3])[0, :, :3, 3], atol=2e-3)
+
+
+def gltf_of(path):
+    data = Path(path).read_bytes()
+    return json.loads(data[20 : 20 + int.from_bytes(data[12:16], "little")])
+
+
+def test_an_avatar_has_chains_unless_they_are_turned_off():
+    model = autorig.open(ROOT / "fixtures/dressed.glb")
+    model.rig()
+    joints = model.joint_names
+    assert model.save("swinging.vrm", author=["A", "B"], license="https://example.com/terms").chains
+    model.save("stiff.vrm", chains=False)
+    swinging, stiff = (gltf_of(name)["extensions"] for name in ["swinging.vrm", "stiff.vrm"])
+    assert swinging["VRMC_vrm"]["meta"]["authors"] == ["A", "B"] and swinging["VRMC_springBone"]["springs"]
+    assert "VRMC_vrm" in stiff and "VRMC_springBone" not in stiff and model.joint_names == joints
+
+    model.rig(replace=True, chains=True)
+    assert len(model.joint_names) > len(joints)
+    model.animate(motion="wave")
+    model.save("wave.vrma")
+    assert "VRMC_vrm_animation" in gltf_of("wave.vrma")["extensions"]
 
 
 def test_a_model_stands_for_its_file(bare):
@@ -149,13 +173,13 @@ def test_only_a_gltf_is_replaced_by_its_own_new_version(bare):
 
 
 def test_warnings_are_issued_and_nothing_is_printed(rigged, capfd):
-    rigged.animate(motion="idle")
-    with warnings.catch_warnings(), pytest.raises(autorig.ModelWarning, match="'idle' already"):
+    rigged.retarget(WALK)
+    with warnings.catch_warnings(), pytest.raises(autorig.ModelWarning, match="'walk' already"):
         warnings.simplefilter("error")
-        rigged.animate(motion="idle")
+        rigged.retarget(WALK)
     assert len(rigged.clips) == 1
     with pytest.warns(autorig.ModelWarning) as issued:
-        assert "'idle' already" in rigged.animate(motion="idle").warnings[0]
+        assert "'walk' already" in rigged.retarget(WALK).warnings[0]
     assert issued[0].filename == __file__
     assert capfd.readouterr() == ("", "")
 

@@ -46,7 +46,7 @@ pub struct Keyword {
     pub name: String,
     /// As `--help` has it.
     pub help: String,
-    /// What a value may be: `switch`, `integer`, `number`, `text`, `path`, `model` or `table`.
+    /// What a value may be: `switch`, `integer`, `number`, `numbers`, `text`, `path`, `model` or `table`.
     pub kinds: Vec<&'static str>,
     /// The words that it takes, if it takes only some.
     pub choices: Vec<String>,
@@ -75,6 +75,9 @@ impl Keyword {
             () if is_among(flag, &TABLES) => vec!["path", "table"],
             () if parsed == TypeId::of::<PathBuf>() => vec!["path"],
             () if takes_pairs(flag) => vec!["text", "table"],
+            () if [TypeId::of::<[f64; 2]>(), TypeId::of::<[f64; 3]>()].iter().any(|&id| parsed == id) => {
+                vec!["numbers"]
+            }
             () => vec!["text"],
         };
         let choices =
@@ -91,6 +94,11 @@ impl Keyword {
 
 fn keyword(flag: &Arg) -> String {
     flag.get_long().unwrap_or_default().replace('-', "_")
+}
+
+fn find<'a>(flags: &[&'a Arg], name: &str) -> Option<&'a Arg> {
+    let spellings = |flag: &'a Arg| flag.get_all_aliases().into_iter().flatten().chain(flag.get_long());
+    flags.iter().copied().find(|flag| spellings(flag).any(|long| long.replace('-', "_") == name))
 }
 
 fn is_among(flag: &Arg, names: &[&str]) -> bool {
@@ -116,15 +124,23 @@ pub struct Spelled {
 
 impl Spelled {
     pub fn new(flags: &[&Arg], options: Vec<(String, Value)>) -> Result<Self> {
-        let (mut spelled, names) = (Self::default(), flags.iter().map(|flag| keyword(flag)).collect::<Vec<_>>());
+        let mut spelled = Self::default();
         for (name, value) in options {
-            let Some(place) = names.iter().position(|known| *known == name) else {
-                let shown = names.iter().zip(flags).filter(|(_, flag)| !flag.is_hide_set());
-                let known: Vec<&str> = shown.map(|(name, _)| name.as_str()).collect();
-                let fix = format!("{}Known here: {}", suggestion(&name, &known), known.join(", "));
-                bail!(Failure::new(format!("unknown option `{name}`"), fix));
+            let Some(flag) = find(flags, &name) else {
+                let known: Vec<String> =
+                    flags.iter().filter(|flag| !flag.is_hide_set()).map(|flag| keyword(flag)).collect();
+                let near = suggestion(&name, &Vec::from_iter(known.iter().map(String::as_str)));
+                bail!(Failure::new(
+                    format!("unknown option `{name}`"),
+                    format!("{near}Known here: {}", known.join(", "))
+                ));
             };
-            spelled.add(flags[place], value).context(name)?;
+            // A switch that has an opposite may be on by default, so leaving it out would not turn it off.
+            match (find(flags, &format!("no_{}", keyword(flag))), value) {
+                (Some(opposite), Value::Switch(false)) => spelled.add(opposite, Value::Switch(true)),
+                (_, value) => spelled.add(flag, value),
+            }
+            .context(name)?;
         }
         Ok(spelled)
     }
@@ -165,7 +181,8 @@ impl Spelled {
 
     fn write_table(&mut self, flag: &Arg, entries: &[(String, Value)]) -> Result<PathBuf> {
         let mut table = table_of(entries)?;
-        if is_among(flag, &JOINT_TABLES) && !table.values().any(toml::Value::is_table) {
+        let is_whole = table.contains_key("remove") || table.values().any(toml::Value::is_table);
+        if is_among(flag, &JOINT_TABLES) && !is_whole {
             table = toml::Table::from_iter([("joints".to_owned(), table.into())]);
         }
         table.entry("version").or_insert(1.into());
