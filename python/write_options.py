@@ -1,6 +1,8 @@
 """Writes autorig/options.py from the flags of the installed wheel. `python/test --write-options` runs it."""
 
 import json
+import subprocess
+import sys
 import textwrap
 from pathlib import Path
 from typing import Any
@@ -53,7 +55,8 @@ def text() -> str:
         # `from` is the call's first argument.
         fields = [field(keyword) for keyword in json.loads(_native.keywords(command)) if keyword["name"] != "from"]
         classes.append(f"\n\nclass {command.title()}(TypedDict, total=False):\n{''.join(fields)}")
-    return HEADER + "".join(classes)
+    formatter = [sys.executable, "-m", "ruff", "format", "--no-cache", f"--line-length={WIDTH}", "-"]
+    return subprocess.check_output(formatter, input=HEADER + "".join(classes), encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -49,7 +49,7 @@ class Rig(TypedDict, total=False):
     """Add a root joint on the floor"""
     height: float | None
     """Scale the character to this height"""
-    target: Literal["three", "godot", "bevy", "unity", "unreal"] | None
+    target: Literal["three", "godot", "bevy", "unity", "unreal", "vrm"] | None
     """Take the names, root, stance and limits that suit this engine, where no other setting gives them"""
     upright: bool | None
     """Stand the character on the origin, with Y up, facing +Z"""
@@ -57,6 +57,10 @@ class Rig(TypedDict, total=False):
     """Remove a skeleton that the file has, with its animations"""
     animate: bool | None
     """Also add all the motions that `autorig animate` has for the body"""
+    chains: bool | None
+    """Give long hair, skirts, capes, tails and long ears joints and springs [default: for a new .vrm]"""
+    no_chains: bool | None
+    """Add no such joints"""
     write_markers: Path | None
     """Save the main joints as TOML, to correct and give to --markers"""
     method: Literal["heat", "envelope", "rigid", "empty"] | None
@@ -85,6 +89,48 @@ class Rig(TypedDict, total=False):
     """Bind each of these meshes on its own: levels of detail, other outfits, collision shapes"""
     falloff: float | str | None
     """How narrow the blend between joints is: soft, medium, tight, or from 0 (softest) to 1 [default: medium]"""
+    avatar_name: str | None
+    """The name that applications show [default: the input's]"""
+    author: str | Sequence[str] | None
+    """Who made it; may be repeated [default: unknown]"""
+    licence: str | None
+    """The web address of terms that apply besides VRM's own licence"""
+    allow: (
+        Literal[
+            "nothing",
+            "licensed-users",
+            "everyone",
+            "personal-profit",
+            "corporate",
+            "violence",
+            "sexual",
+            "political",
+            "antisocial",
+            "no-credit",
+            "redistribution",
+            "modification",
+            "modified-redistribution",
+        ]
+        | Sequence[
+            Literal[
+                "nothing",
+                "licensed-users",
+                "everyone",
+                "personal-profit",
+                "corporate",
+                "violence",
+                "sexual",
+                "political",
+                "antisocial",
+                "no-credit",
+                "redistribution",
+                "modification",
+                "modified-redistribution",
+            ]
+        ]
+        | None
+    )
+    """All that others may do with it [default: nothing]"""
     threads: int | None
     """Threads to use; the result is the same for any number [default: one for each core]"""
 
@@ -150,6 +196,24 @@ class Animate(TypedDict, total=False):
     """Store Draco, meshopt and quantized geometry plainly, as Godot and Bevy need it"""
     config: Path | None
     """Read this config"""
+    range: Sequence[float] | None
+    """Keep only what lies between these seconds"""
+    cycle: bool | None
+    """Keep the part that repeats best, and close it into a loop"""
+    mirror: bool | None
+    """Swap left and right, and add -mirrored to the name"""
+    rate: float | None
+    """Play it this many times as fast"""
+    clear_arms: bool | None
+    """Turn a humanoid's arms out of its body [default in animate]"""
+    no_clear_arms: bool | None
+    """Leave the arms as they come [default in retarget]"""
+    bake_springs: bool | None
+    """Key the swing of hair, clothes and tails that have springs [default unless the output is a VRM]"""
+    no_bake_springs: bool | None
+    """Leave springs to the player"""
+    replace: bool | None
+    """Take the place of an animation of the same name"""
     threads: int | None
     """Threads to use; the result is the same for any number [default: one for each core]"""
 
@@ -173,6 +237,24 @@ class Retarget(TypedDict, total=False):
     """Store Draco, meshopt and quantized geometry plainly, as Godot and Bevy need it"""
     config: Path | None
     """Read this config"""
+    range: Sequence[float] | None
+    """Keep only what lies between these seconds"""
+    cycle: bool | None
+    """Keep the part that repeats best, and close it into a loop"""
+    mirror: bool | None
+    """Swap left and right, and add -mirrored to the name"""
+    rate: float | None
+    """Play it this many times as fast"""
+    clear_arms: bool | None
+    """Turn a humanoid's arms out of its body [default in animate]"""
+    no_clear_arms: bool | None
+    """Leave the arms as they come [default in retarget]"""
+    bake_springs: bool | None
+    """Key the swing of hair, clothes and tails that have springs [default unless the output is a VRM]"""
+    no_bake_springs: bool | None
+    """Leave springs to the player"""
+    replace: bool | None
+    """Take the place of an animation of the same name"""
     threads: int | None
     """Threads to use; the result is the same for any number [default: one for each core]"""
 
@@ -200,7 +282,7 @@ class Correct(TypedDict, total=False):
     """The animation that such a sculpt was posed with"""
     time: float | None
     """The time in that animation"""
-    target: Literal["three", "godot", "bevy", "unity", "unreal"] | None
+    target: Literal["three", "godot", "bevy", "unity", "unreal", "vrm"] | None
     """Keep within this engine's limits"""
     threads: int | None
     """Threads to use; the result is the same for any number [default: one for each core]"""
@@ -240,7 +322,7 @@ class Check(TypedDict, total=False):
     """Also read side files from below this folder; by default they must be below the asset's own"""
     config: Path | None
     """Read this config"""
-    target: Literal["three", "godot", "bevy", "unity", "unreal"] | None
+    target: Literal["three", "godot", "bevy", "unity", "unreal", "vrm"] | None
     """Apply this engine's limits"""
     select: str | Sequence[str] | None
     """Run only these rules; `autorig explain` lists them"""
@@ -281,5 +363,55 @@ class Save(TypedDict, total=False):
     """Store Draco, meshopt and quantized geometry plainly, as Godot and Bevy need it"""
     config: Path | None
     """Read this config"""
+    chains: bool | None
+    """Give long hair, skirts, capes, tails and long ears joints and springs [default: for a new .vrm]"""
+    no_chains: bool | None
+    """Add no such joints"""
+    markers: Path | Table | None
+    """Add, move and remove chains by the [chains] table of this TOML file"""
+    avatar_name: str | None
+    """The name that applications show [default: the input's]"""
+    author: str | Sequence[str] | None
+    """Who made it; may be repeated [default: unknown]"""
+    licence: str | None
+    """The web address of terms that apply besides VRM's own licence"""
+    allow: (
+        Literal[
+            "nothing",
+            "licensed-users",
+            "everyone",
+            "personal-profit",
+            "corporate",
+            "violence",
+            "sexual",
+            "political",
+            "antisocial",
+            "no-credit",
+            "redistribution",
+            "modification",
+            "modified-redistribution",
+        ]
+        | Sequence[
+            Literal[
+                "nothing",
+                "licensed-users",
+                "everyone",
+                "personal-profit",
+                "corporate",
+                "violence",
+                "sexual",
+                "political",
+                "antisocial",
+                "no-credit",
+                "redistribution",
+                "modification",
+                "modified-redistribution",
+            ]
+        ]
+        | None
+    )
+    """All that others may do with it [default: nothing]"""
+    height: float | None
+    """Scale the avatar to this height [default: its own, if a person can be that tall]"""
     threads: int | None
     """Threads to use; the result is the same for any number [default: one for each core]"""

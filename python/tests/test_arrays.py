@@ -138,6 +138,8 @@ def test_tails_and_axes_come_back():
 def test_fitted_bones_reach_into_the_flesh(rigged):
     lengths = dict(zip(rigged.joint_names, np.linalg.norm(rigged.joint_tails - rigged.joint_positions, axis=1)))
     assert min(lengths.values()) > 0.005 and 0.1 < lengths["Head"] < 0.35 and 0.05 < lengths["LeftHand"] < 0.25
+    eye = rigged.joint_names.index("LeftEye")
+    assert trimesh.unitize(rigged.joint_tails[eye] - rigged.joint_positions[eye])[2] > 0.9
 
 
 def test_a_joint_that_does_not_deform_gets_no_weight():

@@ -62,7 +62,7 @@ def gltf_of(path):
 
 
 def test_an_avatar_has_chains_unless_they_are_turned_off():
-    model = autorig.open(ROOT / "fixtures/dressed.glb")
+    model = autorig.open(ROOT / "fixtures/dancer.glb")
     model.rig()
     joints = model.joint_names
     assert model.save("swinging.vrm", author=["A", "B"], license="https://example.com/terms").chains

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::listed::ListedJoints;
 use crate::anatomy::body::Body;
-use crate::math::{Vec3, direction, median, to_f32, to_f64};
+use crate::math::{Vec3, direction, linear_part, median, to_f32, to_f64};
 use crate::model::{Instance, NodeId, Skeleton};
 use crate::ops::asset::Asset;
 use crate::ops::bind::run::inspect;
@@ -50,7 +50,13 @@ fn tails(skeleton: &Skeleton, in_flesh: &HashMap<NodeId, Vec3>) -> Vec<Vec3> {
             in_flesh.get(&own.node).copied(),
             only_child,
         ];
-        let onward = own.parent.map_or(Vec3::y() * typical, |parent| tails[parent] - head(parent));
+        // It runs through its own axes as its parent's bone does through the parent's.
+        let like_parent = |parent: usize| {
+            let (above, bone) = (linear_part(&skeleton.joints[parent].bind), tails[parent] - head(parent));
+            let way = above.try_inverse().map(|inverse| linear_part(&own.bind) * inverse * bone);
+            way.and_then(|way| way.try_normalize(0.0)).map_or(bone, |way| way * bone.norm())
+        };
+        let onward = own.parent.map_or(Vec3::y() * typical, like_parent);
         let stub = head(joint) + direction(onward) * (STUB * onward.norm()).clamp(SHORTEST * typical, typical);
         tails.push(
             known.into_iter().flatten().find(|tail| (tail - head(joint)).norm() > SHORTEST * typical).unwrap_or(stub),
