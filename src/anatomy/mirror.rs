@@ -1,13 +1,12 @@
 //! Pairs each joint with its counterpart across the body's mirror plane.
 
 use super::body::Body;
+use crate::anatomy::tolerances::MOST;
 use crate::math::{Aabb, BoxTree, Vec3, direction, median, snapped};
 use crate::model::{JointId, Skeleton};
 
 /// A joint that a tool has mirrored is within this distance of its counterpart's image, in diagonals.
 pub const EXACT: f64 = 1e-3;
-/// A skeleton is symmetric if this share of its joints have a counterpart.
-const MOSTLY_PAIRED: f64 = 0.75;
 /// The body's plane is rounded to an axis, so a joint may be this far from its image there, in diagonals.
 const ROUGH: f64 = 0.03;
 
@@ -35,7 +34,7 @@ impl Mirror {
         let (plane, tree) = (Self::plane_of(skeleton, body, heads)?, BoxTree::of_points(heads));
         let rough = plane.paired(skeleton, heads, &tree, ROUGH);
         let mirror = rough.made_exact(heads)?.paired(skeleton, heads, &tree, tolerance);
-        (mirror.counterparts.iter().flatten().count() as f64 >= MOSTLY_PAIRED * heads.len() as f64).then_some(mirror)
+        (mirror.counterparts.iter().flatten().count() as f64 >= MOST * heads.len() as f64).then_some(mirror)
     }
 
     /// The plane that most pairs agree on. Vertices find their images only across an exact one.

@@ -19,4 +19,5 @@ pub mod rigs;
 pub mod roles;
 pub mod sides;
 pub mod survey;
+pub mod tolerances;
 pub mod tree_distance;

@@ -2,12 +2,11 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use crate::anatomy::tolerances::MOST;
 use crate::model::Skeleton;
 
-/// A word in more than this share of the names belongs to the rig, and says nothing about one joint.
-const SHARED: f64 = 0.75;
 /// Fewer names than this may share a word by chance.
-const FEWEST_SHARING: usize = 4;
+pub const FEWEST_SHARING: usize = 4;
 
 /// What a name suggests that a joint is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -59,7 +58,7 @@ pub fn own_names(skeleton: &Skeleton) -> Vec<String> {
 }
 
 fn without_shared(mut names: Vec<Vec<String>>) -> Vec<String> {
-    let least = ((SHARED * names.len() as f64) as usize + 1).max(FEWEST_SHARING);
+    let least = ((MOST * names.len() as f64) as usize + 1).max(FEWEST_SHARING);
     let is_number = |word: &String| word.chars().all(char::is_numeric);
     let serials: BTreeSet<&String> =
         names.iter().filter_map(|words| words.last().filter(|word| is_number(word))).collect();

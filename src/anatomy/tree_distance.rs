@@ -1,9 +1,7 @@
 //! How far apart two bones are along the skeleton. A thumb may touch a thigh and still be many bones from it.
 
+use crate::anatomy::tolerances::MOST_COMPARED;
 use crate::math::Vec3;
-
-/// Bones more steps apart than this are measured only that far, which keeps long chains linear.
-const MOST_STEPS: usize = 64;
 
 pub struct TreeDistance {
     parents: Vec<Option<usize>>,
@@ -28,7 +26,7 @@ impl TreeDistance {
             return None;
         }
         let (mut early, mut late, mut gap) = (a.min(b), a.max(b), 0.0);
-        for _ in 0..MOST_STEPS {
+        for _ in 0..MOST_COMPARED {
             let Some(parent) = self.parents[late].filter(|&parent| late != early && parent != early) else { break };
             // Siblings are as far apart as their heads, however long their parent's bone is.
             let next = if self.parents[early] == Some(parent) { early } else { parent };

@@ -154,3 +154,17 @@ fn of_two_chains_in_one_place_the_first_takes_all() {
     let vertices = bind(&model).vertices("Body");
     assert!(vertices.iter().filter(|vertex| vertex.position.y > 1.4).all(|vertex| vertex.weight("first") > 0.99));
 }
+
+#[test]
+fn a_hood_does_not_run_on_down_the_back() {
+    for names in [&["hood"][..], &["hood", "hood_end"]] {
+        let mut model = Model::default();
+        model.chain(&["b0", "b1", "b2", "b3"], "", &[0.0, 0.5, 1.0, 1.5, 2.0].map(|y| v(0.0, y, 0.0)));
+        model.chain(names, "b3", &[1.9, 1.75, 1.6].map(|y| v(0.0, y, -0.22)));
+        let hunched = |p: Vec3| v(p.x, p.y, if p.z < 0.0 { 1.5 * p.z } else { p.z });
+        model.mesh("Body", &Shape::capsule(v(0.0, 0.0, 0.0), v(0.0, 2.0, 0.0), 0.2).subdivided().map(hunched));
+        let vertices = bind(&model).vertices("Body");
+        assert!(vertices.iter().any(|vertex| vertex.weight("hood") > 0.8), "{names:?}");
+        assert!(vertices.iter().filter(|vertex| vertex.position.y < 0.9).all(|vertex| vertex.weight("hood") == 0.0));
+    }
+}

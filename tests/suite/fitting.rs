@@ -2,6 +2,7 @@
 
 mod posed;
 mod stance;
+mod template;
 
 use std::f64::consts::FRAC_PI_2;
 

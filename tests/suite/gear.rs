@@ -242,3 +242,40 @@ fn a_jaw_does_not_drag_the_hair_beside_it() {
     assert!(glb.vertices("Skin").iter().any(|vertex| vertex.weight("jaw") > 0.8));
     assert!(glb.vertices("Hair").iter().all(|vertex| vertex.weight("jaw") == 0.0));
 }
+
+#[test]
+fn a_helmet_that_stands_off_from_the_head_is_not_dragged_by_the_jaw() {
+    for radius in [0.21, 0.27] {
+        let mut model = head_with_hair(radius, 1.29);
+        model.joint("jaw", "head", v(0.0, 1.42, 0.02), v(0.0, 1.37, 0.14));
+        let glb = bind(&model);
+        assert!(glb.vertices("Skin").iter().any(|vertex| vertex.weight("jaw") > 0.8));
+        assert!(glb.vertices("Hair").iter().all(|vertex| vertex.weight("head") == 1.0), "{radius}");
+    }
+}
+
+#[test]
+fn a_wide_brim_does_not_bend_with_the_shoulders_under_it() {
+    let brim = Shape::lathe(v(0.0, 1.7, 0.0), v(0.0, 1.6, 0.0), 32, 12, |t| (t, 0.085 + 0.4 * t));
+    assert_rigid_on(&brim.map(|p| v(p.x, p.y + 0.3 * p.z.abs(), p.z)), &["head"]);
+}
+
+#[test]
+fn an_ear_that_is_a_piece_of_its_own_follows_its_chain() {
+    let mut model = mannequin::skeleton();
+    let ear = [0.0, 0.08, 0.16, 0.24].map(|out| v(0.04 + 0.3 * out, 1.72 + out, 0.0));
+    model.chain(&["ear1", "ear2", "ear3"], "head", &ear);
+    model.mesh("Body", &BODY);
+    model.mesh("Ear", &Shape::capsule(ear[0] - v(0.015, 0.05, 0.0), ear[3], 0.025));
+    let vertices = bind(&model).vertices("Ear");
+    let tip = vertices.iter().filter(|vertex| vertex.position.y > 1.93);
+    assert!(tip.map(|vertex| vertex.weight("ear3")).reduce(f64::min).unwrap() > 0.9);
+}
+
+#[test]
+fn an_axe_of_two_open_pieces_goes_whole_with_the_hand() {
+    let grip = v(0.7, mannequin::ARM_HEIGHT - 0.035, 0.0);
+    let shaft = Shape::tube(grip - Vec3::z() * 0.4, grip + Vec3::z() * 0.7, 0.012, 6, 1);
+    let blade = Shape::sheet(4, 4, |u, t| grip + v(-0.3 * u, 0.0, 0.45 + 0.25 * t));
+    assert_rigid_on(&shaft.and(&blade), &["hand.L"]);
+}

@@ -441,3 +441,13 @@ fn a_foot_under_a_fat_trunk_deforms_though_it_hangs_from_the_spine_and_steps_awa
     slide(&mut model, "b5", [0.0, 0.3, 0.0], [0.0, 0.4, 0.0]);
     assert!(roles(&model, false)["b5"].deforms());
 }
+
+#[test]
+fn a_last_joint_that_the_clips_turn_is_no_end_marker() {
+    let mut model = Model::default();
+    model.chain(&["b0", "b1", "b2"], "", &[0.0, 1.0, 2.12, 2.5].map(|y| v(0.0, y, 0.0)));
+    model.mesh("Arm", &arm_shape());
+    assert_eq!(roles(&model, false)["b2"], Role::End);
+    model.animation("Wiggle", 1.0, 3, &[("b2", &|phase| Vec3::x() * phase)]);
+    assert_eq!(roles(&model, false)["b2"], Role::Deform);
+}

@@ -2,15 +2,14 @@
 
 use super::assembly::Bones;
 use crate::anatomy::roles::Role;
+use crate::anatomy::tolerances::BEYOND_FLESH;
 use crate::model::{Skeleton, Surface};
 use crate::support::setting::Setting;
 
 /// This many points stand for the surface.
 const SAMPLES: usize = 400;
 /// A point is far from a bone only beyond this distance, in diagonals.
-const FAR: f64 = 0.2;
-/// It must also be beyond this many of the bone's radii.
-const FAR_IN_RADII: f64 = 4.0;
+const REMOTE: f64 = 0.2;
 /// Less of the surface than this share is a tip or a prop, and no cause for a warning.
 const NOTABLE: f64 = 0.1;
 
@@ -37,11 +36,11 @@ fn far_surface(skeleton: &Skeleton, surface: &Surface, bones: &Bones) -> Option<
     // Strays lie outside the unit frame, and a lone hat is small beside its skeleton.
     let sampled = (0..surface.points.len()).step_by(surface.points.len() / SAMPLES + 1);
     let sampled = sampled.filter(|&point| surface.points[point].amax() <= 1.0);
-    let reach = FAR * bones.tree.bounds().diagonal().max(1.0);
+    let reach = REMOTE * bones.tree.bounds().diagonal().max(1.0);
     let area = |point: usize| surface.laplacian.areas[point];
     let nearest = sampled.clone().map(|point| (point, bones.nearest(&surface.points[point])));
     let far: Vec<_> = nearest
-        .filter(|&(_, (joint, distance))| distance > reach.max(FAR_IN_RADII * bones.bones[joint].enclosure.radius))
+        .filter(|&(_, (joint, distance))| distance > reach.max(BEYOND_FLESH * bones.bones[joint].enclosure.radius))
         .collect();
     let share = far.iter().map(|&(point, _)| area(point)).sum::<f64>() / sampled.map(area).sum::<f64>();
     let &(point, (joint, distance)) = far.iter().max_by(|a, b| a.1.1.total_cmp(&b.1.1)).filter(|_| share > NOTABLE)?;

@@ -4,28 +4,19 @@
 use super::regions::Regions;
 use crate::anatomy::name_hints::has_word;
 use crate::anatomy::roles::{Role, Verdict};
-use crate::anatomy::survey::{LEAF_SHARE, MOST_COMPARED, Survey};
+use crate::anatomy::survey::{LEAF_SHARE, Survey};
+use crate::anatomy::tolerances::{ALONG, MOST_COMPARED};
 use crate::math::{Ray, Segment, Vec3, direction};
 
-/// A skull with a chin is at least this many times as wide as its neck.
-const SKULL_TO_NECK: f64 = 1.2;
-/// The slope at which a chin falls away from the head's joint.
-const CHIN_DIP: f64 = 0.2;
+/// The slope at which a chin, or a jaw that has no axis to go by, falls away from its joint.
+const CHIN_DIP: f64 = 0.3;
 /// A chin lies within this many of the skull's radii from the head's joint.
 const CHIN_REACH: f64 = 2.5;
 /// The nose lies this many of the skull's radii above a jaw's tip, which puts the mouth halfway.
 const NOSE: f64 = 0.85;
-/// The slope of a jaw that has no axis to go by.
-const JAW_DIP: f64 = 0.6;
 
-/// A skull's bone is upright within this cosine.
-const UPRIGHT: f64 = 0.7;
-/// A jaw is at least this many of the skull's radii long.
+/// The size of a small jaw, in the skull's radii: its least length, and its thickness.
 const JAW: f64 = 0.5;
-/// A jaw's tip is no more than this many of the skull's radii above the head's joint.
-const JAW_RISE: f64 = 0.5;
-/// The segment into a chin stops this many of the skull's radii under the skin.
-const CHIN_DEPTH: f64 = 0.5;
 /// An ear or a lid lies more than this many of the skull's radii from the middle of the face.
 const OFF_MIDDLE: f64 = 0.1;
 
@@ -74,7 +65,7 @@ pub struct Skull<'a> {
 impl<'a> Skull<'a> {
     pub fn find(survey: &'a Survey<'a>, verdicts: &[Verdict], regions: &Regions) -> Option<Self> {
         let skull = Self { survey, joint: regions.skull()?, forward: regions.body.frame.forward, jaw: None };
-        let is_upright = survey.aims[skull.joint].way.dot(&regions.up()) > UPRIGHT;
+        let is_upright = survey.aims[skull.joint].way.dot(&regions.up()) > ALONG;
         Some(Self { jaw: skull.find_jaw(verdicts).filter(|_| is_upright), ..skull })
     }
 
@@ -95,7 +86,7 @@ impl<'a> Skull<'a> {
             None => {
                 let aim = survey.aims[child];
                 let way = if aim.is_blind {
-                    direction(direction(aim.way - up * aim.way.dot(&up)) - up * JAW_DIP)
+                    direction(direction(aim.way - up * aim.way.dot(&up)) - up * CHIN_DIP)
                 } else {
                     aim.way
                 };
@@ -112,7 +103,7 @@ impl<'a> Skull<'a> {
                     || survey.along[child].is_deep()
                         && (tip - survey.heads[child]).norm() > JAW * radius
                         && height < 0.0)
-                && height < JAW_RISE * radius
+                && height < JAW * radius
                 && (JAW * radius..CHIN_REACH * radius).contains(&(tip - origin - up * height).norm())
         };
         skeleton.children(joint).iter().take(MOST_COMPARED).map(|&child| (child, tip(child))).find(is_jaw)
@@ -132,14 +123,14 @@ impl<'a> Skull<'a> {
     fn chin(&self) -> Option<Segment> {
         let (survey, joint) = (self.survey, self.joint);
         let (skull, neck) = (&survey.along[joint], &survey.along[survey.skeleton.parent(joint)?]);
-        if !(skull.is_inside() && neck.is_inside() && skull.radius > SKULL_TO_NECK * neck.radius) {
+        if !(skull.is_inside() && neck.is_inside() && skull.radius > neck.radius) {
             return None;
         }
         let (origin, up) = (survey.heads[joint], survey.aims[joint].way);
-        let ahead = (self.forward - up * self.forward.dot(&up)).try_normalize(UPRIGHT)?;
+        let ahead = (self.forward - up * self.forward.dot(&up)).try_normalize(ALONG)?;
         let way = direction(ahead - up * CHIN_DIP);
         let hits = survey.surface.hits(&Ray { origin, direction: way }, CHIN_REACH * skull.radius);
         let distance = hits.into_iter().find(|hit| !hit.enters && skull.is_inside_of(hit.island))?.distance;
-        (distance > skull.radius).then(|| Segment::new(origin, origin + way * (distance - CHIN_DEPTH * skull.radius)))
+        (distance > skull.radius).then(|| Segment::new(origin, origin + way * (distance - JAW * skull.radius)))
     }
 }

@@ -51,6 +51,10 @@ impl Regions {
         self.hands.iter().find(|(_, hand)| hand.contains(&joint)).map(|&(palm, _)| palm)
     }
 
+    pub fn palms(&self) -> impl Iterator<Item = usize> {
+        self.hands.iter().map(|&(palm, _)| palm)
+    }
+
     pub fn is_on_arm(&self, joint: usize) -> bool {
         self.arms.iter().any(|arm| arm.contains(&joint))
     }

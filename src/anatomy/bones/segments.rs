@@ -4,7 +4,8 @@ use super::head::Skull;
 use super::regions::Regions;
 use crate::anatomy::body::Label;
 use crate::anatomy::roles::{Role, Verdict};
-use crate::anatomy::survey::{Enclosure, FAR_OUTSIDE, LEAF_SHARE, MOST_COMPARED, Survey, Territory};
+use crate::anatomy::survey::{Claim, Enclosure, LEAF_SHARE, Survey, Territory};
+use crate::anatomy::tolerances::{FAR, MOST, MOST_COMPARED};
 use crate::math::{BoxTree, Segment, Vec3};
 use crate::model::Frame;
 
@@ -12,14 +13,12 @@ use crate::model::Frame;
 const AHEAD: f64 = 0.5;
 /// With this many children ahead of it, a joint is the hub of a fan of fingers, legs or feathers.
 const FAN: usize = 4;
-/// A bone that keeps less than this share of the length that was surveyed is measured again.
-const CUT_SHORT: f64 = 0.6;
 /// A last bone outside the mesh has this share of its parent's length.
 const STUB: f64 = 0.5;
+/// A guessed bone ends where another is within this share of the way back to its joint.
+const OWN_SIDE: f64 = 0.5;
 /// Another joint ends a guessed bone if it lies within this share of the bone's length from it.
 const ON_BONE: f64 = 0.15;
-/// That joint must lie past this share of the bone's length.
-const PAST_START: f64 = 0.05;
 
 pub struct Shaper<'a> {
     survey: &'a Survey<'a>,
@@ -28,7 +27,10 @@ pub struct Shaper<'a> {
     tips: Vec<Option<Vec3>>,
     heads: BoxTree,
     labels: Vec<Option<Label>>,
+    /// The flesh of the bones inside the mesh that end at a child.
     territory: Territory,
+    /// All the bones that end at a child, as bare lines.
+    chains: Territory,
     pub skull: Option<Skull<'a>>,
 }
 
@@ -38,7 +40,15 @@ impl<'a> Shaper<'a> {
             verdicts[joint].role == Role::Deform
                 && survey.aims[joint].next.is_some_and(|next| matches!(verdicts[next].role, Role::Deform | Role::End))
         };
+        let in_chain = |joint: usize| {
+            let only = if let &[only] = survey.skeleton.children(joint) { Some(only) } else { None };
+            let next = survey.aims[joint].next.or(only)?;
+            let is_bone =
+                verdicts[joint].role == Role::Deform && matches!(verdicts[next].role, Role::Deform | Role::End);
+            is_bone.then(|| Claim { joint, bone: Segment::new(survey.heads[joint], survey.heads[next]), radius: 0.0 })
+        };
         Self {
+            chains: Territory::new((0..verdicts.len()).filter_map(in_chain).collect()),
             skull: Skull::find(survey, verdicts, regions),
             survey,
             verdicts,
@@ -54,7 +64,7 @@ impl<'a> Shaper<'a> {
     pub fn shape(&self, joint: usize) -> (Vec<Segment>, Enclosure) {
         let (survey, segments) = (self.survey, self.segments(joint));
         // The survey measured along all of a guessed bone's reach, through parts that it has since been kept out of.
-        let is_cut_short = segments[0].length() < CUT_SHORT * survey.reaches[joint];
+        let is_cut_short = segments[0].length() < MOST * survey.reaches[joint];
         let measured = is_cut_short.then(|| Enclosure::around_bone(survey.surface, &segments[0]));
         (segments, measured.unwrap_or_else(|| survey.along[joint].clone()))
     }
@@ -74,14 +84,13 @@ impl<'a> Shaper<'a> {
         match self.verdicts[joint].role {
             Role::Deform | Role::End => true,
             Role::Control => {
-                self.survey.gaps[joint] < FAR_OUTSIDE
-                    && below.iter().take(MOST_COMPARED).any(|verdict| verdict.role.deforms())
+                self.survey.gaps[joint] < FAR && below.iter().take(MOST_COMPARED).any(|verdict| verdict.role.deforms())
             }
             _ => false,
         }
     }
 
-    /// What lies beyond an end marker belongs to the bone that it ends, as far as no other bone takes over.
+    /// What lies beyond an end marker belongs to the bone that it ends, as far as no other bone is nearer than the marker.
     fn to_child(&self, joint: usize, next: usize) -> Vec<Segment> {
         let (survey, end) = (self.survey, self.survey.heads[next]);
         let bone = Segment::new(survey.heads[joint], end);
@@ -89,9 +98,10 @@ impl<'a> Shaper<'a> {
             return vec![bone];
         }
         let beyond = |length: f64| end + survey.aims[next].way * length;
-        let whole = Segment::new(bone.from, beyond(self.kept_off_body(next, survey.reaches[next] * LEAF_SHARE)));
+        let whole = Segment::new(bone.from, beyond(survey.reaches[next] * LEAF_SHARE));
         let free = self.up_to_next_joint(joint, whole).length() - bone.length();
-        let extension = self.unclaimed(joint, Segment::new(end, beyond(free.max(0.0))));
+        let extension =
+            self.territory.unclaimed(joint, self.own_side(joint, Segment::new(end, beyond(free.max(0.0))), 1.0));
         [bone].into_iter().chain((extension.length() > survey.same_spot).then_some(extension)).collect()
     }
 
@@ -111,26 +121,26 @@ impl<'a> Shaper<'a> {
         let as_jaw = self.skull.as_ref().and_then(|skull| skull.jaw).filter(|jaw| jaw.0 == joint);
         let tip = self.tips[joint].or(as_jaw.map(|jaw| jaw.1));
         let to_surface = self.up_to_next_joint(joint, to(head + way * self.leaf_length(joint)));
+        let to_surface = self.own_side(joint, to_surface, OWN_SIDE);
         let main = match tip.filter(|tip| limbs.is_empty() && (tip - head).dot(&way) > survey.same_spot) {
             Some(tip) => to(tip),
             // A skull goes on past its eyes and ears, where a palm stops at its fingers.
             None if !ahead.is_empty() => {
                 let to_children = ahead.iter().sum::<f64>() / ahead.len() as f64;
-                to(head + way * to_children.max(self.unclaimed(joint, to_surface).length()))
+                to(head + way * to_children.max(self.territory.unclaimed(joint, to_surface).length()))
             }
-            None => self.unclaimed(joint, to_surface),
+            None => self.territory.unclaimed(joint, to_surface),
         };
         // A pelvis or a chest reaches out to each limb. Branches to all the fingers would crowd out their own bones.
         let is_fan = ahead.len() >= FAN;
-        let branches = limbs.iter().filter(|_| !is_fan).map(|&limb| self.unclaimed(joint, to(limb)));
+        let branches = limbs.iter().filter(|_| !is_fan).map(|&limb| self.territory.unclaimed(joint, to(limb)));
         [main].into_iter().chain(branches).collect()
     }
 
-    /// A guessed bone, as far as no certain one takes over. A head may be sunk between the shoulders, and a braid
-    /// may lie on the back.
-    fn unclaimed(&self, joint: usize, bone: Segment) -> Segment {
-        let is_buried = self.survey.along[joint].is_deep() && self.regions.skull() != Some(joint);
-        if is_buried { self.territory.outside_flesh(joint, bone) } else { self.territory.unclaimed(joint, bone) }
+    /// A head may be sunk between the shoulders, so its bone has no rivals.
+    fn own_side(&self, joint: usize, bone: Segment, share: f64) -> Segment {
+        let (below, is_skull) = (self.survey.skeleton.subtree(joint), self.regions.skull() == Some(joint));
+        self.chains.own_side(bone, share, |other| !is_skull && !below.contains(&other))
     }
 
     /// A skull or a foot may go on far past its children. A joint that the body plan does not know goes no farther.
@@ -141,15 +151,7 @@ impl<'a> Shaper<'a> {
         let to_children = children.map(|&child| (survey.heads[child] - survey.heads[joint]).norm()).reduce(f64::max);
         let most = to_children.filter(|&length| length > survey.same_spot).unwrap_or(f64::INFINITY);
         let reach = survey.reach(joint).min(most);
-        if reach > 0.0 { self.kept_off_body(joint, reach * LEAF_SHARE) } else { survey.scales[joint] * STUB }
-    }
-
-    /// A fingertip that touches a thigh must not run on through it.
-    fn kept_off_body(&self, joint: usize, length: f64) -> f64 {
-        let (head, way) = (self.survey.heads[joint], self.survey.aims[joint].way);
-        let is_body = |other: usize| !self.regions.is_on_arm(other);
-        let penetrates = !is_body(joint) && self.territory.is_flesh_of(&(head + way * length / 2.0), is_body);
-        if penetrates { length.min(self.survey.scales[joint]) } else { length }
+        if reach > 0.0 { reach * LEAF_SHARE } else { survey.scales[joint] * STUB }
     }
 
     /// A shin or a chest still ends at a foot or a neck that hangs elsewhere in the hierarchy.
@@ -161,7 +163,7 @@ impl<'a> Shaper<'a> {
             let hangs_elsewhere = self.verdicts[other].role == Role::Deform
                 && survey.skeleton.parent(other).is_none_or(|parent| !self.verdicts[parent].role.deforms());
             if hangs_elsewhere
-                && fraction > PAST_START
+                && fraction * whole.length() > width
                 && whole.distance_to(&survey.heads[other]) < width
                 && fraction < whole.fraction_of(&bone.to)
             {

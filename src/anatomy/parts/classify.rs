@@ -2,24 +2,15 @@
 
 use super::evidence::Evidence;
 use super::gear::{carried, gripped, in_mouth, is_lump, plate};
-use super::hair::{MOST_OF_BONE, hangs_from_head, holds_only_head, is_on_head};
+use super::hair::{covers_skull, hangs_from_head, holds_only_head, is_on_head};
 use super::kind::{Part, PartKind, PartRule};
-use super::links::Link;
+use super::links::{Link, share_of_contact};
+use crate::anatomy::tolerances::{GOOD_PART, MOST, SMALL};
 use crate::model::JointId;
 use crate::support::setting::Setting;
 
-/// An island is a garment if links hold this share of its area.
-pub const HELD: f64 = 0.25;
-/// A closed piece without a bone is rigid below this size, in diagonals.
-const SMALL_CLOSED: f64 = 0.08;
 /// An open piece is more often cloth, so it is rigid only below this size, in diagonals.
 const SMALL_OPEN: f64 = 0.04;
-/// A closed piece is rigid if one bone is the nearest for this share of its area.
-const ONE_BONE: f64 = 0.8;
-/// It is not rigid if links to another island hold this share of its area.
-const MOSTLY_HELD: f64 = 0.5;
-/// A piece lies on the head if this share of its area is nearest to that.
-const ON_HEAD: f64 = 0.7;
 
 /// `eye` is the joint whose eyeball the island is. `parts` has the verdicts on the islands that may lead it.
 pub fn classify(
@@ -55,8 +46,10 @@ fn classify_boneless(evidence: &Evidence, island: usize, links: &[Option<Link>],
     }
     let (piece, head) = (&evidence.surface.islands[island], &evidence.bones.regions.head);
     let on_head = |point: usize| links[point].is_some_and(|link| is_on_head(evidence, &link.place, parts));
-    let is_small = piece.bounds.diagonal() < if piece.is_closed { SMALL_CLOSED } else { SMALL_OPEN };
-    let lies_on_head = evidence.area_mean(island, |point| f64::from(on_head(point))) > ON_HEAD;
+    let is_small = piece.bounds.diagonal() < if piece.is_closed { SMALL } else { SMALL_OPEN };
+    // A wide brim is nearer to the shoulders, but only touches the head.
+    let lies_on_head =
+        share_of_contact(evidence, island, links, |link| is_on_head(evidence, &link.place, parts)) > MOST;
     let is_hair = if lies_on_head {
         !is_small && !is_lump(evidence, island)
     } else {
@@ -76,11 +69,12 @@ fn classify_boneless(evidence: &Evidence, island: usize, links: &[Option<Link>],
 
 fn classify_by_bones(evidence: &Evidence, island: usize, held: f64, links: &[Option<Link>], parts: &[Part]) -> Part {
     let on_head = |&point: &u32| links[point as usize].is_some_and(|link| is_on_head(evidence, &link.place, parts));
-    if holds_only_head(evidence, island) && evidence.surface.islands[island].points.iter().any(on_head) {
+    let is_worn = || covers_skull(evidence, island) || evidence.surface.islands[island].points.iter().any(on_head);
+    if holds_only_head(evidence, island) && is_worn() {
         Part::new(PartKind::Hair, "it covers the head and nothing else")
-    } else if let Some(joint) = only_bone(evidence, island).filter(|_| held < MOSTLY_HELD) {
+    } else if let Some(joint) = only_bone(evidence, island).filter(|_| held < MOST) {
         Part::rigid(Some(joint.index()), "it is a closed piece around one bone")
-    } else if held > HELD {
+    } else if held > GOOD_PART {
         Part::new(PartKind::Garment, "it lies along a piece that holds more of the skeleton")
     } else if evidence.island_bones[island].is_empty() {
         Part::new(PartKind::Body, "there is nothing for it to follow but the nearest bones")
@@ -95,5 +89,5 @@ fn only_bone(evidence: &Evidence, island: usize) -> Option<JointId> {
     inside.sort_by(|a, b| b.cover.total_cmp(&a.cover));
     let (main, others) = inside.split_first().filter(|_| evidence.surface.islands[island].is_closed)?;
     let heated = evidence.area_mean(island, |point| f64::from(evidence.nearest[point].joints().contains(&main.joint)));
-    (heated > ONE_BONE && others.iter().all(|other| other.cover < MOST_OF_BONE)).then_some(main.joint)
+    (heated > MOST && others.iter().all(|other| other.cover < MOST)).then_some(main.joint)
 }

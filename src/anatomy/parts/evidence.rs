@@ -16,6 +16,11 @@ pub struct Evidence<'a> {
 }
 
 impl Evidence<'_> {
+    /// Whether the island gets its weights without following another.
+    pub fn is_host(&self, island: usize) -> bool {
+        !self.island_bones[island].is_empty() || self.rules[island] == PartRule::Painted
+    }
+
     /// The joint that heats the place's nearest corner.
     pub fn joint_at(&self, place: &SurfacePoint) -> usize {
         let corner =

@@ -2,28 +2,12 @@
 
 use rayon::prelude::*;
 
-use super::cards::{SPECK_AREA, cards};
+use super::cards::{cards, is_speck};
 use super::loose::{covered_limbs, hanging_springs, head_pieces};
 use crate::anatomy::bones::Bones;
 use crate::anatomy::survey::SURROUNDS;
+use crate::anatomy::tolerances::{ALIKE, FAR, HAIRLINE, MOST, STATIONS, UNLIKELY};
 use crate::model::{JointId, Skeleton, Surface};
-
-/// A bone only pokes into an island that covers less than this share of what its best one does.
-const POKES: f64 = 0.75;
-/// Distances to a bone that only pokes into a solid piece count this many times over.
-const POKE_HANDICAP: f64 = 6.0;
-/// Distances to the parent and children of the bones in a solid piece count this many times over.
-const NEIGHBOUR_HANDICAP: f64 = 3.0;
-/// A bone brings its neighbours along if the island covers it by this share of the best-covered one.
-const LEADS_ON: f64 = 0.4;
-/// A bone outside every island still drives one this close, in diagonals.
-const CLAIM_REACH: f64 = 0.05;
-/// It also drives an island that is up to this many times as far as the nearest.
-const AS_NEAR: f64 = 1.5;
-/// That limit is widened by this length, in diagonals, for bones that touch an island.
-const SLACK: f64 = 0.003;
-/// Where the islands are looked for, in shares of such a bone's length.
-const STATIONS: [f64; 3] = [0.2, 0.5, 0.8];
 
 /// A bone that may move an island.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -65,12 +49,11 @@ impl IslandBones {
     fn add_neighbours(&mut self, bones: &Bones, neighbours: &[Vec<usize>]) {
         self.length =
             self.candidates.iter().map(|bone| bone.cover * bones.bones[bone.joint].segments[0].length()).sum();
-        let handicap = if self.is_solid { NEIGHBOUR_HANDICAP } else { 1.0 };
-        let fullest = self.candidates.iter().map(|bone| bone.cover).fold(0.0, f64::max);
-        let leading = self.candidates.iter().filter(|bone| bone.cover > LEADS_ON * fullest);
+        let handicap = if self.is_solid { UNLIKELY } else { 1.0 };
         let bone =
             |&joint: &usize| Candidate { joint: JointId::new(joint), cover: 0.0, handicap, beside: false, radius: 0.0 };
-        let adjacent: Vec<Candidate> = leading.flat_map(|bone| &neighbours[bone.joint]).map(bone).collect();
+        let adjacent: Vec<Candidate> =
+            self.candidates.iter().flat_map(|bone| &neighbours[bone.joint]).map(bone).collect();
         self.candidates.extend(adjacent);
         self.candidates.sort_by_key(|bone| bone.joint);
         self.candidates.dedup_by_key(|bone| bone.joint);
@@ -135,7 +118,7 @@ fn add_to_surrounding(island_bones: &mut [IslandBones], bones: &Bones, joint: us
         let own = &mut island_bones[wrap.island];
         // A solid piece that a limb only pokes into does not bend with that limb.
         own.is_solid &= !wrap.is_hollow;
-        let handicap = if own.is_solid && wrap.cover < POKES * fullest { POKE_HANDICAP } else { 1.0 };
+        let handicap = if own.is_solid && wrap.cover < MOST * fullest { UNLIKELY } else { 1.0 };
         let joint = JointId::new(joint);
         own.candidates.push(Candidate { joint, cover: wrap.cover, handicap, beside: false, radius: wrap.radius });
     }
@@ -162,11 +145,11 @@ fn neighbours(skeleton: &Skeleton, bones: &Bones, keeps_to_itself: &[bool]) -> V
 /// The islands that a bone outside all of them drives: the nearest, and by preference one that has no
 /// bone inside, such as a feather or a cape.
 fn claim(surface: &Surface, island_bones: &[IslandBones], bones: &Bones, joint: usize) -> Vec<usize> {
-    let is_solid = |island: usize| surface.islands[island].area > SPECK_AREA;
+    let is_solid = |island: usize| !is_speck(surface, island);
     let claim_at = |fraction: f64| {
         let point = bones.bones[joint].segments[0].at(fraction);
-        let nearest = surface.closest(&point, CLAIM_REACH, is_solid);
-        let within = nearest.map_or(0.0, |nearest| AS_NEAR * nearest.distance + SLACK);
+        let nearest = surface.closest(&point, FAR, is_solid);
+        let within = nearest.map_or(0.0, |nearest| ALIKE * nearest.distance + HAIRLINE);
         let spare = surface.closest(&point, within, |island| is_solid(island) && island_bones[island].is_empty());
         let host = surface.closest(&point, within, |island| !island_bones[island].is_empty());
         [spare.or(nearest), host].into_iter().flatten().map(|place| place.island)

@@ -1,16 +1,18 @@
 //! Decides which islands may follow which, and links their points in that order.
 
+use std::cmp::Reverse;
+
 use rayon::prelude::*;
 
-use super::classify::HELD;
 use super::classify::classify;
 use super::evidence::Evidence;
 use super::hair::{holds_only_head, is_beard, is_on_head};
 use super::island_bones::{IslandBones, island_bones};
 use super::kind::{Part, PartKind, PartRule};
-use super::links::{Link, favour_contact, link, pass_by_limbs};
+use super::links::{Link, favour_contact, link, pass_by_limbs, share_of_contact};
 use super::nearest_bone::{NearestBone, nearest_bones};
 use crate::anatomy::bones::Bones;
+use crate::anatomy::tolerances::{GOOD_PART, MOST, NEAR};
 use crate::model::{Skeleton, Surface};
 
 /// A piece without a bone can carry those with this many times less area.
@@ -50,6 +52,8 @@ struct Ranking {
     rank: Vec<usize>,
     /// For each island, the joint whose eyeball it is.
     eyes: Vec<Option<usize>>,
+    /// For each island, whether it has no bone and is near none that has, as the blade of an axe.
+    floats: Vec<bool>,
 }
 
 fn classify_in_order(evidence: &Evidence) -> (Vec<Part>, Vec<Option<Link>>) {
@@ -58,6 +62,11 @@ fn classify_in_order(evidence: &Evidence) -> (Vec<Part>, Vec<Option<Link>>) {
     let mut parts = vec![Part::new(PartKind::Body, ""); ranking.order.len()];
     for &island in &ranking.order {
         let mut part = classify(evidence, island, ranking.eyes[island], &links, &parts);
+        let is_hard = |link: &Link| parts[link.place.island].kind == PartKind::Rigid;
+        let is_free = part.kind == PartKind::Garment && evidence.rules[island] == PartRule::Automatic;
+        if is_free && ranking.floats[island] && share_of_contact(evidence, island, &links, is_hard) > MOST {
+            part = Part::rigid(None, "it stands off from the body, and is fixed to a hard piece");
+        }
         part.layer = settle_links(evidence, island, &part, &parts, &mut links);
         if evidence.island_bones[island].is_empty() {
             favour_contact(evidence, island, &mut links);
@@ -69,24 +78,44 @@ fn classify_in_order(evidence: &Evidence) -> (Vec<Part>, Vec<Option<Link>>) {
     (parts, links)
 }
 
-/// Painted islands lead, then those that hold most of the skeleton most closely, then the largest.
+/// Painted islands lead, then those that hold most of the skeleton most closely, then the nearest to those, then the
+/// largest.
 fn ranking(evidence: &Evidence) -> Ranking {
     let count = evidence.surface.islands.len();
     let mut eyes = vec![None; count];
     for (joint, bone) in evidence.bones.bones.iter().enumerate() {
         bone.eyeball.iter().for_each(|&island| eyes[island] = Some(joint));
     }
+    let gaps: Vec<f64> = (0..count).into_par_iter().map(|island| gap(evidence, island)).collect();
     let standing = |island: usize| {
         let own = &evidence.island_bones[island];
         let radius = own.held().map(|bone| bone.radius).sum::<f64>() / own.held().count().max(1) as f64;
         let size = if own.is_empty() { evidence.surface.islands[island].area } else { own.length / (1.0 + radius) };
-        (evidence.rules[island] == PartRule::Painted, !own.is_empty(), size.to_bits())
+        (evidence.rules[island] == PartRule::Painted, !own.is_empty(), Reverse(gaps[island].to_bits()), size.to_bits())
     };
     let mut order: Vec<usize> = (0..count).collect();
-    order.sort_by_cached_key(|&island| std::cmp::Reverse(standing(island)));
+    order.sort_by_cached_key(|&island| Reverse(standing(island)));
     let mut rank = vec![0; count];
     order.iter().enumerate().for_each(|(at, &island)| rank[island] = at);
-    Ranking { order, rank, eyes }
+    Ranking { order, rank, eyes, floats: gaps.iter().map(|&gap| gap > 0.0).collect() }
+}
+
+/// How far a piece without a bone is from those with bones; zero if it is near one.
+fn gap(evidence: &Evidence, island: usize) -> f64 {
+    let is_host = |other: usize| evidence.is_host(other);
+    let distances = |reach: f64| {
+        let places = samples(evidence, island).map(|point| &evidence.surface.points[point]);
+        places.filter_map(move |place| Some(evidence.surface.closest(place, reach, is_host)?.distance))
+    };
+    if is_host(island) || distances(NEAR).next().is_some() {
+        return 0.0;
+    }
+    distances(f64::INFINITY).reduce(f64::min).unwrap_or(0.0)
+}
+
+fn samples(evidence: &Evidence, island: usize) -> impl Iterator<Item = usize> {
+    let points = &evidence.surface.islands[island].points;
+    points.iter().step_by(points.len() / SAMPLES + 1).map(|&point| point as usize)
 }
 
 fn link_all(evidence: &Evidence, ranking: &Ranking) -> Vec<Option<Link>> {
@@ -101,10 +130,13 @@ fn link_all(evidence: &Evidence, ranking: &Ranking) -> Vec<Option<Link>> {
 
 fn link_to_leader(evidence: &Evidence, point: usize, follower: usize, ranking: &Ranking) -> Option<Link> {
     link(evidence, point, follower, &|leader| {
-        let is_host = !evidence.island_bones[leader].is_empty() || evidence.rules[leader] == PartRule::Painted;
+        // What floats is held up by something, however thin that is.
+        let holds_up = ranking.floats[follower] && !ranking.floats[leader];
         ranking.rank[leader] < ranking.rank[follower]
             && ranking.eyes[leader].is_none()
-            && (is_host || evidence.surface.islands[leader].area > LARGER * evidence.surface.islands[follower].area)
+            && (evidence.is_host(leader)
+                || holds_up
+                || evidence.surface.islands[leader].area > LARGER * evidence.surface.islands[follower].area)
     })
 }
 
@@ -118,14 +150,13 @@ fn is_worth_linking(evidence: &Evidence, island: usize, ranking: &Ranking) -> bo
     {
         return true;
     }
-    let points = &evidence.surface.islands[island].points;
     let (mut held, mut area) = (0.0, 0.0);
-    for point in points.iter().step_by(points.len() / SAMPLES + 1).map(|&point| point as usize) {
+    for point in samples(evidence, island) {
         let hold = link_to_leader(evidence, point, island, ranking).map_or(0.0, |link| link.hold);
         held += evidence.surface.laplacian.areas[point] * hold;
         area += evidence.surface.laplacian.areas[point];
     }
-    held > 0.5 * HELD * area
+    held > 0.5 * GOOD_PART * area
 }
 
 /// Drops the island's links that its kind has no use for, and returns its layer.

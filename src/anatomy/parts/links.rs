@@ -1,25 +1,14 @@
 //! Links the points of a garment or a prop to the surface that they lie on.
 
 use super::evidence::Evidence;
+use crate::anatomy::tolerances::{ALIGNED, GOOD_PART, HAIRLINE, NEAR, SNUG};
 use crate::math::ramp;
 use crate::model::{JointId, SurfacePoint};
 
-/// Added to a link's length, in diagonals, so that its pull stays finite.
-const CLOSEST: f64 = 0.002;
-/// A garment wholly follows a surface within this distance, in diagonals.
-pub const SNUG: f64 = 0.006;
-/// A garment with bones of its own does not follow a surface beyond this distance, in diagonals.
-const LOOSE: f64 = 0.02;
-/// A garment wholly follows a surface whose normal agrees with its own within this cosine.
-const PARALLEL: f64 = 0.9;
-/// It does not follow one whose normal is at this cosine or less.
+/// A garment does not follow a surface whose normal is at this cosine to its own, or less.
 const ACROSS: f64 = 0.6;
-/// A piece touches the body where its links are within this length of its shortest, in diagonals.
-pub const CONTACT: f64 = 0.02;
 /// Where a piece hangs free, its links keep this share of their pull.
 const HANGING: f64 = 0.1;
-/// A piece is fastened to the arms or the feet if they have this share of its contact with the body.
-const FASTENED: f64 = 0.3;
 /// A limb that a piece is not fastened to keeps this share of its pull.
 const IN_PASSING: f64 = 0.01;
 
@@ -36,12 +25,12 @@ pub struct Link {
 pub fn link(evidence: &Evidence, point: usize, island: usize, may_lead: &dyn Fn(usize) -> bool) -> Option<Link> {
     let (position, normal) = (evidence.surface.points[point], evidence.surface.normals[point]);
     let own = &evidence.island_bones[island];
-    let strength = |distance: f64| 1.0 / (distance + CLOSEST).powi(2);
+    let strength = |distance: f64| 1.0 / (distance + HAIRLINE).powi(2);
     if own.is_empty() {
         let place = evidence.surface.closest(&position, f64::INFINITY, may_lead)?;
         return Some(Link { place, pull: strength(place.distance), hold: 1.0 });
     }
-    let place = evidence.surface.closest(&position, LOOSE, may_lead)?;
+    let place = evidence.surface.closest(&position, NEAR, may_lead)?;
     // A sleeve lies along the arm in it, but across the ribs or the hand beside it.
     let alignment = evidence.surface.normal_at(&place).dot(&normal);
     let under = evidence.joint_at(&place);
@@ -49,7 +38,7 @@ pub fn link(evidence: &Evidence, point: usize, island: usize, may_lead: &dyn Fn(
     let alignment = if lining { alignment.abs() } else { alignment };
     let fits = own.candidate(under).is_some_and(|bone| bone.handicap == 1.0)
         && !has_own_bone(evidence, point, island, place.island);
-    let hold = ramp(alignment, ACROSS, PARALLEL) * ramp(place.distance, LOOSE, SNUG);
+    let hold = ramp(alignment, ACROSS, ALIGNED) * ramp(place.distance, NEAR, SNUG);
     (fits && hold > 0.0).then(|| Link { place, pull: hold * strength(place.distance), hold })
 }
 
@@ -68,12 +57,25 @@ pub fn contact(evidence: &Evidence, island: usize, links: &[Option<Link>]) -> Op
     points.filter_map(|&point| Some(links[point as usize]?.place.distance)).reduce(f64::min)
 }
 
+/// Of the island's area that touches what it follows, the share whose links `count`.
+pub fn share_of_contact(
+    evidence: &Evidence,
+    island: usize,
+    links: &[Option<Link>],
+    count: impl Fn(&Link) -> bool,
+) -> f64 {
+    let Some(contact) = contact(evidence, island, links) else { return 0.0 };
+    let touch = |point: usize| links[point].as_ref().filter(|link| link.place.distance < contact + NEAR);
+    evidence.area_mean(island, |point| f64::from(touch(point).is_some_and(&count)))
+        / evidence.area_mean(island, |point| f64::from(touch(point).is_some()))
+}
+
 /// A piece with no bone of its own goes with where it touches, more than with what it only nears.
 pub fn favour_contact(evidence: &Evidence, island: usize, links: &mut [Option<Link>]) {
     let Some(contact) = contact(evidence, island, links) else { return };
     for &point in &evidence.surface.islands[island].points {
         if let Some(link) = &mut links[point as usize] {
-            link.pull *= HANGING + (1.0 - HANGING) * ramp(link.place.distance - contact, CONTACT, 0.0);
+            link.pull *= HANGING + (1.0 - HANGING) * ramp(link.place.distance - contact, NEAR, 0.0);
         }
     }
 }
@@ -82,13 +84,9 @@ pub fn favour_contact(evidence: &Evidence, island: usize, links: &mut [Option<Li
 /// that it passes.
 pub fn pass_by_limbs(evidence: &Evidence, island: usize, links: &mut [Option<Link>]) {
     let (points, regions) = (&evidence.surface.islands[island].points, &evidence.bones.regions);
-    let Some(contact) = contact(evidence, island, links) else { return };
-    let touches = |point: usize| links[point].filter(|link| link.place.distance < contact + CONTACT);
-    let touching = evidence.area_mean(island, |point| f64::from(touches(point).is_some()));
     let limbs: [&dyn Fn(usize) -> bool; 2] = [&|joint| regions.is_on_arm(joint), &|joint| regions.is_on_foot(joint)];
     let passed = limbs.into_iter().filter(|is_on| {
-        let on_limb = |point: usize| touches(point).is_some_and(|link| is_on(evidence.joint_at(&link.place)));
-        evidence.area_mean(island, |point| f64::from(on_limb(point))) < FASTENED * touching
+        share_of_contact(evidence, island, links, |link| is_on(evidence.joint_at(&link.place))) < GOOD_PART
     });
     for is_on in passed.collect::<Vec<_>>() {
         for &point in points {

@@ -5,11 +5,10 @@ use std::ops::Range;
 
 use crate::anatomy::body::{LimbChain, LimbKind};
 use crate::anatomy::bones::{Bone, Bones};
+use crate::anatomy::tolerances::GOOD_PART;
 use crate::math::{Ray, Vec3};
 use crate::model::{Skeleton, Surface};
 
-/// A garment around a limb and what is beside it has at least this share of their distance for its radius.
-const AROUND_BOTH: f64 = 0.3;
 /// The skin around a bone lies within this many of its radii. Hair and loose clothes lie farther out.
 const SKIN: f64 = 1.15;
 
@@ -29,7 +28,7 @@ pub fn covered_limbs(surface: &Surface, skeleton: &Skeleton, bones: &Bones) -> V
             let is_open =
                 || !surface.any_hit_on(wrap.island, &Ray { origin, direction: beside - origin }, 1.0, |_| true);
             // A sleeve that points at the trunk has none, but it is too narrow to go around both.
-            let is_wide = wrap.radius > AROUND_BOTH * (beside - origin).norm();
+            let is_wide = wrap.radius > GOOD_PART * (beside - origin).norm();
             if own_skin.is_some_and(|skin| skin != wrap.island) && is_wide && is_open() {
                 excluded.push((wrap.island, joints.clone()));
             }

@@ -5,33 +5,19 @@ use rayon::prelude::*;
 use super::island_bones::IslandBones;
 use super::penetrations::{Ban, penetrations};
 use crate::anatomy::bones::Bones;
+use crate::anatomy::tolerances::{ALIKE, FLESH, GOOD_PART, HAIRLINE, SAME_PLACE, UNLIKELY};
 use crate::math::{Ray, Vec3};
 use crate::model::{JointId, Surface};
 use crate::support::sets::NONE;
 
-/// No point counts as closer to a bone than this, in diagonals.
-const NEAREST: f64 = 1e-4;
 /// Bones whose distances are within this ratio share a point, as at the joint between two.
 const EQUALLY_NEAR: f64 = 1.0005;
-/// Distances to a bone in front of a surface count this many times over. A lining still finds its bone, and a thigh
-/// does not follow the hand beside it.
-const IN_FRONT: f64 = 5.0;
-/// A bone whose distance is stretched by this much lies beside the surface more than behind it.
-const ASLANT: f64 = 1.5;
-/// Within this many of a limb's radii, nothing is taken to hide its bone.
-const SKIN: f64 = 2.5;
 /// Beyond this many of its radii, a bone counts as farther than it is, so that an eyebrow's does not take the skull.
 const OWN_REACH: f64 = 1.8;
-/// A bone without flesh around it has this share of its length for a radius.
-const LENGTH_AS_RADIUS: f64 = 0.35;
-/// No bone's radius counts as less than this, in diagonals.
-const LEAST_SIZE: f64 = 0.002;
-/// Distances to a bone on the other side of the body count this many times over, so that a wing keeps to its own.
-const ACROSS_MIDDLE: f64 = 4.0;
 /// Distances to the bone of an ear or a lid count this many times over, which leaves the skull to the head.
 const BESIDE_SKULL: f64 = 2.0;
 /// A bone that the point cannot see keeps this share of its heat, so that every island can be solved.
-const HIDDEN: f64 = 1e-4;
+const HIDDEN: f64 = 0.01;
 
 #[derive(Debug, Clone, Copy, Default)]
 pub struct NearestBone {
@@ -113,7 +99,8 @@ impl Probe<'_> {
 
     /// `candidates` and `best` are from [`Self::gather`].
     fn choose(&self, candidates: &mut Vec<Sighting>, best: f64) -> NearestBone {
-        let in_front = |candidate: &Sighting| candidate.in_front * candidate.handicap * IN_FRONT;
+        // A lining still finds the bone in front of it, and a thigh does not follow the hand beside it.
+        let in_front = |candidate: &Sighting| candidate.in_front * candidate.handicap * UNLIKELY;
         let behind = |candidate: &Sighting| candidate.behind * candidate.handicap;
         let mut found = NearestBone::default();
 
@@ -140,7 +127,7 @@ impl Probe<'_> {
             }
         }
         if let Some(seen) = seen {
-            let is_aslant = seen.behind > ASLANT * (seen.foot - self.surface.points[self.point]).norm();
+            let is_aslant = seen.behind > ALIKE * (seen.foot - self.surface.points[self.point]).norm();
             return NearestBone { heat: seen.behind.powi(-2), is_visible: true, is_aslant, ..found };
         }
         found.add(candidates.first().map_or(JointId::new(self.bones.segments[0].0), |first| first.joint));
@@ -159,14 +146,14 @@ impl Probe<'_> {
                 handicap.filter(|_| wanted(joint) && !self.ban.is_some_and(|ban| ban.covers(self.bones, joint)))
             {
                 let foot = segment.closest_to(&position);
-                let distance = (position - foot).norm().max(NEAREST);
+                let distance = (position - foot).norm().max(SAME_PLACE);
                 let flesh = &self.bones.bones[joint].enclosure;
-                let size = flesh.radius.max(LENGTH_AS_RADIUS * segment.length()).max(LEAST_SIZE);
-                let is_across = distance > SKIN * flesh.radius && self.bones.is_across(joint, &segment, &position);
+                let size = flesh.radius.max(GOOD_PART * segment.length()).max(HAIRLINE);
+                // A wing keeps to the bones of its own side.
+                let is_across = distance > FLESH * flesh.radius && self.bones.is_across(joint, &segment, &position);
                 let overreach = if self.own.is_empty() { 1.0 } else { distance / (OWN_REACH * size) };
                 let beside_skull = if self.bones.is_beside_skull[joint] { BESIDE_SKULL } else { 1.0 };
-                let handicap =
-                    handicap * overreach.max(1.0) * beside_skull * if is_across { ACROSS_MIDDLE } else { 1.0 };
+                let handicap = handicap * overreach.max(1.0) * beside_skull * if is_across { UNLIKELY } else { 1.0 };
                 let cosine = normal.dot(&(position - foot)) / distance;
                 let [behind, in_front] = [cosine, -cosine].map(|cosine| distance / (0.5 * (1.001 + cosine)));
                 best = best.min(behind * handicap);
@@ -179,7 +166,7 @@ impl Probe<'_> {
 
     /// A point that faces away from a bone at about the limb's radius is that limb's skin, and needs no ray.
     fn is_own_skin(&self, candidate: &Sighting) -> bool {
-        self.own.candidate(candidate.joint.index()).is_some_and(|bone| candidate.behind < SKIN * bone.radius)
+        self.own.candidate(candidate.joint.index()).is_some_and(|bone| candidate.behind < FLESH * bone.radius)
     }
 
     /// Only the point's own island can hide a bone. One behind the surface is hidden only by faces turned
@@ -187,6 +174,8 @@ impl Probe<'_> {
     fn sees(&self, candidate: &Sighting, any_face_hides: bool) -> bool {
         let origin = self.surface.points[self.point];
         let ray = Ray { origin, direction: candidate.foot - origin };
-        !self.surface.any_hit_on(self.island, &ray, 1.0, |hit| (hit.enters || any_face_hides) && hit.distance > 1e-4)
+        !self
+            .surface
+            .any_hit_on(self.island, &ray, 1.0, |hit| (hit.enters || any_face_hides) && hit.distance > SAME_PLACE)
     }
 }

@@ -10,14 +10,8 @@ use super::rulings::Rulings;
 use super::verdict::{Role, Verdict};
 use crate::anatomy::name_hints;
 use crate::anatomy::name_hints::Hint;
-use crate::anatomy::survey::{FAR_OUTSIDE, MOST_COMPARED, Survey};
-
-/// With fewer joints named DEF than this, the word is no convention.
-const FEWEST_MARKED: usize = 5;
-/// Nor is it one if it leaves out bones inside the mesh that add up to this share of the named ones' length.
-const LEFT_OUT: f64 = 0.25;
-/// An eye has no more joints than this: its own, and markers for where it looks.
-const EYE_JOINTS: usize = 5;
+use crate::anatomy::survey::Survey;
+use crate::anatomy::tolerances::{FAR, FEW_JOINTS, GOOD_PART, MOST_COMPARED};
 
 /// A verdict for each joint.
 pub fn assign_roles(survey: &Survey, drift: &Drift) -> Vec<Verdict> {
@@ -38,7 +32,7 @@ pub fn assign_roles(survey: &Survey, drift: &Drift) -> Vec<Verdict> {
         () if survey.skeleton.joints[joint].humanoid.is_some() => "the VRM humanoid map lists it",
         () if survey.skeleton.joints[joint].is_constrained => "a VRM constraint drives it",
         () if survey.is_buried(joint) => "its bone lies inside the mesh",
-        () if survey.gaps[joint] < FAR_OUTSIDE => "its bone runs close by the mesh",
+        () if survey.gaps[joint] < FAR => "its bone runs close by the mesh",
         () => "nothing marks it as a helper",
     };
     let verdicts = rulings.verdicts.into_iter().enumerate();
@@ -68,7 +62,7 @@ fn placeholders(rulings: &mut Rulings) {
 fn unmarked_joints(rulings: &mut Rulings) {
     let (survey, skeleton) = (rulings.survey, rulings.survey.skeleton);
     let marked: Vec<bool> = skeleton.joints.iter().map(|joint| name_hints::is_marked_deforming(&joint.name)).collect();
-    if marked.iter().filter(|&&marked| marked).count() < FEWEST_MARKED {
+    if marked.iter().filter(|&&marked| marked).count() < name_hints::FEWEST_SHARING {
         return;
     }
     // A generator's machinery never hangs below its deforming joints; a tail that was added later does.
@@ -80,7 +74,7 @@ fn unmarked_joints(rulings: &mut Rulings) {
     }
     let length = |joint: usize| survey.bone(joint).length();
     let filled: f64 = (0..marked.len()).filter(|&joint| deforms[joint]).map(length).sum();
-    if survey.lone_bones(&deforms).into_iter().map(length).sum::<f64>() > LEFT_OUT * filled {
+    if survey.lone_bones(&deforms).into_iter().map(length).sum::<f64>() > GOOD_PART * filled {
         return;
     }
     for joint in (0..marked.len()).filter(|&joint| !deforms[joint] && survey.hints[joint] != Hint::Eye) {
@@ -123,7 +117,7 @@ fn eyes(rulings: &mut Rulings) {
     let mut taken = std::collections::HashSet::new();
     for joint in hinted(Hint::Eye).chain(hinted(Hint::None)) {
         let below = skeleton.subtree(joint);
-        let is_stub = below.len() <= EYE_JOINTS && below.clone().all(|other| skeleton.children(other).len() <= 1);
+        let is_stub = below.len() <= FEW_JOINTS && below.clone().all(|other| skeleton.children(other).len() <= 1);
         if rulings.verdicts[joint].is_some() || !is_stub {
             continue;
         }

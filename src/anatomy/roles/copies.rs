@@ -2,19 +2,16 @@
 
 use crate::anatomy::name_hints::Hint;
 use crate::anatomy::survey::Survey;
+use crate::anatomy::tolerances::{ALIGNED, MOST_COMPARED};
 use crate::math::BoxTree;
 
-/// The cosine within which two bones point the same way.
-const SAME_WAY: f64 = 0.99;
 /// Copies are placed by hand, so they may be this many times as far apart as joints on one spot.
-const NEAR: f64 = 4.0;
-/// No joint is compared with more than this many on its spot.
-const BUDGET: usize = 32;
+const BY_HAND: f64 = 4.0;
 
 /// For each joint, whether it copies another of those that `may_deform`. Of two alike, the original is the one
 /// that is not named as a control, then the one that carries more joints, and then the first.
 pub fn copies(survey: &Survey, may_deform: impl Fn(usize) -> bool) -> Vec<bool> {
-    let (skeleton, near) = (survey.skeleton, NEAR * survey.same_spot);
+    let (skeleton, near) = (survey.skeleton, BY_HAND * survey.same_spot);
     let heads = BoxTree::of_points(&survey.heads);
     let is_named = |joint: usize| survey.hints[joint] == Hint::Control;
     let standing = |joint: usize| (!is_named(joint), skeleton.subtree(joint).len());
@@ -37,11 +34,11 @@ pub fn copies(survey: &Survey, may_deform: impl Fn(usize) -> bool) -> Vec<bool> 
                 && may_deform(other)
                 && !is_copy[other]
                 && !matches!(survey.hints[other], Hint::End | Hint::Socket)
-                && survey.aims[joint].way.dot(&survey.aims[other].way) > SAME_WAY
+                && survey.aims[joint].way.dot(&survey.aims[other].way) > ALIGNED
                 && (outranks || is_first || goes_on_a_copy)
         };
-        is_copy[joint] =
-            survey.hints[joint] != Hint::Twist && heads.any_within(&survey.heads[joint], near, BUDGET, is_original);
+        is_copy[joint] = survey.hints[joint] != Hint::Twist
+            && heads.any_within(&survey.heads[joint], near, MOST_COMPARED, is_original);
     }
     is_copy
 }

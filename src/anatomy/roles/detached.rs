@@ -2,14 +2,13 @@
 //! those that fill a part of the mesh of their own, like IK-driven feet, deform.
 
 use super::leaves::GOES_ON;
-use super::rulings::{Rulings, WITHIN_BONE};
+use super::rulings::Rulings;
 use super::verdict::Role;
 use crate::anatomy::name_hints::Hint;
-use crate::anatomy::survey::{FAR_OUTSIDE, NEAR_SKIN, Survey};
+use crate::anatomy::survey::Survey;
+use crate::anatomy::tolerances::{ALIKE, FAR, FLESH, NEAR};
 use crate::math::BoxTree;
 
-/// A joint goes on from one on its spot if the mesh goes on this many times as far along it.
-const FARTHER: f64 = 1.5;
 /// A target with its end marker has this many joints. A longer branch is more often a limb.
 const TARGET_JOINTS: usize = 2;
 
@@ -72,7 +71,7 @@ impl<'a> BodyBranches<'a> {
         let is_limb = !is_named && (is_long && is_in_mesh || !self.is_in_mesh);
         // In a flat rig every bone is a branch of its own.
         if !survey.carries_skeleton(self.top) && !is_named {
-            let floats = self.is_in_mesh && !is_in_mesh && branch.all(|joint| survey.gaps[joint] > FAR_OUTSIDE);
+            let floats = self.is_in_mesh && !is_in_mesh && branch.all(|joint| survey.gaps[joint] > FAR);
             floats.then_some("it floats outside the mesh")
         } else if branch.clone().skip(usize::from(is_long)).any(|joint| self.is_repeated_by(joint)) {
             Some("it hangs from the root and repeats a joint of the body, as IK targets do")
@@ -90,7 +89,7 @@ impl<'a> BodyBranches<'a> {
         let goes_on_from_it = || {
             survey.hints[joint] != Hint::Control
                 && survey.skeleton.children(other).is_empty()
-                && (survey.reach(joint) > FARTHER * survey.reach(other) || self.is_named_as_part(joint, other))
+                && (survey.reach(joint) > ALIKE * survey.reach(other) || self.is_named_as_part(joint, other))
         };
         distance <= survey.same_spot && !goes_on_from_it()
     }
@@ -98,7 +97,7 @@ impl<'a> BodyBranches<'a> {
     /// Whether the joint is named as a hand or the like, and is no mere second one.
     fn is_named_as_part(&self, joint: usize, other: usize) -> bool {
         let is_part = |joint: usize| self.survey.is_named_as_part[joint];
-        is_part(joint) && (!is_part(other) || (self.survey.heads[joint] - self.survey.heads[other]).norm() > NEAR_SKIN)
+        is_part(joint) && (!is_part(other) || (self.survey.heads[joint] - self.survey.heads[other]).norm() > NEAR)
     }
 
     /// Whether the joint, of the branch below `top`, has a part of the mesh that no bone of the body fills.
@@ -111,9 +110,9 @@ impl<'a> BodyBranches<'a> {
             () => survey.bone(other).distance_to(&head),
         });
         let (next, host) = (survey.aims[nearest].next.unwrap_or(nearest), self.host(joint));
-        let is_within_bone = distance < WITHIN_BONE * survey.along[nearest].radius.max(survey.along[next].radius);
+        let is_within_bone = distance < FLESH * survey.along[nearest].radius.max(survey.along[next].radius);
         let goes_on = survey.aims[joint].next.is_some() || survey.reaches[joint] > GOES_ON * survey.along[joint].radius;
-        let is_by_skin = survey.hints[top] != Hint::Control && survey.gaps[joint] < NEAR_SKIN;
+        let is_by_skin = survey.hints[top] != Hint::Control && survey.gaps[joint] < NEAR;
         let ends_limb = is_by_skin
             && survey.is_last(host)
             && (survey.is_buried(joint) || survey.reaches[joint] > 0.0 || self.is_named_as_part(joint, host));

@@ -1,14 +1,13 @@
 //! How far joints wander from one another in a character's own clips. Two bones that share a skin must stay together,
 //! or the mesh tears; a root or a control need not.
 
+use crate::anatomy::tolerances::{ALIGNED, FAR};
 use crate::animation::sampling::sample_clip;
-use crate::math::{Aabb, Mat4, Vec3, apply, invert, median, origin_of};
+use crate::math::{Aabb, Mat4, Vec3, apply, direction, invert, median, origin_of};
 use crate::model::{CharacterView, Clip, Frame, InWorld};
 
 /// The shares of each clip's duration at which it is sampled.
 const MOMENTS: [f64; 5] = [0.1, 0.3, 0.5, 0.7, 0.9];
-/// A joint that is usually this far from the bone beside it, in diagonals, would tear the mesh.
-const TEARS: f64 = 0.06;
 
 pub struct Drift {
     /// For each sampled moment, from each joint's space to the world.
@@ -40,8 +39,17 @@ impl Drift {
     /// Whether `joint` is mostly far from where `bone` would carry it. Animators may stretch a limb now and then.
     pub fn tears(&self, bone: usize, joint: usize) -> bool {
         let home = self.frame.to_unit(InWorld(origin_of(&self.binds[joint])));
-        median(self.path(bone, joint).iter().map(|place| (place - home).norm()).collect())
-            .is_some_and(|gap| gap > TEARS)
+        median(self.path(bone, joint).iter().map(|place| (place - home).norm()).collect()).is_some_and(|gap| gap > FAR)
+    }
+
+    /// Whether `joint` turns against `bone`. Nobody animates a mere marker.
+    pub fn turns(&self, bone: usize, joint: usize) -> bool {
+        let axes = |pose: &Vec<Mat4>| {
+            let local = invert(&pose[bone])? * pose[joint];
+            Some([0, 1, 2].map(|axis| direction(local.column(axis).xyz())))
+        };
+        let mut moments = self.poses.iter().filter_map(axes);
+        moments.next().is_some_and(|first| moments.any(|axes| first.iter().zip(&axes).any(|(a, b)| a.dot(b) < ALIGNED)))
     }
 
     /// In the unit frame, with `bone` held in its bind pose.

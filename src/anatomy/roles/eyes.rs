@@ -2,14 +2,11 @@
 
 use crate::anatomy::name_hints::Hint;
 use crate::anatomy::survey::Survey;
+use crate::anatomy::tolerances::{NEAR, SMALL};
 use crate::model::Island;
 
-/// No eyeball's box is larger than this, in diagonals.
-const LARGEST: f64 = 0.06;
 /// With a joint that is named as an eye it may be this large, in diagonals, as a cartoon's is.
 const LARGEST_NAMED: f64 = 0.2;
-/// How far in front of its joint a flat eye may stand, in diagonals.
-const DISC_OFFSET: f64 = 0.02;
 /// The narrowest side of a ball's or a disc's box is at least this share of the widest.
 const ROUND: f64 = 0.45;
 /// An eyeball's centre lies within this share of its width from the joint.
@@ -32,7 +29,7 @@ pub fn eyeball(survey: &Survey, joint: usize) -> Vec<usize> {
     let offset = |island: &Island| (island.bounds.centre() - head).norm();
     let is_ball_around = |island: &Island| {
         let size = island.bounds.size();
-        let is_ball = island.bounds.diagonal() < LARGEST
+        let is_ball = island.bounds.diagonal() < SMALL
             && size.min() > ROUND * size.max()
             && offset(island) < CENTRED * size.max();
         // A knuckle is a ball too, but a finger goes on from it, and it is not sunk in a much larger head.
@@ -48,7 +45,7 @@ pub fn eyeball(survey: &Survey, joint: usize) -> Vec<usize> {
         let is_round = sides[1] > ROUND * sides[2] && island.bounds.diagonal() < LARGEST_NAMED;
         named
             && is_round
-            && offset(island) < DISC_OFFSET.max(CENTRED * sides[2])
+            && offset(island) < NEAR.max(CENTRED * sides[2])
             && !island.bounds.contains(&survey.heads[parent])
     };
     let nearest = |fits: &dyn Fn(&Island) -> bool| {

@@ -3,39 +3,26 @@
 use super::rulings::Rulings;
 use super::verdict::{Role, Verdict};
 use crate::anatomy::name_hints::Hint;
-use crate::anatomy::survey::{FAR_OUTSIDE, MOST_COMPARED, Survey};
+use crate::anatomy::survey::Survey;
+use crate::anatomy::tolerances::{ALIGNED, FAR, FEW_JOINTS, FLESH, HAIRLINE, MOST, MOST_COMPARED};
 use crate::math::direction;
 
 /// A leaf is an end marker if the mesh goes on for less than this many of its limb's radii.
 const END_REACH: f64 = 0.6;
 /// The mesh goes on past an end marker for less than this share of its parent's length.
 const END_SHARE: f64 = 0.5;
-/// The mesh goes on past a joint that is named as a tip for less than this share of its parent's length.
-const TIP_SHARE: f64 = 0.75;
-/// A named tip may have this much beyond it, in diagonals, however thin its limb is.
-const LEAST_TIP_REACH: f64 = 0.003;
 /// Flesh that goes on for this many of the limb's radii is more than the limb's rounded end.
 pub const GOES_ON: f64 = 1.2;
-/// A prop's holder is a socket unless the mesh goes on for this many radii.
-const SOCKET_REACH: f64 = 2.0;
-/// A twist joint hangs at most this many joints below its limb.
-const TWIST_DEPTH: usize = 3;
-/// Exporters stack one marker on another, so the flesh may end this many joints up.
-const STACKED_MARKERS: usize = 6;
 /// A twist joint lies within this share of its limb's length from that limb.
 const ON_LIMB: f64 = 0.03;
 /// One that is named as a twist joint may lie this share of the length away.
 const NEAR_LIMB: f64 = 0.15;
-/// An unnamed twist joint is parallel to its limb within this cosine.
-const PARALLEL: f64 = 0.95;
-/// An unnamed twist joint lies short of this share of its limb's length, beyond which the next joint stands.
-const BEFORE_END: f64 = 0.97;
 
 /// Works inward from the leaves, so that a joint with only helpers below it is judged as a leaf.
 pub fn tips_and_leaves(rulings: &mut Rulings) {
     let (survey, skeleton) = (rulings.survey, rulings.survey.skeleton);
     let named_controls = survey.hints.iter().filter(|&&hint| hint == Hint::Control).count();
-    let trusts_control_names = 4 * named_controls < 3 * skeleton.len();
+    let trusts_control_names = (named_controls as f64) < MOST * skeleton.len() as f64;
     for joint in (0..skeleton.len()).rev() {
         let children = skeleton.children(joint);
         if rulings.verdicts[joint].is_some() {
@@ -63,7 +50,16 @@ fn judge_leaf(rulings: &Rulings, joint: usize, trusts_control_names: bool) -> Op
     let wanders =
         || !leaf.in_line && rulings.would_tear(parent, joint) && !rulings.survey.ends_another_limb(joint, parent);
     let by_motion = || wanders().then(|| Verdict::new(Role::Socket, "it leaves the body in the file's animations"));
-    leaf.by_name(trusts_control_names).or_else(|| twist(rulings, joint)).or_else(|| leaf.by_shape()).or_else(by_motion)
+    let by_shape = || {
+        let verdict = leaf.by_shape()?;
+        let is_animated = verdict.role == Role::End && !leaf.floats() && rulings.drift.turns(parent, joint);
+        Some(if is_animated {
+            Verdict::new(Role::Deform, "it ends a chain, and the file's animations turn it")
+        } else {
+            verdict
+        })
+    };
+    leaf.by_name(trusts_control_names).or_else(|| twist(rulings, joint)).or_else(by_shape).or_else(by_motion)
 }
 
 /// A joint that lies on its parent's or a sibling's bone, and leads nowhere.
@@ -76,16 +72,16 @@ fn twist(rulings: &Rulings, joint: usize) -> Option<Verdict> {
             .next
             .is_none_or(|next| skeleton.subtree(next).contains(&joint) || skeleton.subtree(joint).contains(&next));
         let fraction = bone.fraction_of(&survey.heads[joint]);
-        let parallel = survey.aims[joint].way.dot(&direction(bone.vector())).abs() > PARALLEL;
+        let parallel = survey.aims[joint].way.dot(&direction(bone.vector())).abs() > ALIGNED;
         let off_line = bone.distance_to(&survey.heads[joint]) / bone.length();
         !leads_here
-            && if named { off_line < NEAR_LIMB } else { off_line < ON_LIMB && parallel && fraction < BEFORE_END }
+            && if named { off_line < NEAR_LIMB } else { off_line < ON_LIMB && parallel && fraction < 1.0 - ON_LIMB }
     };
     let parent = skeleton.parent(joint)?;
     let siblings = skeleton.children(parent).iter().copied().filter(|&sibling| sibling != joint).take(MOST_COMPARED);
     let limb = skeleton
         .ancestors(joint)
-        .take(TWIST_DEPTH)
+        .take(FEW_JOINTS)
         .chain(siblings)
         .filter(|&limb| !rulings.is_helper(limb))
         .find(lies_on)?;
@@ -112,7 +108,7 @@ impl<'a> Leaf<'a> {
     fn new(survey: &'a Survey<'a>, joint: usize, parent: usize) -> Self {
         let in_line_above =
             |&above: &usize| survey.skeleton.parent(above).filter(|&next| survey.aims[next].next == Some(above));
-        let mut limbs = std::iter::successors(Some(parent), in_line_above).take(STACKED_MARKERS);
+        let mut limbs = std::iter::successors(Some(parent), in_line_above).take(FEW_JOINTS);
         let limb = limbs.find(|&above| survey.along[above].is_inside());
         Self {
             survey,
@@ -140,7 +136,7 @@ impl<'a> Leaf<'a> {
             Hint::Socket if !self.owns_island => {
                 (Role::Socket, "it is named as a socket and has no piece of the mesh to itself")
             }
-            Hint::Tip if self.reach < (TIP_SHARE * scale).min(self.girth.max(LEAST_TIP_REACH)) => {
+            Hint::Tip if self.reach < (MOST * scale).min(self.girth.max(HAIRLINE)) => {
                 (Role::End, "it is named as a tip, and little of the mesh lies beyond it")
             }
             _ => return None,
@@ -152,10 +148,10 @@ impl<'a> Leaf<'a> {
     fn by_shape(&self) -> Option<Verdict> {
         let Self { survey, joint, in_line, reach, girth, .. } = *self;
         let own = &survey.skeleton.joints[joint];
-        if own.holds_prop && !in_line && !self.owns_island && reach < SOCKET_REACH * girth {
+        if own.holds_prop && !in_line && !self.owns_island && reach < FLESH * girth {
             return Some(Verdict::new(Role::Socket, "it holds a prop and lies off the line of its parent's bone"));
         }
-        if in_line && survey.is_named_as_part[joint] && survey.gaps[joint] < FAR_OUTSIDE {
+        if in_line && survey.is_named_as_part[joint] && survey.gaps[joint] < FAR {
             return None;
         }
         if in_line && self.limb_is_inside && reach < END_REACH * girth && reach < END_SHARE * survey.scales[joint] {
@@ -182,7 +178,7 @@ impl<'a> Leaf<'a> {
     fn floats(&self) -> bool {
         !self.survey.is_buried(self.joint)
             && (self.limb_is_inside || self.survey.is_buried(self.parent))
-            && self.survey.gaps[self.joint] > FAR_OUTSIDE
+            && self.survey.gaps[self.joint] > FAR
             && self.reach == 0.0
     }
 }

@@ -3,9 +3,7 @@
 use super::drift::Drift;
 use super::verdict::{Role, Verdict};
 use crate::anatomy::survey::Survey;
-
-/// A joint within this many of a bone's radii lies in that bone's part of the mesh.
-pub const WITHIN_BONE: f64 = 1.5;
+use crate::anatomy::tolerances::FLESH;
 
 /// Rules run in turn, and the first verdict on a joint stands.
 pub struct Rulings<'a> {
@@ -33,7 +31,7 @@ impl Rulings<'_> {
     /// hips leaves them too, but lies elsewhere.
     pub fn would_tear(&self, host: usize, joint: usize) -> bool {
         let survey = self.survey;
-        survey.whole_bone(host).distance_to(&survey.heads[joint]) < WITHIN_BONE * survey.along[host].radius
+        survey.whole_bone(host).distance_to(&survey.heads[joint]) < FLESH * survey.along[host].radius
             && !survey.owns_island(joint, host)
             && self.drift.tears(host, joint)
     }

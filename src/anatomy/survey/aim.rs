@@ -2,19 +2,12 @@
 
 use crate::anatomy::body::Body;
 use crate::anatomy::name_hints::has_word;
+use crate::anatomy::tolerances::{ALIGNED, ALONG};
 use crate::math::{Vec3, direction, linear_part, median};
 use crate::model::Skeleton;
 
-/// A child lies on a local axis of its parent within this cosine.
-const ON_AXIS: f64 = 0.97;
-/// The cosine within which a child continues its parent's bone.
-const CONTINUES: f64 = 0.94;
-/// The cosine within which a bone goes on from its parent's.
-const ONWARD: f64 = 0.8;
-/// Children are in line if their cosines to a direction differ by less than this.
+/// Two directions are exactly in line if their cosines to a third differ by less than this.
 const IN_LINE: f64 = 0.002;
-/// Two joints' local axes are the same within this cosine.
-const SAME_AXIS: f64 = 0.999;
 /// This many joints may bend without turning in a rig that has an axis, as a head does whose only child is a jaw.
 const CHANCE_BENDS: usize = 3;
 /// Joints stand on one spot within this share of the median bone's length.
@@ -80,9 +73,9 @@ pub fn aims(skeleton: &Skeleton, body: &Body, heads: &[Vec3], same_spot: f64) ->
         let mut sign = parent.map_or(axis.map_or(1.0, |axis| axis.1), |parent| signs[parent]);
         let aim = if let Some((axis, usual)) = axis {
             let own = local_axis(skeleton, joint, axis);
-            let forward = best_along(own * sign, CONTINUES);
-            let goes_on = incoming.is_some_and(|incoming| incoming.dot(&own) * sign < -ONWARD);
-            let backward = best_along(-own * sign, ON_AXIS)
+            let forward = best_along(own * sign, ALIGNED);
+            let goes_on = incoming.is_some_and(|incoming| incoming.dot(&own) * sign < -ALONG);
+            let backward = best_along(-own * sign, ALIGNED)
                 .filter(|_| forward.is_none() && parent.is_some() && (apart.len() == 1 || sign != usual || goes_on));
             sign *= if backward.is_some() { -1.0 } else { 1.0 };
             // An axis that points at no child is no reason to lead a limb astray.
@@ -99,11 +92,11 @@ pub fn aims(skeleton: &Skeleton, body: &Body, heads: &[Vec3], same_spot: f64) ->
             let way = incoming.unwrap_or(Vec3::y());
             // A head's only child may be its jaw, and the head's bone does not go there.
             let is_feature = |joint: usize| has_word(&skeleton.joints[joint].name, &FACE_WORDS);
-            let next = if let [only] = apart[..] { Some(only) } else { best_along(way, ONWARD) };
+            let next = if let [only] = apart[..] { Some(only) } else { best_along(way, ALONG) };
             let next = next.filter(|&next| is_feature(joint) || !is_feature(next));
             // Nor does it go to one ear of two.
             let is_twin = |a: usize, b: usize| {
-                a != b && (toward(a) - toward(b)).dot(&way).abs() < IN_LINE && toward(a).dot(&toward(b)) < ON_AXIS
+                a != b && (toward(a) - toward(b)).dot(&way).abs() < IN_LINE && toward(a).dot(&toward(b)) < ALIGNED
             };
             let next = next.filter(|&next| !apart.iter().any(|&other| is_twin(next, other)));
             Aim { way: next.map_or(way, toward), next, is_blind: next.is_none() }
@@ -139,7 +132,7 @@ fn bone_axis(skeleton: &Skeleton, heads: &[Vec3], same_spot: f64) -> Option<(usi
         voters += 1;
         for axis in 0..3 {
             let cosine = local_axis(skeleton, joint, axis).dot(&toward);
-            if cosine.abs() > ON_AXIS {
+            if cosine.abs() > ALIGNED {
                 votes[axis] += 1;
                 signs[axis] += cosine.signum();
             }
@@ -147,14 +140,14 @@ fn bone_axis(skeleton: &Skeleton, heads: &[Vec3], same_spot: f64) -> Option<(usi
     }
     let axis = (0..3).max_by_key(|&axis| (votes[axis], axis == 1))?;
     let differ = |a: usize, b: usize| {
-        (0..3).any(|axis| local_axis(skeleton, a, axis).dot(&local_axis(skeleton, b, axis)) < SAME_AXIS)
+        (0..3).any(|axis| local_axis(skeleton, a, axis).dot(&local_axis(skeleton, b, axis)) < 1.0 - IN_LINE)
     };
     let turns = |joint: usize| differ(joint, 0);
     // Hair that hangs straight down wins a vote too, but its joints do not turn where it bends.
     let turns_at_bend = |joint: usize| {
         let (parent, &[child]) = (skeleton.parent(joint)?, skeleton.children(joint)) else { return None };
         let (incoming, outgoing) = (direction(heads[joint] - heads[parent]), direction(heads[child] - heads[joint]));
-        (incoming.dot(&outgoing) < ON_AXIS).then(|| differ(joint, parent))
+        (incoming.dot(&outgoing) < ALIGNED).then(|| differ(joint, parent))
     };
     let bends: Vec<bool> = (0..skeleton.len()).filter_map(turns_at_bend).collect();
     if 2 * bends.iter().filter(|&&turns| turns).count() + CHANCE_BENDS < bends.len() {

@@ -1,31 +1,22 @@
 //! Feels with rays for the surface around a joint. Rays work on open and overlapping pieces, where
 //! "inside" has no exact meaning.
 
+use crate::anatomy::tolerances::{FLESH, HAIRLINE, STATIONS};
 use crate::math::{Ray, Segment, Vec3, direction, median};
 use crate::model::{Hit, Surface};
 
-/// How far a ray goes along a bone, in diagonals.
-const FAR: f64 = 2.0;
-/// How far a ray goes across a bone, in diagonals.
-const WIDEST: f64 = 0.6;
+/// No flesh around a joint is deeper than this, in diagonals.
+pub const WIDEST: f64 = 0.6;
 /// The number of rays in a ring around a bone.
 const RING: usize = 8;
 /// A bone is inside a surface that covers more than this share of its rays.
 pub const SURROUNDS: f64 = 0.6;
 /// A bone whose centring is below this only grazes the skin.
 const OFF_CENTRE: f64 = 0.2;
-/// Where the rings are cast, in shares of the bone's length.
-const STATIONS: [f64; 3] = [0.15, 0.5, 0.85];
-/// A last bone runs on across gaps between pieces up to this wide, in lengths of the bone above it.
-const WIDEST_GAP: f64 = 0.25;
-/// A last bone runs beside a sheet that is within this distance, in lengths of the bone above it.
-const BESIDE: f64 = 0.4;
+/// A last bone runs on across a gap between pieces, or beside a sheet, within this many lengths of the bone above it.
+const WIDEST_GAP: f64 = 0.35;
 /// It runs beside a sheet for no more than this many lengths of the bone above it.
 const LONGEST_BESIDE: f64 = 3.0;
-/// An open tube's wall lies within this many of its median radii.
-const WALL: f64 = 1.5;
-/// Islands with a smaller gap between them, in diagonals, are one volume.
-const SEAM: f64 = 1e-3;
 
 /// The surface around a point or a bone.
 #[derive(Debug, Clone, Default)]
@@ -165,20 +156,21 @@ fn centring(ring: &[Wall]) -> f64 {
 /// How far the body goes on from `origin` in the unit direction `way`. `scale` is the length of a
 /// nearby bone, and the `ignored` islands are no part of the body.
 pub fn reach(surface: &Surface, origin: &Vec3, way: &Vec3, scale: f64, around: &Enclosure, ignored: &[usize]) -> f64 {
-    let (ray, step) = (Ray { origin: *origin, direction: *way }, SEAM.max(WIDEST_GAP * scale));
-    let through = reach_through_volume(surface, &ray, if around.is_inside() { FAR } else { step }, step, ignored);
+    let (ray, step) = (Ray { origin: *origin, direction: *way }, HAIRLINE.max(WIDEST_GAP * scale));
+    let through =
+        reach_through_volume(surface, &ray, if around.is_inside() { f64::INFINITY } else { step }, step, ignored);
     if around.is_inside() && through > 0.0 {
         return through;
     }
     // A ray leaves an open tube without meeting it, but its wall runs alongside.
-    let wall = if around.cover > SURROUNDS / 2.0 { WALL * around.radius } else { 0.0 };
-    through.max(reach_along_sheet(surface, origin, way, scale, wall.max(BESIDE * scale)))
+    let wall = if around.cover > SURROUNDS / 2.0 { FLESH * around.radius } else { 0.0 };
+    through.max(reach_along_sheet(surface, origin, way, scale, wall.max(WIDEST_GAP * scale)))
 }
 
 /// To the far side of the first island within `gap`, and of those that follow within a `step` of one another, as the
 /// pieces of a robot's limb do.
 fn reach_through_volume(surface: &Surface, ray: &Ray, gap: f64, step: f64, ignored: &[usize]) -> f64 {
-    let mut hits = surface.hits(ray, FAR);
+    let mut hits = surface.hits(ray, f64::INFINITY);
     hits.retain(|hit| !ignored.contains(&hit.island));
     hits.sort_by_key(|hit| hit.island);
     let mut spans: Vec<(f64, f64)> = Vec::new();

@@ -9,21 +9,12 @@ use super::territory::{Claim, Territory};
 use crate::anatomy::body::Body;
 use crate::anatomy::name_hints;
 use crate::anatomy::name_hints::Hint;
+use crate::anatomy::tolerances::{BEYOND_FLESH, GOOD_PART, MOST_COMPARED};
 use crate::math::{BoxTree, Segment, Vec3};
 use crate::model::{Skeleton, Surface};
 
-/// A joint farther than this from every surface, in diagonals, is not meant to move one.
-pub const FAR_OUTSIDE: f64 = 0.05;
-/// A joint this near to the skin, in diagonals, may be meant to lie in the mesh, as an ankle on its sole is.
-pub const NEAR_SKIN: f64 = 0.02;
 /// A last bone runs this share of the way to the surface.
 pub const LEAF_SHARE: f64 = 0.9;
-/// No rule looks at more of a joint's relatives than this, so that huge skeletons stay linear.
-pub const MOST_COMPARED: usize = 64;
-/// A branch with more than this share of the joints is the body, or carries it.
-const MAIN_SHARE: f64 = 1.0 / 3.0;
-/// An island this many times as wide as a limb is a robe or a stray mesh around it, and not its skin.
-const LOOSE: f64 = 4.0;
 /// The yardstick for a joint that has no bone above it, in diagonals.
 const USUAL_LENGTH: f64 = 0.1;
 /// No joint's yardstick is longer than this, in diagonals.
@@ -135,7 +126,7 @@ impl<'a> Survey<'a> {
     fn loose_islands(&self, joint: usize) -> Vec<usize> {
         let loose = |above: usize| {
             let around = &self.along[above];
-            around.surrounding().filter(|wrap| wrap.radius > LOOSE * around.radius).map(|wrap| wrap.island)
+            around.surrounding().filter(|wrap| wrap.radius > BEYOND_FLESH * around.radius).map(|wrap| wrap.island)
         };
         let mut above = self.skeleton.ancestors(joint);
         let (Some(parent), Some(grandparent)) = (above.next(), above.next()) else { return Vec::new() };
@@ -206,7 +197,7 @@ impl<'a> Survey<'a> {
 
     /// Whether a good part of the skeleton hangs from the joint.
     pub fn carries_skeleton(&self, joint: usize) -> bool {
-        self.skeleton.subtree(joint).len() as f64 > MAIN_SHARE * self.skeleton.len() as f64
+        self.skeleton.subtree(joint).len() as f64 > GOOD_PART * self.skeleton.len() as f64
     }
 
     /// Whether an island surrounds the joint's bone and not the other's.

@@ -7,5 +7,5 @@ mod reaim;
 mod territory;
 
 pub use enclosure::{Enclosure, SURROUNDS};
-pub use measures::{FAR_OUTSIDE, LEAF_SHARE, MOST_COMPARED, NEAR_SKIN, Survey};
-pub use territory::Territory;
+pub use measures::{LEAF_SHARE, Survey};
+pub use territory::{Claim, Territory};

@@ -3,19 +3,15 @@
 use rayon::prelude::*;
 
 use super::aim::Aim;
+use super::enclosure::WIDEST;
 use crate::anatomy::body::Body;
 use crate::anatomy::name_hints::Hint;
+use crate::anatomy::tolerances::{ALIKE, GOOD_PART};
 use crate::math::{Ray, Vec3};
 use crate::model::{Skeleton, Surface};
 
 /// A last bone may turn as far as this cosine, which is a little over the right angle of a foot.
 const TURN: f64 = -0.1;
-/// It turns only toward flesh that goes on this many times as far as the flesh straight ahead.
-const FARTHER: f64 = 1.8;
-/// That flesh must go on for this share of the parent bone's length.
-const LEAST_LENGTH: f64 = 0.35;
-/// No last bone is longer than this, in diagonals.
-const DEEPEST: f64 = 0.5;
 
 pub fn corrected(
     aims: Vec<Aim>,
@@ -42,13 +38,13 @@ pub fn corrected(
 /// the flesh goes on much farther than straight ahead.
 fn along_flesh(aim: Aim, joint: usize, skeleton: &Skeleton, heads: &[Vec3], surface: &Surface) -> Aim {
     let depth = |way: Vec3| {
-        let hits = surface.hits(&Ray { origin: heads[joint], direction: way }, DEEPEST);
+        let hits = surface.hits(&Ray { origin: heads[joint], direction: way }, WIDEST);
         hits.first().filter(|hit| !hit.enters).map_or(0.0, |hit| hit.distance)
     };
     let axes = (0..3).flat_map(|axis| [1.0, -1.0].map(|sign| Vec3::ith(axis, sign)));
     let turns = axes.filter(|axis| axis.dot(&aim.way) > TURN).map(|axis| (axis, depth(axis)));
     let (ahead, best) = (depth(aim.way), turns.max_by(|a, b| a.1.total_cmp(&b.1)));
     let above = skeleton.parent(joint).map_or(0.0, |parent| (heads[joint] - heads[parent]).norm());
-    let least = (FARTHER * ahead).max(LEAST_LENGTH * above);
+    let least = (ALIKE * ahead).max(GOOD_PART * above);
     best.filter(|best| ahead > 0.0 && best.1 > least).map_or(aim, |(way, _)| Aim { way, ..aim })
 }

@@ -25,7 +25,7 @@ impl<'a> Template<'a> {
     pub fn read(donor: &'a Asset) -> Result<Self, Error> {
         let mut layout = donor.ask(load::layout)?;
         layout.rigs.sort_by_key(|rig| std::cmp::Reverse(rig.skeleton.len()));
-        let body = layout.rigs.first().map(|rig| Body::of(&rig.skeleton)).filter(|body| body.hips.is_some());
+        let body = layout.rigs.first().map(|rig| Body::as_named(&rig.skeleton)).filter(|body| body.hips.is_some());
         let fix = "name a glTF file with the skeleton of a character";
         let body = body.ok_or_else(|| donor.error(Fault::new("", "it has no skeleton with a spine to fit", fix)))?;
         Ok(Self { donor, layout, body })

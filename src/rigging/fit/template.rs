@@ -63,7 +63,7 @@ impl Fitted {
 /// `None` if the two have no trunk in common.
 pub fn overlay(template: &Skeleton, theirs: &Body, fitted: &Fitted) -> Option<Overlay> {
     let (skeleton, order) = fitted.skeleton();
-    let ours = Body::of(&skeleton);
+    let ours = Body::as_named(&skeleton);
     let placement = placement(template, theirs, fitted, (&skeleton, &ours))?;
     let placed: Vec<Mat4> = template.joints.iter().map(|joint| placement * joint.bind).collect();
     let from = placed.iter().map(|matrix| matrix.column(3).xyz()).collect();

@@ -9,7 +9,7 @@ use std::ops::Range;
 use super::touching::{averaged, touching};
 use crate::anatomy::bones::Bones;
 use crate::anatomy::parts::{Part, PartKind, Parts};
-use crate::model::{Influence, Surface, SurfacePoint, Weights, add_scaled, heaviest, normalize};
+use crate::model::{Influence, JointId, Surface, SurfacePoint, Weights, add_scaled, heaviest, normalize};
 use crate::skinning::diffusion::Stiffness;
 use crate::support::sets::NONE;
 
@@ -58,15 +58,23 @@ impl<'a> Heat<'a> {
         (self.surface.laplacian.areas[point] * tightness * self.parts.nearest[point].heat).sqrt()
     }
 
+    /// Whether the point's nearest bone runs through its island or beside it, as in an ear, a tongue or a braid.
+    fn has_own_bone(&self, point: usize) -> bool {
+        let own = &self.parts.island_bones[self.surface.island_of[point] as usize];
+        let is_held = |joint: &JointId| {
+            self.is_in_head[*joint] && own.candidate(joint.index()).is_some_and(|bone| bone.cover > 0.0)
+        };
+        self.parts.nearest[point].joints().iter().any(is_held)
+    }
+
     /// How hard the point's bone and the surface under it pull, for each unit of area.
     fn pulls(&self, point: usize) -> (f64, f64) {
         let heat = self.parts.nearest[point].heat;
-        match (self.part_of(point), self.parts.links[point]) {
-            (Some(part), link) if part.kind == PartKind::Hair && part.layer > 0 => {
-                (0.0, link.map_or(0.0, |link| link.pull))
-            }
-            (_, Some(link)) => (heat * (1.0 - link.hold), link.pull),
-            _ => (heat, 0.0),
+        let is_led_hair = self.part_of(point).is_some_and(|part| part.kind == PartKind::Hair && part.layer > 0);
+        let heat = if is_led_hair && !self.has_own_bone(point) { 0.0 } else { heat };
+        match self.parts.links[point] {
+            Some(link) => (heat * (1.0 - link.hold), link.pull),
+            None => (heat, 0.0),
         }
     }
 
@@ -124,18 +132,19 @@ impl<'a> Heat<'a> {
     /// The weights that the point is pulled toward, given those of the layers below.
     fn target(&self, point: usize, part: &Part, below: &Weights, row: &mut Vec<Influence>) {
         let (bone, under) = self.pulls(point);
+        let may_follow = |joint: usize| {
+            part.kind != PartKind::Hair || self.is_in_head[joint] && (part.is_beard || !self.jaw.contains(&joint))
+        };
         if let Some(link) = self.parts.links[point] {
             below.blend_into(row, self.surface.corners_of(&link.place));
-            if part.kind == PartKind::Hair {
-                let is_jaw = |influence: &Influence| self.jaw.contains(&influence.joint.index());
-                row.retain(|influence| self.is_in_head[influence.joint] && (part.is_beard || !is_jaw(influence)));
-                row.extend(row.is_empty().then(|| Influence::whole(self.skull)));
-            }
+            row.retain(|influence| may_follow(influence.joint.index()));
+            row.extend((row.is_empty() && part.kind == PartKind::Hair).then(|| Influence::whole(self.skull)));
             normalize(row, under / (bone + under));
         }
         let joints = self.parts.nearest[point].joints();
         for &joint in joints.iter().filter(|_| bone > 0.0) {
-            add_scaled(row, &[Influence::whole(joint.index())], (bone / (bone + under) / joints.len() as f64) as f32);
+            let joint = if may_follow(joint.index()) { joint.index() } else { self.skull };
+            add_scaled(row, &[Influence::whole(joint)], (bone / (bone + under) / joints.len() as f64) as f32);
         }
     }
 

@@ -4,15 +4,9 @@
 use rayon::prelude::*;
 
 use crate::anatomy::parts::{PartKind, Parts};
+use crate::anatomy::tolerances::{ALONG, SAME_PLACE, SNUG};
 use crate::math::Ray;
 use crate::model::{Surface, SurfacePoint, Weights};
-
-/// Layers touch within this distance, in diagonals.
-const GAP: f64 = 0.006;
-/// A ray meets the faces around its own point within this distance, in diagonals.
-const OWN_FACES: f64 = 1e-5;
-/// The layers' normals are parallel within this cosine.
-const PARALLEL: f64 = 0.7;
 
 /// For each point, the place that it lies on; empty if none has one.
 pub fn touching(surface: &Surface, parts: &Parts) -> Vec<Option<SurfacePoint>> {
@@ -28,18 +22,18 @@ pub fn touching(surface: &Surface, parts: &Parts) -> Vec<Option<SurfacePoint>> {
         let place = if !matches!(parts.get(island)?.kind, PartKind::Body | PartKind::Garment) {
             None
         } else if is_card(island) {
-            has_cards.then(|| surface.closest(&position, GAP, |other| other != island && is_card(other)))?
+            has_cards.then(|| surface.closest(&position, SNUG, |other| other != island && is_card(other)))?
         } else if may_be_thin {
             let (ray, mut depth) = (Ray { origin: position, direction: -normal }, 0.0);
-            let is_thin = surface.any_hit_on(island, &ray, GAP, |hit| {
+            let is_thin = surface.any_hit_on(island, &ray, SNUG, |hit| {
                 depth = hit.distance;
-                !hit.enters && depth > OWN_FACES
+                !hit.enters && depth > SAME_PLACE
             });
             is_thin.then(|| surface.closest_on(island, &(position - normal * depth), depth))?
         } else {
             None
         };
-        place.filter(|place| surface.triangle(place.triangle).area_normal().normalize().dot(&normal).abs() > PARALLEL)
+        place.filter(|place| surface.triangle(place.triangle).area_normal().normalize().dot(&normal).abs() > ALONG)
     };
     let points = (0..surface.points.len()).into_par_iter().with_min_len(256);
     let mut places: Vec<_> = points.map(|point| other_layer(point, may_be_thin(point))).collect();
