@@ -2,9 +2,10 @@
 
     benches/tune fit NAME...            searches each constant in turn, and prints the best values
     benches/tune try CHANGE...          scores each change against the source as it is
+    benches/tune count                  counts the numeric constants of src/anatomy and src/skinning/heat
 
 A constant's NAME is its file and its name, as in `sockets_HIP`. A CHANGE is `NAME=VALUE`, or several of those joined by
-commas. Most rules are switched off by a constant's extreme value, as in `gear_TEETH=0`.
+commas. Most rules are switched off by a constant's extreme value, as in `gear_LUMP=9`.
 
 It builds a copy of the source in which the constants are read from the environment, so the library itself has no such
 switches. It scores on the characters of ../shared that are not held out, by the error of `judge quality` at a sample of
@@ -37,8 +38,11 @@ from weights import author_of  # noqa: E402
 
 # The source files whose constants can be changed.
 TUNED = ["anatomy/survey/*.rs", "anatomy/roles/*.rs", "anatomy/bones/*.rs", "anatomy/parts/*.rs", "skinning/heat/*.rs"]
-TUNED += ["skinning/solver.rs"]
+TUNED += ["anatomy/tolerances.rs", "skinning/solver.rs"]
 CONSTANT = re.compile(r"^(pub )?const (\w+): f64 = (.*);$", re.MULTILINE)
+NUMERIC = re.compile(r"^\s*(pub )?const \w+: \[?(f64|f32|usize)\b", re.MULTILINE)
+# The copy's program, which is built beside the real one so that the two share their dependencies.
+PROGRAM = "autorig-tuned"
 # So many vertices stand for each character.
 SAMPLES = 600
 # Each step of the search multiplies or divides a constant by this.
@@ -60,34 +64,54 @@ def constants() -> Values:
     return {f"{path.stem}_{match[2]}": float(match[3]) for path, match in found if "/" not in match[3]}
 
 
-def read_from_environment(path: Path, public: set[str]) -> None:
+def read_from_environment(path: Path, public: dict[str, str]) -> None:
     """Turns the file's constants into lazy statics, and dereferences their uses."""
     text = path.read_text()
     names = {match[2] for match in CONSTANT.finditer(text)}
-    names |= {name for name in public if re.search(rf"use [^;]*\b{name}\b", text)}
+    names |= {name for name, module in public.items() if re.search(rf"use [^;]*{module}::[^;]*\b{name}\b", text)}
 
-    def rewritten(line: str) -> str:
-        if match := CONSTANT.match(line):
-            value = f'std::env::var("K_{path.stem}_{match[2]}").map_or({match[3]}, |text| text.parse().unwrap())'
-            return (
-                f"{match[1] or ''}static {match[2]}: std::sync::LazyLock<f64> = std::sync::LazyLock::new(|| {value});"
-            )
-        if re.match(r"\s*(//|use |pub use )", line):
-            return line
-        return re.sub(r"\b[A-Z_]+\b", lambda word: f"(*{word[0]})" if word[0] in names else word[0], line)
+    def rewritten(match: re.Match[str]) -> str:
+        if constant := CONSTANT.fullmatch(match[0]):
+            visibility, name, default = constant.groups("")
+            value = f'std::env::var("K_{path.stem}_{name}").map_or({default}, |text| text.parse().unwrap())'
+            return f"{visibility}static {name}: std::sync::LazyLock<f64> = std::sync::LazyLock::new(|| {value});"
+        return f"(*{match[0]})" if match[0] in names else match[0]
 
-    path.write_text("\n".join(map(rewritten, text.split("\n"))))
+    # Definitions, imports and comments are matched whole, so that the names in them stay.
+    pieces = re.compile(r"^(pub )?const .*;$|^(pub )?use [^;]*;|//.*|\b[A-Z_]+\b", re.MULTILINE)
+    path.write_text(pieces.sub(rewritten, text))
 
 
 def build_copy() -> Path:
     copy = ROOT / "target/tune"
-    shutil.copytree(ROOT, copy, ignore=shutil.ignore_patterns("target", ".git"), dirs_exist_ok=True)
+    shutil.rmtree(copy, ignore_errors=True)
+    shutil.copytree(ROOT, copy, ignore=shutil.ignore_patterns("target", ".git", "node_modules"))
     files = tuned_files(copy)
-    public = {match[2] for path in files for match in CONSTANT.finditer(path.read_text()) if match[1]}
+    public = {match[2]: path.stem for path in files for match in CONSTANT.finditer(path.read_text()) if match[1]}
+    # These are imported through their folder.
+    public |= {name: "(survey|enclosure)" for name, module in public.items() if module in ("enclosure", "measures")}
+    files += [path for path in (copy / "src").rglob("*.rs") if path not in files and "tolerances::" in path.read_text()]
     for path in files:
         read_from_environment(path, public)
-    subprocess.run(["cargo", "build", "--quiet"], cwd=copy, check=True)
-    return copy / "target/debug/autorig"
+    manifest = copy / "Cargo.toml"
+    text = re.sub(r'(\[\[bin]]\nname = |default-run = )"autorig"', rf'\1"{PROGRAM}"', manifest.read_text())
+    manifest.write_text(re.sub(r'(?m)^version = "(.*)"', r'version = "\1-tuned"', text, count=1))
+    build = ["cargo", "build", "--quiet", "--bin", PROGRAM, "--target-dir", str(ROOT / "target")]
+    library = copy / "src/lib.rs"
+    library.write_text("#![allow(unused_parens)]\n" + library.read_text())
+    subprocess.run(build, cwd=copy, check=True)
+    return ROOT / "target/debug" / PROGRAM
+
+
+def count() -> None:
+    """Search limits and roundings count too. `anatomy/body` labels limbs, and is given apart."""
+    counts: Counter[str] = Counter()
+    for folder in ("anatomy", "skinning/heat"):
+        for path in (ROOT / "src" / folder).rglob("*.rs"):
+            code = path.read_text().split("#[cfg(test)]\nmod tests {")[0]
+            counts[str(path.parent.relative_to(ROOT / "src"))] += len(NUMERIC.findall(code))
+    print(", ".join(f"{folder} {number}" for folder, number in sorted(counts.items())))
+    print(f"{counts.total()} in all, and {counts.total() - counts['anatomy/body']} without anatomy/body")
 
 
 class Case:
@@ -179,10 +203,12 @@ def score(program: Path, characters: list[Case], changes: list[str]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("command", choices=["fit", "try"])
-    parser.add_argument("words", nargs="+")
-    parser.add_argument("--bin", type=Path, help="the program that an earlier run built in target/tune")
+    parser.add_argument("command", choices=["fit", "try", "count"])
+    parser.add_argument("words", nargs="*")
+    parser.add_argument("--bin", type=Path, help="the program that an earlier run built, target/debug/autorig-tuned")
     arguments = parser.parse_args()
+    if arguments.command == "count":
+        return count()
     with tempfile.TemporaryDirectory() as work:
         run = fit if arguments.command == "fit" else score
         run(arguments.bin or build_copy(), cases(Path(work)), arguments.words)

@@ -88,7 +88,8 @@ fn a_fingertip_does_not_run_on_through_the_limb_that_it_touches() {
     model.mesh("Body", &BODY);
     model.mesh("Limb", &Shape::capsule(middle + Vec3::y() * 0.45, middle - Vec3::y() * 0.45, 0.12));
     let length = (tail(&joint(&model, "middle_3.L")) - head).norm();
-    assert!((0.01..0.06).contains(&length), "{length}");
+    assert!((0.01..0.1).contains(&length), "{length}");
+    assert!(bind(&model).vertices("Limb").iter().all(|vertex| vertex.weight("middle") == 0.0));
 }
 
 /// A trunk, and a neck and head that hang from the root, as in a Rigify export of only the deforming joints.

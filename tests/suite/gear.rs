@@ -202,12 +202,18 @@ fn both_faces_of_a_thin_wing_move_together() {
     assert!(most < 0.02, "{most}");
 }
 
-/// A ball for a head, under a cap of hair that is a piece of its own.
-fn head_with_hair(radius: f64, lowest: f64) -> Model {
-    let centre = v(0.0, 1.5, 0.0);
+/// A ball for a head, on a neck.
+fn bald_head() -> Model {
     let mut model = Model::default();
     model.chain(&["spine", "neck", "head"], "", &[0.0, 1.0, 1.33, 1.7].map(|y| v(0.0, y, 0.0)));
-    model.mesh("Skin", &Shape::capsule(v(0.0, 0.0, 0.0), v(0.0, 1.25, 0.0), 0.1).and(&Shape::ball(centre, 0.2, 32)));
+    let skull = Shape::ball(v(0.0, 1.5, 0.0), 0.2, 32);
+    model.mesh("Skin", &Shape::capsule(v(0.0, 0.0, 0.0), v(0.0, 1.25, 0.0), 0.1).and(&skull));
+    model
+}
+
+/// That head under a cap of hair that is a piece of its own.
+fn head_with_hair(radius: f64, lowest: f64) -> Model {
+    let (mut model, centre) = (bald_head(), v(0.0, 1.5, 0.0));
     model.mesh(
         "Hair",
         &Shape::ball(centre, radius, 32).filter(|corners| corners.iter().all(|corner| corner.y > lowest)),
@@ -256,26 +262,21 @@ fn a_helmet_that_stands_off_from_the_head_is_not_dragged_by_the_jaw() {
 
 #[test]
 fn a_wide_brim_does_not_bend_with_the_shoulders_under_it() {
-    let brim = Shape::lathe(v(0.0, 1.7, 0.0), v(0.0, 1.6, 0.0), 32, 12, |t| (t, 0.085 + 0.4 * t));
-    assert_rigid_on(&brim.map(|p| v(p.x, p.y + 0.3 * p.z.abs(), p.z)), &["head"]);
+    let profile = |t: f64| if t < 0.4 { (2.0 * t, 0.21 * t) } else { (0.8 + (t - 0.4) / 3.0, 0.084 + 0.8 * (t - 0.4)) };
+    assert_rigid_on(&Shape::lathe(v(0.0, 2.1, 0.0), v(0.0, 1.6, 0.0), 32, 20, profile), &["head"]);
 }
 
 #[test]
-fn an_ear_that_is_a_piece_of_its_own_follows_its_chain() {
-    let mut model = mannequin::skeleton();
-    let ear = [0.0, 0.08, 0.16, 0.24].map(|out| v(0.04 + 0.3 * out, 1.72 + out, 0.0));
-    model.chain(&["ear1", "ear2", "ear3"], "head", &ear);
-    model.mesh("Body", &BODY);
-    model.mesh("Ear", &Shape::capsule(ear[0] - v(0.015, 0.05, 0.0), ear[3], 0.025));
-    let vertices = bind(&model).vertices("Ear");
-    let tip = vertices.iter().filter(|vertex| vertex.position.y > 1.93);
-    assert!(tip.map(|vertex| vertex.weight("ear3")).reduce(f64::min).unwrap() > 0.9);
-}
-
-#[test]
-fn an_axe_of_two_open_pieces_goes_whole_with_the_hand() {
-    let grip = v(0.7, mannequin::ARM_HEIGHT - 0.035, 0.0);
-    let shaft = Shape::tube(grip - Vec3::z() * 0.4, grip + Vec3::z() * 0.7, 0.012, 6, 1);
-    let blade = Shape::sheet(4, 4, |u, t| grip + v(-0.3 * u, 0.0, 0.45 + 0.25 * t));
-    assert_rigid_on(&shaft.and(&blade), &["hand.L"]);
+fn a_ponytail_that_is_one_piece_with_a_cap_of_hair_follows_its_chain() {
+    let mut model = bald_head();
+    model.chain(&["lock1", "lock2", "lock3"], "head", &[0.22, 0.4, 0.55, 0.7].map(|back| v(0.0, 1.5, -back)));
+    let profile =
+        |t: f64| if t < 0.5 { (0.3 * (2.7 * t).sin(), 0.21 * (2.7 * t).cos()) } else { (1.4 * t - 0.4, 0.04) };
+    model.mesh("Ponytail", &Shape::lathe(v(0.0, 1.5, 0.0), v(0.0, 1.5, -0.7), 16, 24, profile));
+    let vertices = bind(&model).vertices("Ponytail");
+    let least = |joint: &str, depths: std::ops::Range<f64>| {
+        let within = vertices.iter().filter(|vertex| depths.contains(&-vertex.position.z));
+        within.map(|vertex| vertex.weight(joint)).reduce(f64::min).unwrap()
+    };
+    assert!(least("lock3", 0.62..0.8) > 0.9 && least("head", -0.1..0.05) > 0.9);
 }

@@ -448,6 +448,6 @@ fn a_last_joint_that_the_clips_turn_is_no_end_marker() {
     model.chain(&["b0", "b1", "b2"], "", &[0.0, 1.0, 2.12, 2.5].map(|y| v(0.0, y, 0.0)));
     model.mesh("Arm", &arm_shape());
     assert_eq!(roles(&model, false)["b2"], Role::End);
-    model.animation("Wiggle", 1.0, 3, &[("b2", &|phase| Vec3::x() * phase)]);
+    model.animation("Wiggle", 1.0, 3, &[("b2", &|phase| v(phase, 0.0, 0.0))]);
     assert_eq!(roles(&model, false)["b2"], Role::Deform);
 }

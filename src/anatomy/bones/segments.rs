@@ -13,7 +13,7 @@ use crate::model::Frame;
 const AHEAD: f64 = 0.5;
 /// With this many children ahead of it, a joint is the hub of a fan of fingers, legs or feathers.
 const FAN: usize = 4;
-/// A last bone outside the mesh has this share of its parent's length.
+/// A last bone has this share of its parent's length where nothing else shows its end.
 const STUB: f64 = 0.5;
 /// A guessed bone ends where another is within this share of the way back to its joint.
 const OWN_SIDE: f64 = 0.5;
@@ -121,7 +121,9 @@ impl<'a> Shaper<'a> {
         let as_jaw = self.skull.as_ref().and_then(|skull| skull.jaw).filter(|jaw| jaw.0 == joint);
         let tip = self.tips[joint].or(as_jaw.map(|jaw| jaw.1));
         let to_surface = self.up_to_next_joint(joint, to(head + way * self.leaf_length(joint)));
-        let to_surface = self.own_side(joint, to_surface, OWN_SIDE);
+        // A hood or a braid may hang back along the bone that leads to it, and still needs some length.
+        let stub = to_surface.length().min(STUB * survey.scales[joint]);
+        let to_surface = to(head + way * self.own_side(joint, to_surface, OWN_SIDE).length().max(stub));
         let main = match tip.filter(|tip| limbs.is_empty() && (tip - head).dot(&way) > survey.same_spot) {
             Some(tip) => to(tip),
             // A skull goes on past its eyes and ears, where a palm stops at its fingers.

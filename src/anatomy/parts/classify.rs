@@ -3,6 +3,7 @@
 use super::evidence::Evidence;
 use super::gear::{carried, gripped, in_mouth, is_lump, plate};
 use super::hair::{covers_skull, hangs_from_head, holds_only_head, is_on_head};
+use super::island_bones::Candidate;
 use super::kind::{Part, PartKind, PartRule};
 use super::links::{Link, share_of_contact};
 use crate::anatomy::tolerances::{GOOD_PART, MOST, SMALL};
@@ -83,11 +84,13 @@ fn classify_by_bones(evidence: &Evidence, island: usize, held: f64, links: &[Opt
     }
 }
 
-/// The one bone that a closed island is around.
+/// The one bone that a closed island is around. A head must open its jaw, however little of it that moves.
 fn only_bone(evidence: &Evidence, island: usize) -> Option<JointId> {
     let mut inside: Vec<_> = evidence.island_bones[island].held().filter(|bone| bone.handicap == 1.0).collect();
     inside.sort_by(|a, b| b.cover.total_cmp(&a.cover));
     let (main, others) = inside.split_first().filter(|_| evidence.surface.islands[island].is_closed)?;
     let heated = evidence.area_mean(island, |point| f64::from(evidence.nearest[point].joints().contains(&main.joint)));
-    (heated > MOST && others.iter().all(|other| other.cover < MOST)).then_some(main.joint)
+    let is_minor =
+        |other: &&Candidate| other.cover < MOST && evidence.bones.jaw.clone().next() != Some(other.joint.index());
+    (heated > MOST && others.iter().all(is_minor)).then_some(main.joint)
 }

@@ -122,7 +122,7 @@ fn is_hull(evidence: &Evidence, island: usize) -> bool {
     evidence.surface.islands[island].is_closed || Vec3::from_fn(mean_normal).norm() < HULL
 }
 
-fn is_rod(evidence: &Evidence, island: usize) -> bool {
+pub fn is_rod(evidence: &Evidence, island: usize) -> bool {
     let points =
         || evidence.surface.islands[island].points.iter().map(|&point| evidence.surface.points[point as usize]);
     let farthest = |from: Vec3| points().max_by(|a, b| (a - from).norm().total_cmp(&(b - from).norm())).unwrap_or(from);

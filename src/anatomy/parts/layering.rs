@@ -6,6 +6,7 @@ use rayon::prelude::*;
 
 use super::classify::classify;
 use super::evidence::Evidence;
+use super::gear::is_rod;
 use super::hair::{holds_only_head, is_beard, is_on_head};
 use super::island_bones::{IslandBones, island_bones};
 use super::kind::{Part, PartKind, PartRule};
@@ -54,6 +55,8 @@ struct Ranking {
     eyes: Vec<Option<usize>>,
     /// For each island, whether it has no bone and is near none that has, as the blade of an axe.
     floats: Vec<bool>,
+    /// For each island, whether it is near the body, or is a shaft, whose vertices may all lie far from its grip.
+    may_hold_up: Vec<bool>,
 }
 
 fn classify_in_order(evidence: &Evidence) -> (Vec<Part>, Vec<Option<Link>>) {
@@ -97,7 +100,9 @@ fn ranking(evidence: &Evidence) -> Ranking {
     order.sort_by_cached_key(|&island| Reverse(standing(island)));
     let mut rank = vec![0; count];
     order.iter().enumerate().for_each(|(at, &island)| rank[island] = at);
-    Ranking { order, rank, eyes, floats: gaps.iter().map(|&gap| gap > 0.0).collect() }
+    let floats: Vec<bool> = gaps.iter().map(|&gap| gap > 0.0).collect();
+    let may_hold_up = (0..count).map(|island| !floats[island] || is_rod(evidence, island)).collect();
+    Ranking { order, rank, eyes, floats, may_hold_up }
 }
 
 /// How far a piece without a bone is from those with bones; zero if it is near one.
@@ -131,7 +136,7 @@ fn link_all(evidence: &Evidence, ranking: &Ranking) -> Vec<Option<Link>> {
 fn link_to_leader(evidence: &Evidence, point: usize, follower: usize, ranking: &Ranking) -> Option<Link> {
     link(evidence, point, follower, &|leader| {
         // What floats is held up by something, however thin that is.
-        let holds_up = ranking.floats[follower] && !ranking.floats[leader];
+        let holds_up = ranking.floats[follower] && ranking.may_hold_up[leader];
         ranking.rank[leader] < ranking.rank[follower]
             && ranking.eyes[leader].is_none()
             && (evidence.is_host(leader)

@@ -47,7 +47,7 @@ pub struct Survey<'a> {
 impl<'a> Survey<'a> {
     pub fn new(skeleton: &'a Skeleton, surface: &'a Surface, heads: Vec<Vec3>) -> Self {
         let same_spot = same_spot(skeleton, &heads);
-        let body = Body::of(skeleton);
+        let body = Body::as_named(skeleton);
         let names = name_hints::own_names(skeleton);
         let hints = skeleton.joints.iter().zip(&names).map(|(joint, name)| match joint.humanoid.as_deref() {
             Some("leftEye" | "rightEye") => Hint::Eye,

@@ -5,10 +5,10 @@ use crate::generator::model::Model;
 use crate::generator::v;
 use crate::support::*;
 
-/// Its short neck stands upright and its ears are nearly as long as its legs, so its stance alone misleads.
+/// Its stance alone does not show which pair of legs is the front one.
 fn kitten() -> Model {
     let mut model = Model::default();
-    let trunk = [(0.3, -0.15), (0.3, 0.0), (0.32, 0.15), (0.37, 0.17), (0.42, 0.18), (0.45, 0.35)];
+    let trunk = [(0.31, -0.15), (0.31, -0.05), (0.32, 0.15), (0.37, 0.17), (0.42, 0.18), (0.45, 0.35)];
     model.chain(&["Hips", "Spine", "Chest", "Neck", "Head"], "", &trunk.map(|(y, z)| v(0.0, y, z)));
     model.chain(
         &["Tail1", "Tail2", "Tail3", "Tail4"],
@@ -18,10 +18,8 @@ fn kitten() -> Model {
     for (side, x) in [("Left", 1.0), ("Right", -1.0)] {
         for (end, parent, z) in [("Front", "Chest", 0.15), ("Hind", "Hips", -0.15)] {
             let names = ["UpperLeg", "LowerLeg", "Foot", "Toes"].map(|part| format!("{side}{end}{part}"));
-            model.chain(&names, parent, &[0.24, 0.15, 0.06, 0.02, 0.0].map(|y| v(0.08 * x, y, z)));
+            model.chain(&names, parent, &[0.23, 0.14, 0.06, 0.02, 0.0].map(|y| v(0.08 * x, y, z)));
         }
-        let ear = [(0.02, 0.48), (0.09, 0.58), (0.12, 0.62)].map(|(out, y)| v(out * x, y, 0.2));
-        model.chain(&[1, 2].map(|number| format!("{side}Ear{number}")), "Head", &ear);
     }
     model.skin();
     model
