@@ -33,6 +33,8 @@ jobs:
       # So that the program needs no Visual C++ runtime, and has the stack that it has on the other platforms.
       CARGO_TARGET_X86_64_PC_WINDOWS_MSVC_RUSTFLAGS: -C target-feature=+crt-static -C link-arg=-STACK:8388608
     steps:
+      # The program embeds text files, whose line endings must be the same on every platform.
+      - run: git config --global core.autocrlf false
       - uses: actions/checkout@v5
         with:
           persist-credentials: false

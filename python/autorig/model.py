@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _native, _packing
 from ._readings import Readings
-from .errors import ModelWarning
+from .errors import Error, ModelWarning
 from .inputs import Mesh, Skeleton, SparseWeights
 from .outputs import Body, Clip
 from .reports import AnimateReport, CheckReport, Finding, Record, Report, RigReport
@@ -33,6 +33,8 @@ class Model:
     """
 
     def __init__(self, asset: _native.Asset, weightless: Sequence[str] = ()) -> None:
+        if not isinstance(asset, _native.Asset):
+            raise Error("a Model is not made directly", "call autorig.open(path), or autorig.from_arrays")
         self._now = Readings(asset)
         self._weightless = list(weightless)
 
