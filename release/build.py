@@ -7,10 +7,12 @@ It needs Rust, a C++ compiler, and maturin in this Python.
 
 import argparse
 import json
+import re
 import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +25,16 @@ def run(*command: str | Path) -> str:
     return subprocess.run(command, cwd=ROOT, check=True, stdout=subprocess.PIPE, encoding="utf-8").stdout
 
 
+def licence_texts(crate: Path) -> Iterator[str]:
+    for file in sorted(filter(Path.is_file, crate.rglob("*"))):
+        if file.name.upper().startswith(LICENCE_FILES):
+            yield file.read_text(encoding="utf-8", errors="replace")
+        elif file.suffix == ".h":
+            # A C library inside a crate may have its licence only in its header, as meshoptimizer does.
+            comments = re.findall(r"/\*.*?\*/", file.read_text(encoding="utf-8", errors="replace"), re.DOTALL)
+            yield from (comment for comment in comments if "Permission is hereby granted" in comment)
+
+
 def third_party_licences(metadata: dict[str, Any]) -> str:
     """Every crate that is linked in, with the licence files that it ships. Each text stands once."""
     tree = run("cargo", "tree", "--locked", "--workspace", "-e", "normal,no-proc-macro", "--prefix", "none")
@@ -33,9 +45,8 @@ def third_party_licences(metadata: dict[str, Any]) -> str:
     for crate in crates:
         title = f"{crate['name']} {crate['version']}"
         index.append(f"{title}: {crate['license']}; {', '.join(crate['authors']) or crate['repository']}")
-        for file in sorted(Path(crate["manifest_path"]).parent.rglob("*")):
-            if file.is_file() and file.name.upper().startswith(LICENCE_FILES):
-                users.setdefault(file.read_text(encoding="utf-8", errors="replace").strip(), []).append(title)
+        for text in licence_texts(Path(crate["manifest_path"]).parent):
+            users.setdefault(text.strip(), []).append(title)
     texts = [f"{'=' * 80}\n{', '.join(dict.fromkeys(titles))}\n\n{text}" for text, titles in users.items()]
     return "\n\n".join(["autorig is built from these crates.", "\n".join(index), *texts]) + "\n"
 
