@@ -103,7 +103,7 @@ fn gather(asset: &Asset, options: &PageOptions) -> Result<Value, Error> {
     };
     let page = Page {
         character: &character,
-        springs: &asset.character.springs,
+        whole: &asset.character,
         fit: EarlierFit { markers: &record.markers, joints: &record.joints },
         figures: assets.iter().copied().zip(short_names(&assets)).zip(skinnings).map(figure).collect(),
         differences: compared.as_ref().map(|(found, _)| &found.gaps[..]),

@@ -1,9 +1,11 @@
 //! What `preview -o PAGE.html` writes. What the page does is tested in a browser, in `viewer/tests`.
 
-use serde_json::Value;
+use nalgebra::{Matrix4, Point3};
+use serde_json::{Value, json};
 
+use crate::generator::Vec3;
 use crate::generator::viewer::{STRANGE_NAME, strange_arm};
-use crate::support::{Folder, arm, arm_rig, bind, figure};
+use crate::support::{BARE, Folder, arm, arm_rig, bind, figure};
 
 fn data_of(folder: &Folder) -> Value {
     let page = String::from_utf8(folder.read("page.html")).unwrap();
@@ -39,6 +41,75 @@ fn a_skeleton_alone_and_a_mesh_alone_each_get_a_page() {
     folder.write("wedge.obj", include_str!("../../fixtures/formats/wedge.obj"));
     folder.ok("preview wedge.obj -o page.html");
     assert_eq!(data_of(&folder)["mesh"]["primitives"][0]["triangleCount"], 8);
+}
+
+#[test]
+fn data_alone_leaves_out_what_is_not_asked_for_and_the_weights_are_its_own() {
+    let asset = crate::support::asset(&bind(&strange_arm()).bytes);
+    let parsed = |text: Result<String, _>| serde_json::from_str::<Value>(&text.unwrap()).unwrap();
+    let mut options = autorig::PageOptions::default();
+    let plain = parsed(autorig::page_data(&asset, &options));
+    assert!(plain["mesh"]["images"][0].is_string() && plain["findings"] == json!([]));
+    (options.images, options.check) = (false, Some(Default::default()));
+    let checked = parsed(autorig::page_data(&asset, &options));
+    assert!(checked["mesh"]["images"].is_null() && checked["findings"][0]["mesh"] == "Stud");
+    let mut weights = parsed(autorig::page_weights(&asset));
+    weights["name"] = plain["figures"][0]["name"].clone();
+    assert_eq!(weights, plain["figures"][0]);
+}
+
+/// Where a rigged file has a joint, and where the page takes a place back to that is moved along with it.
+fn joint_and_way_back(folder: &Folder, file: &str, name: &str) -> (Vec3, impl Fn(Vec3) -> Vec3 + use<>) {
+    folder.ok(&format!("preview {file} -o page.html"));
+    let (data, glb) = (data_of(folder), folder.glb(file));
+    let joint = data["joints"].as_array().unwrap().iter().find(|joint| joint["name"] == name).unwrap();
+    let numbers: Option<Vec<f64>> = serde_json::from_value(joint["toInput"].clone()).unwrap();
+    let to_input = numbers.map_or(Matrix4::identity(), |numbers| Matrix4::from_column_slice(&numbers));
+    (glb.worlds()[glb.find(name)].column(3).xyz(), move |place| to_input.transform_point(&Point3::from(place)).coords)
+}
+
+#[test]
+fn markers_go_back_to_the_pose_and_the_units_of_the_input() {
+    let folder = Folder::with("statue.glb", include_bytes!("../../fixtures/statue.glb"));
+    folder.ok("rig statue.glb -o plain.glb");
+    assert!(folder.glb("plain.glb").json["skins"][0]["extras"].is_null());
+    let [elbow, wrist] = ["LeftLowerArm", "LeftHand"].map(|name| joint_and_way_back(&folder, "plain.glb", name).0);
+    for (flags, file) in [("--stance t --height 170 --upright", "posed.glb"), ("--no-chains", "avatar.vrm")] {
+        folder.ok(&format!("rig statue.glb -o {file} {flags}"));
+        let ((moved_elbow, back), (moved_wrist, _)) =
+            (joint_and_way_back(&folder, file, "LeftLowerArm"), joint_and_way_back(&folder, file, "LeftHand"));
+        assert!((moved_wrist - wrist).norm() > 0.1, "{file}");
+        assert!((back(moved_elbow) - elbow).norm() < 1e-3 && (back(moved_wrist) - wrist).norm() < 5e-3, "{file}");
+    }
+}
+
+#[test]
+fn the_page_gets_all_of_the_earlier_markers_under_the_names_of_the_output() {
+    let folder = Folder::with("bare.glb", BARE);
+    folder.write(
+        "first.toml",
+        "version = 1\n[joints]\n\"hand.L\" = [0.69, 1.4, 0.0]\n[chains]\nCord1 = [[0, 0.9, -0.1], [0, 0.7, -0.15]]\n",
+    );
+    folder.ok("rig bare.glb -o out.glb --markers first.toml --body humanoid --names mixamo");
+    folder.ok("preview out.glb -o page.html");
+    let markers = &data_of(&folder)["markers"];
+    assert_eq!(markers["pins"], json!([["mixamorig:LeftHand", [0.69, 1.4, 0.0]]]));
+    let rest = markers["rest"].as_str().unwrap();
+    assert!(rest.contains("body = \"humanoid\"") && rest.contains("[chains]\nCord1 = [[0.0, 0.9, -0.1],"), "{rest}");
+}
+
+#[test]
+fn the_record_of_a_fit_opens_in_its_first_version_and_a_later_one_is_refused() {
+    let mut model = arm();
+    model.json["skins"][0]["extras"]["autorigFit"] =
+        serde_json::from_str(include_str!("../../fixtures/formats/fit-1.json")).unwrap();
+    let folder = Folder::with("a.glb", model.glb());
+    let (elbow, back) = joint_and_way_back(&folder, "a.glb", "fore");
+    assert!((back(elbow + Vec3::y() * 0.5) - Vec3::new(0.0, 0.0, 150.0)).norm() < 1e-4);
+    assert_eq!(data_of(&folder)["markers"]["pins"], json!([["fore", [0.0, 0.0, 100.0]]]));
+    model.json["skins"][0]["extras"]["autorigFit"]["version"] = 2.into();
+    folder.write("b.glb", model.glb());
+    folder.fails("preview b.glb -o later.html", &["b.glb", "autorigFit", "update autorig"]);
 }
 
 #[test]

@@ -56,9 +56,9 @@ export function slider(name: string, [min, max, step]: number[], change: (value:
   };
 }
 
+/** Text in which what stands between backticks is code. */
+export const withCode = (text: string) => text.split("`").map((part, at) => (at % 2 ? make("code", {}, part) : part));
+
 export function download(name: string, text: string): void {
   make("a", { href: `data:application/octet-stream,${encodeURIComponent(text)}`, download: name }).click();
 }
-
-/** Without the zeros and the noise at its end. */
-export const rounded = (value: number, digits: number) => `${Number(value.toPrecision(digits))}`;

@@ -6,6 +6,7 @@ import { drag, middle, pickInTree, pixels, scrub, vertexPosition, visit } from "
 import { assertNear, autorig, edit, fixture, folder, hangFrom, read, write } from "./program.js";
 
 /** @typedef {import("playwright-core").Page} Page */
+/** @typedef {import("./program.js").Json} Json */
 
 const bare = fixture("bare.glb");
 autorig("rig", bare, "-o", "hero.glb", "--names", "unreal");
@@ -61,18 +62,12 @@ test("a walk that travels stays in the picture", () =>
 
 test("a clip at another scale than the bind pose is as large", () => {
   edit("walking.glb", "small.glb", (json, floatsOf) => {
-    // The clip's own units are a hundred times the mesh's.
+    // The keys that moved the root now scale the whole scene to a hundredth.
     const { samplers, channels } = json.animations[0];
+    const channel = channels.find((/** @type {Json} */ { target }) => target.path === "translation");
+    floatsOf(samplers[channel.sampler].output).fill(0.01);
     hangFrom(json, { name: "units" });
-    const { input, output } =
-      samplers[
-        channels.find((/** @type {{target: {path: string}}} */ own) => own.target.path === "translation").sampler
-      ];
-    floatsOf(output).fill(0.01);
-    for (const bound of ["min", "max"]) delete json.accessors[output][bound];
-    const own = channels.find((/** @type {{sampler: number}} */ { sampler }) => samplers[sampler].output === output);
-    assert(input !== undefined);
-    own.target = { node: json.nodes.length - 1, path: "scale" };
+    channel.target = { node: json.nodes.length - 1, path: "scale" };
   });
   return show("small", async (page) => {
     await assertStaged(page);
@@ -126,6 +121,9 @@ test("joints are dragged, typed and nudged, mirrored or not, and the next rig ha
     const elbow = await markerPosition(page);
     assert(elbow[1] < before[1] - 0.01);
     assertNear([elbow[0], elbow[2]], [before[0], before[2]], 0.001);
+
+    await pickInTree(page, "ik_hand_l");
+    assert(await page.isHidden("#marker-position"), "no marker can name it");
 
     await page.uncheck("#mirror");
     await pickInTree(page, "calf_l");

@@ -26,7 +26,7 @@ test("a finding turns to its vertices, marks them, and shows the weights as they
     const first = await page.locator("#findings button").first().boundingBox();
     assert(first && first.y < 100, "the findings come first");
     await choose(page, "unnormalized-weights");
-    assert.match(await page.innerText("#findings"), /Fix: run `autorig weights normalize`.*drifts toward/s);
+    assert.match(await page.innerText("#findings"), /Fix: run autorig weights normalize.*drifts toward/s);
     assert.match(await page.innerText("#vertex"), /Sum, not 1\s+0\.500/);
     assert.equal(await page.innerText("#joint-name"), "fore");
     assert((await pixels(page, "overlay")).magenta > 20);
@@ -36,6 +36,22 @@ test("a finding turns to its vertices, marks them, and shows the weights as they
     assert.equal((await pixels(page, "overlay")).magenta, 0);
     await page.press("#picture", "Enter");
     assertNear(await vertexPosition(page), fault);
+  });
+});
+
+test("a torn seam shows the weights on both of its sides", () => {
+  edit("arm.glb", "torn.glb", (json, floatsOf) => {
+    const positions = floatsOf(json.meshes[0].primitives[0].attributes.POSITION);
+    // A vertex of the wrist comes to lie on one of the shoulder.
+    const near = (/** @type {number} */ y) =>
+      positions.findIndex((value, at) => at % 3 === 1 && Math.abs(value - y) < 0.06) - 1;
+    positions.copyWithin(near(1.4), near(0.2), near(0.2) + 3);
+  });
+  autorig("preview", "torn.glb", "-o", "torn.html");
+  return visit("torn.html", "torn", async (page) => {
+    await choose(page, "seam-mismatch");
+    assert.deepEqual((await page.locator("#vertex th").allInnerTexts()).sort(), ["fore", "upper"]);
+    assert.match(await page.innerText("#vertex"), /Its twin/);
   });
 });
 
@@ -62,7 +78,7 @@ test("a finding takes the pose in which it shows", () => {
     assert.equal(await page.innerText("#clip option:checked"), "bend");
     assert.equal(await page.innerText("#clock"), `${time.toFixed(2)} s`);
     await choose(page, "pose-stretch");
-    assert.equal(await page.innerText("#clip option:checked"), "pose of pose-stretch");
+    assert.equal(await page.innerText("#clip option:checked"), "the finding's pose");
     await page.click("#frame");
     const posed = await pixels(page);
     await scrub(page, 0);

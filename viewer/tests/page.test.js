@@ -71,8 +71,8 @@ test("a joint is picked by its dot, its bone or the tree, and its weights run fr
     await pickInTree(page, "FOR");
     assert.equal(await page.locator("#joints option").count(), 1);
     assert.equal(await page.innerText("#joint-name"), "fore");
-    await page.fill("#search", "tail");
-    assert.match(await page.innerText("#no-joints"), /No joint matches “tail”/);
+    await page.fill("#search", "wing");
+    assert.match(await page.innerText("#no-joints"), /No joint matches “wing”/);
   }));
 
 test("the tree takes a click while a clip plays", () =>
@@ -198,7 +198,7 @@ test("the keyboard alone does it, in a narrow window", () =>
       assert.match(await page.innerText("#vertex"), /fore/);
       for (let tabs = 0; tabs < 30 && !(await page.locator("#joints:focus").count()); tabs++)
         await page.keyboard.press("Tab");
-      for (const key of ["ArrowDown", "ArrowDown", "Tab", "PageUp"]) await page.keyboard.press(key);
+      for (const key of ["ArrowDown", "ArrowDown", "Tab", "Tab", "PageUp"]) await page.keyboard.press(key);
       assert.equal(await page.innerText("#joint-name"), "fore");
       assert(Number(await page.getByLabel("Turn X", { exact: true }).inputValue()) > 0);
       const overflows = (/** @type {Element[]} */ all) => all.some((each) => each.scrollWidth > each.clientWidth);

@@ -20,7 +20,7 @@ const VERSION: u64 = 1;
 pub struct FitRecord {
     /// The text of a markers file, in which joints have the output's names.
     pub markers: String,
-    /// For each fitted joint, the matrix from its space to the input's world and pose, by columns.
+    /// For each fitted joint, its axes and its place in the input's world and pose, as a matrix by columns.
     pub joints: BTreeMap<String, [f32; 16]>,
 }
 
@@ -28,7 +28,6 @@ pub struct FitRecord {
 pub struct FirstFit {
     markers: Option<String>,
     places: Vec<(Vec3, Matrix3<f64>)>,
-    length: f64,
 }
 
 impl FirstFit {
@@ -43,7 +42,6 @@ impl FirstFit {
         Self {
             markers: (markers != Default::default()).then(|| markers.to_string()),
             places: fitted.joints.iter().map(|joint| (joint.position, joint.axes())).collect(),
-            length: length_of(fitted),
         }
     }
 
@@ -53,17 +51,20 @@ impl FirstFit {
         let Some(skin) = character.skins.last_mut() else { return };
         // A template may have brought the record of another mesh.
         skin.properties.as_object_mut().map(|properties| properties.shift_remove(KEY));
-        let has_moved = options.upright || fitted.joints.iter().zip(&self.places).any(|(own, at)| own.position != at.0);
+        let has_moved = options.upright
+            || options.avatar.is_some()
+            || fitted.joints.iter().zip(&self.places).any(|(own, at)| own.position != at.0);
         let has_room = skin.properties.is_object() || skin.properties.is_null();
-        if !has_room || !has_moved && self.markers.is_none() {
+        // The record also tells the fitted joints from those that a scheme adds, which no marker can name.
+        let has_others = skin.joints.len() > names.iter().flatten().count();
+        if !has_room || !(has_moved || has_others || self.markers.is_some()) {
             return;
         }
         let unturn = if options.upright { fitted.axes } else { Matrix3::identity() };
-        let unscale = self.length / length_of(fitted);
         let in_input = |joint: usize| {
             let (name, (position, axes)) = (names[joint].clone()?, self.places[joint]);
             let node = skin.joints.iter().map(|&node| &scene.nodes[node]).find(|node| node.name == name)?;
-            let linear = axes * fitted.joints[joint].axes().transpose() * unturn * linear_part(&node.world) * unscale;
+            let linear = axes * fitted.joints[joint].axes().transpose() * unturn * linear_part(&node.world);
             let matrix: Mat4 = linear.to_homogeneous().append_translation(&position);
             Some((name, std::array::from_fn(|index| matrix[index] as f32)))
         };
@@ -72,11 +73,6 @@ impl FirstFit {
         skin.properties[KEY] = json!(record);
         skin.properties[KEY]["version"] = VERSION.into();
     }
-}
-
-/// Of all bones together, which no pose changes.
-fn length_of(fitted: &Fitted) -> f64 {
-    fitted.joints.iter().map(|joint| (joint.end - joint.position).norm()).sum::<f64>().max(f64::MIN_POSITIVE)
 }
 
 impl FitRecord {

@@ -1,5 +1,7 @@
 //! How two files differ: where their weights do most, and in what their skeletons do.
 
+use std::collections::HashMap;
+
 use super::findings::Figure;
 use crate::anatomy::matching::{Counterpart, match_by_name};
 use crate::checks::evidence::Evidence;
@@ -29,8 +31,9 @@ pub fn skeleton_notice(first: &Figure, second: &Figure) -> Option<String> {
         listed(alone.map(|(joint, _)| joint).collect(), &format!("only in {}", own.name))
     };
     let pairs = same_joints(first.skeleton, second.skeleton);
+    let pair_of = [0, 1].map(|side| pairs.iter().map(|pair| pair[side]).zip(0..).collect::<HashMap<usize, usize>>());
     let parent_of = |skeleton: &Skeleton, joint: usize, side: usize| {
-        skeleton.ancestors(joint).find_map(|above| pairs.iter().position(|pair| pair[side] == above))
+        skeleton.ancestors(joint).find_map(|above| pair_of[side].get(&above))
     };
     let rehung = pairs.iter().filter(|&&[a, b]| parent_of(first.skeleton, a, 0) != parent_of(second.skeleton, b, 1));
     let differences = [

@@ -12,7 +12,7 @@ use super::poses::Poses;
 use super::springs::spring_data;
 use super::weights::{Skins, weight_data};
 use crate::math::{Vec3, to_f32};
-use crate::model::{CharacterView, Joint, Spring, bounds_without_outliers};
+use crate::model::{Character, CharacterView, Joint, bounds_without_outliers};
 use crate::render::camera::upright;
 use crate::support::error::Checked;
 
@@ -22,7 +22,8 @@ const PLACEHOLDER: &str = "\"@CHARACTER@\"";
 pub struct Page<'a> {
     /// With its appearance, morph targets and clips.
     pub character: &'a CharacterView,
-    pub springs: &'a [Spring],
+    /// What `character` is a view of.
+    pub whole: &'a Character,
     pub fit: EarlierFit<'a>,
     pub figures: Vec<Figure<'a>>,
     /// For two figures: how far apart they put each vertex, in percent of the character's size.
@@ -73,7 +74,7 @@ impl Page<'_> {
         data["figures"] = self.figures.iter().map(figure_data).collect();
         data["morphs"] = morph_data(character, &poses).into();
         data["clips"] = clips.map(|(clip, is_test)| poses.clip_data(clip, is_test)).collect();
-        data["springs"] = spring_data(self.springs, &character.scene, &poses);
+        data["springs"] = spring_data(self.whole, &character.scene, &poses);
         data["findings"] = finding_data.into();
         Ok(data)
     }

@@ -74,7 +74,7 @@ impl<'a> Findings<'a> {
         for (node, motion) in evidence.pose.iter().rev() {
             joint_of.get(node).into_iter().for_each(|&joint| moves[joint] = *motion);
         }
-        let pose = (!evidence.pose.is_empty()).then(|| self.poses.test_clip(&format!("pose of {rule}"), &moves));
+        let pose = (!evidence.pose.is_empty()).then(|| self.poses.test_clip("the finding's pose", &moves));
         json!({
             "figure": 0,
             "rule": rule,

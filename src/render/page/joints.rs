@@ -7,7 +7,7 @@ use super::poses::Poses;
 use crate::anatomy::body::Body;
 use crate::anatomy::mirror::Mirror;
 use crate::anatomy::sides::find_sides;
-use crate::math::{Aabb, Vec3};
+use crate::math::{Aabb, Mat4, Vec3};
 use crate::model::{Joint, Skeleton};
 
 pub struct Joints<'a> {
@@ -31,6 +31,7 @@ impl<'a> Joints<'a> {
     pub fn data(&self, poses: &Poses, fit: Option<&EarlierFit>) -> Value {
         let joints = &self.skeleton.joints;
         let (names, labels) = (self.skeleton.unique_names(), Body::as_named(self.skeleton).labels());
+        let to_input = fit.map(|fit| fit.to_input(self.skeleton)).unwrap_or_default();
         // A markers file knows joints by name.
         let is_marker =
             |joint: usize| names[joint] == joints[joint].name && fit.is_some_and(|fit| fit.can_pin(&joints[joint]));
@@ -42,7 +43,7 @@ impl<'a> Joints<'a> {
                 "node": poses.place_of(joint.node),
                 "label": labels[index].map(|label| label.to_string()),
                 "isMarker": is_marker(index),
-                "toInput": fit.and_then(|fit| fit.to_input(joint)).map(|matrix| matrix.as_slice().to_vec()),
+                "toInput": to_input.get(index).and_then(Option::as_ref).map(Mat4::as_slice),
                 "mirror": partner.filter(|&other| other != index && is_marker(other)),
             })
         };

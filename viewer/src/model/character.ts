@@ -1,6 +1,6 @@
 // The page's data, unpacked: the mesh in its bind pose, its morph targets and each file's weights.
 
-import { Matrix4 } from "three";
+import { Matrix4, Vector3 } from "three";
 import { floats, integers, type PageData, type WeightsData } from "../data.ts";
 
 /** What vertices follow: a joint as one skin binds it, or the node of a mesh without a skin. */
@@ -17,6 +17,11 @@ export interface Rows {
 
 /** The numbers of an entry of weights. The shares of a row add up to one, and the joint is -1 if there is none. */
 export const [MOVER, SHARE, JOINT, STORED] = [0, 1, 2, 3];
+
+/** In the character's diagonals. */
+const SAME_PLACE = 1e-5;
+/** As for `check`: twins whose weights differ by less (L1) open no gap that shows. */
+const SEAM_TOLERANCE = 0.05;
 
 export class Character {
   readonly positions: Float32Array;
@@ -75,6 +80,20 @@ export class Character {
       if (entries[at + JOINT] >= 0) found.push([entries[at + JOINT], entries[at + STORED]]);
     }
     return found;
+  }
+
+  /** A vertex in the same place with other weights, from which this one will tear. */
+  unlikeTwin(vertex: number, figure: number): number | null {
+    const [place, other] = [new Vector3().fromArray(this.positions, 3 * vertex), new Vector3()];
+    const reach = SAME_PLACE * new Vector3(...this.data.bounds[0]).distanceTo(new Vector3(...this.data.bounds[1]));
+    const own = new Map(this.influences(vertex, figure));
+    for (let twin = 0; twin < this.vertexCount; twin++) {
+      if (other.fromArray(this.positions, 3 * twin).distanceTo(place) > reach) continue;
+      const gaps = new Map(own);
+      for (const [joint, weight] of this.influences(twin, figure)) gaps.set(joint, (own.get(joint) ?? 0) - weight);
+      if ([...gaps.values()].reduce((sum, gap) => sum + Math.abs(gap), 0) > SEAM_TOLERANCE) return twin;
+    }
+    return null;
   }
 
   private weigh(): void {

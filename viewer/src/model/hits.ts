@@ -19,6 +19,22 @@ export interface Hit {
   submesh: number;
 }
 
+/** For each vertex, one bit for each side of two planes that cross in the ray. A triangle all on one side is missed. */
+function sidesOf(posed: Float32Array, { origin, direction }: Ray): Uint8Array {
+  const across = (Math.abs(direction.x) < 0.5 ? new Vector3(1, 0, 0) : new Vector3(0, 1, 0)).cross(direction);
+  const up = across.clone().cross(direction);
+  const [sides, point] = [new Uint8Array(posed.length / 3), new Vector3()];
+  for (let vertex = 0; vertex < sides.length; vertex++) {
+    const x = point
+      .fromArray(posed, 3 * vertex)
+      .sub(origin)
+      .dot(across);
+    const y = point.dot(up);
+    sides[vertex] = (x > 0 ? 1 : x < 0 ? 2 : 0) | (y > 0 ? 4 : y < 0 ? 8 : 0);
+  }
+  return sides;
+}
+
 export function firstHit(character: Character, posed: Float32Array, ray: Ray, hidden: Set<number>): Hit | null {
   const { triangles, positions, data } = character;
   const [triangle, point] = [new Triangle(), new Vector3()];
@@ -29,10 +45,11 @@ export function firstHit(character: Character, posed: Float32Array, ray: Ray, hi
     return triangle;
   };
   let first: { index: number; submesh: number; point: Vector3 } | null = null;
-  const depths: number[] = [];
+  const [depths, sides] = [[] as number[], sidesOf(posed, ray)];
   for (const { submesh, firstTriangle, triangleCount } of data.mesh.primitives) {
     if (hidden.has(submesh)) continue;
     for (let index = firstTriangle; index < firstTriangle + triangleCount; index++) {
+      if (sides[triangles[3 * index]] & sides[triangles[3 * index + 1]] & sides[triangles[3 * index + 2]]) continue;
       const { a, b, c } = read(posed, index);
       if (!ray.intersectTriangle(a, b, c, false, point)) continue;
       depths.push(point.distanceTo(ray.origin));

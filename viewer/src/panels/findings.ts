@@ -1,7 +1,7 @@
 // What `autorig check` found. Choosing a finding shows it on the character, and opens its explanation.
 
 import type { FindingData } from "../data.ts";
-import { make } from "../dom.ts";
+import { make, withCode } from "../dom.ts";
 import type { Stage } from "../stage/stage.ts";
 
 export function findingList(stage: Stage): HTMLElement {
@@ -17,8 +17,12 @@ export function findingList(stage: Stage): HTMLElement {
       state.finding === finding ? state.set({ finding: null, vertex: null }) : stage.visit(finding);
     const about = make("span", { className: "hint" }, where.filter(Boolean).join(" · "));
     const head = make("button", { type: "button", className: severity, title: severity, onclick }, message, about);
-    const advice = fix ? [make("p", {}, make("b", {}, "Fix: "), fix)] : [];
-    return { finding, head, more: make("div", {}, ...advice, make("p", { className: "hint" }, explanation)) };
+    const advice = fix ? [make("p", {}, make("b", {}, "Fix: "), ...withCode(fix))] : [];
+    return {
+      finding,
+      head,
+      more: make("div", {}, ...advice, make("p", { className: "hint" }, ...withCode(explanation))),
+    };
   };
   const fill = () => {
     items = state.data.findings.map(itemOf);

@@ -1,6 +1,6 @@
 // The words on the picture: each file's name, and what the colours mean.
 
-import { make, rounded } from "../dom.ts";
+import { make } from "../dom.ts";
 import type { State } from "../state.ts";
 
 export function captions(state: State): HTMLElement {
@@ -25,6 +25,7 @@ export function legend(state: State): HTMLElement {
 }
 
 function topOfScale({ view, joint, character, data }: State): string {
-  if (view === "difference") return `${rounded(character.largestDifference, 3)}% of its size apart, in test poses`;
+  if (view === "difference")
+    return `${Number(character.largestDifference.toPrecision(3))}% of its size apart, in test poses`;
   return view === "weights" && joint !== null ? `1 · ${data.joints[joint].name}` : "";
 }

@@ -7,7 +7,7 @@ import type { State } from "../state.ts";
 import type { Camera } from "./camera.ts";
 
 /** The least and the most of the stage that half the picture's height shows of a finding. */
-const SPANS = [0.2, 0.6];
+const SPANS = [0.25, 0.6];
 /** On the stage, a surface this near to a place does not hide it. */
 const CLEARANCE = 0.004;
 /** Ways to look from: all around, at three heights. */

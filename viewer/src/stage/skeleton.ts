@@ -32,8 +32,8 @@ export class SkeletonView {
       let [found, least]: [number | null, number] = [null, reach];
       places.forEach((place, joint) => {
         const [own, distance] = place ? candidate(joint, place) : [null, reach];
-        // Of joints in one place, the picked one keeps the pointer, and otherwise the last: the others lead to it.
-        const lead = own === this.state.joint ? 0.5 : 0;
+        // Of joints in one place, the picked one keeps the pointer, and a control yields to one that moves skin.
+        const lead = own === this.state.joint ? 1 : own !== null && this.state.character.masses[own] > 0 ? 0.5 : 0;
         if (own !== null && distance - lead <= least && (!movable || joints[own].isMarker))
           [found, least] = [own, distance - lead];
       });

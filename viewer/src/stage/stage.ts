@@ -22,7 +22,7 @@ export type { Brush, Hit };
 const CLOSE_UP = 0.2;
 const SIDE_KEYS: Record<string, Side | undefined> = { 1: "front", 3: "side", 7: "top" };
 const NO_WEBGL =
-  "This browser has no WebGL 2, so the mesh cannot be drawn. Turn on hardware acceleration, or use `autorig preview -o sheet.png`.";
+  "This browser has no WebGL 2, so the mesh cannot be drawn. Turn on hardware acceleration, or have autorig preview draw a .png.";
 const NO_TEXTURES = "This browser cannot decode some of the textures, so plain colours stand in for them.";
 
 export class Stage {
