@@ -14,7 +14,7 @@ export function jointList(state: State): HTMLElement {
     placeholder: "Find: left arm, knee…",
     ariaLabel: "Search joints",
   });
-  const list = make("select", { id: "joints", size: 8, ariaLabel: "Joints" });
+  const list = make("select", { id: "joints", size: 7, ariaLabel: "Joints" });
   const nothing = make("p", { id: "no-joints", className: "hint", role: "status" });
   let shown: { joint: number | null; doubtful: string[] } = { joint: null, doubtful: [] };
   const pick = (joint: number | null) => {

@@ -50,7 +50,15 @@ export function markerFields(state: State): HTMLElement {
 export function markerPanel(state: State): HTMLElement {
   const mirror = checkbox("Mirrored", (mirrorsMarkers) => state.set({ mirrorsMarkers }));
   mirror.input.id = "mirror";
-  const saveFile = () => download("markers.toml", state.markers.toToml());
+  let saved = "";
+  const saveFile = () => {
+    saved = state.markers.toToml();
+    download("markers.toml", saved);
+  };
+  // The browser then asks before moved joints are lost.
+  addEventListener("beforeunload", (event) => {
+    if (state.markers.moved.size && state.markers.toToml() !== saved) event.preventDefault();
+  });
   const save = button("Save markers", saveFile, { id: "save-markers", className: "primary" });
   const reset = button("Reset", () => {
     state.markers.moved.clear();

@@ -69,8 +69,10 @@ export class Stage {
     });
     this.camera.orbit.addEventListener("change", () => this.drawSoon());
     canvas.addEventListener("webglcontextrestored", () => this.drawSoon());
-    canvas.addEventListener("keydown", (event) => {
-      if (!event.ctrlKey && !event.metaKey && !event.altKey && this.press(event)) event.preventDefault();
+    document.addEventListener("keydown", (event) => {
+      // While no control has the focus, the keys are the picture's.
+      const isOurs = event.target === canvas || event.target === document.body;
+      if (isOurs && !event.ctrlKey && !event.metaKey && !event.altKey && this.press(event)) event.preventDefault();
     });
     new ResizeObserver(() => this.keepFramed()).observe(canvas);
   }
