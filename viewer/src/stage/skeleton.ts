@@ -55,13 +55,19 @@ export class SkeletonView {
     const colourOf = (joint: number, otherwise: string) =>
       joint === picked ? colours.PICKED : joint === this.hovered ? colours.HOVERED : otherwise;
     const hasWeights = character.masses.some((mass) => mass > 0);
+    const swinging = new Set(data.springs.flatMap(({ joints }) => joints.map(({ node }) => node)));
     const room = places.map(() => 0);
     data.joints.forEach(({ parent }, joint) => {
       const [head, tail] = [parent === null ? null : places[parent], places[joint]];
       if (parent === null || !head || !tail) return;
       const length = head.distanceTo(tail);
-      for (const end of [parent, joint]) room[end] = Math.max(room[end], length);
       const colour = colourOf(parent, colours.BONE);
+      // The many chains of hair and cloth are drawn lightly, so that the body's bones show among them.
+      if ([parent, joint].some((end) => swinging.has(data.joints[end].node))) {
+        pen.line([head, tail], colour, 1, colour === colours.BONE ? 0.45 : 1);
+        return;
+      }
+      for (const end of [parent, joint]) room[end] = Math.max(room[end], length);
       // A root or a control moves no skin itself, and its long bones would hide those that do.
       if (hasWeights && !character.masses[parent]) pen.line([head, tail], colour, 1, colour === colours.BONE ? 0.3 : 1);
       else pen.polygon(spike(head, tail), colour, colour === colours.BONE ? 0.6 : 1);
