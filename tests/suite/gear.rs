@@ -269,14 +269,22 @@ fn a_wide_brim_does_not_bend_with_the_shoulders_under_it() {
 #[test]
 fn a_ponytail_that_is_one_piece_with_a_cap_of_hair_follows_its_chain() {
     let mut model = bald_head();
-    model.chain(&["lock1", "lock2", "lock3"], "head", &[0.22, 0.4, 0.55, 0.7].map(|back| v(0.0, 1.5, -back)));
-    let profile =
-        |t: f64| if t < 0.5 { (0.3 * (2.7 * t).sin(), 0.21 * (2.7 * t).cos()) } else { (1.4 * t - 0.4, 0.04) };
+    model.chain(&["lock1", "lock2", "lock3"], "head", &[0.22, 0.28, 0.34, 0.42].map(|back| v(0.0, 1.5, -back)));
+    let profile = |t: f64| if t < 0.5 { (0.3 * (2.7 * t).sin(), 0.21 * (2.7 * t).cos()) } else { (0.6 * t, 0.04) };
     model.mesh("Ponytail", &Shape::lathe(v(0.0, 1.5, 0.0), v(0.0, 1.5, -0.7), 16, 24, profile));
     let vertices = bind(&model).vertices("Ponytail");
+    assert_eq!(inspect(&model).meshes[1].parts[0].kind, autorig::PartKind::Hair);
     let least = |joint: &str, depths: std::ops::Range<f64>| {
         let within = vertices.iter().filter(|vertex| depths.contains(&-vertex.position.z));
         within.map(|vertex| vertex.weight(joint)).reduce(f64::min).unwrap()
     };
-    assert!(least("lock3", 0.62..0.8) > 0.9 && least("head", -0.1..0.05) > 0.9);
+    assert!(least("lock3", 0.39..0.5) > 0.9 && least("head", -0.1..0.05) > 0.9);
+}
+
+#[test]
+fn an_axe_of_two_open_pieces_goes_whole_with_the_hand() {
+    let grip = v(0.7, mannequin::ARM_HEIGHT - 0.035, 0.0);
+    let shaft = Shape::tube(grip - Vec3::z() * 0.4, grip + Vec3::z() * 0.7, 0.012, 6, 1);
+    let blade = Shape::sheet(4, 4, |u, t| grip + v(-0.3 * u, 0.0, 0.45 + 0.25 * t));
+    assert_rigid_on(&shaft.and(&blade), &["hand.L"]);
 }

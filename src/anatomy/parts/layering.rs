@@ -90,18 +90,24 @@ fn ranking(evidence: &Evidence) -> Ranking {
         bone.eyeball.iter().for_each(|&island| eyes[island] = Some(joint));
     }
     let gaps: Vec<f64> = (0..count).into_par_iter().map(|island| gap(evidence, island)).collect();
+    let floats: Vec<bool> = gaps.iter().map(|&gap| gap > 0.0).collect();
+    let may_hold_up: Vec<bool> = (0..count).map(|island| !floats[island] || is_rod(evidence, island)).collect();
     let standing = |island: usize| {
         let own = &evidence.island_bones[island];
         let radius = own.held().map(|bone| bone.radius).sum::<f64>() / own.held().count().max(1) as f64;
         let size = if own.is_empty() { evidence.surface.islands[island].area } else { own.length / (1.0 + radius) };
-        (evidence.rules[island] == PartRule::Painted, !own.is_empty(), Reverse(gaps[island].to_bits()), size.to_bits())
+        (
+            evidence.rules[island] == PartRule::Painted,
+            !own.is_empty(),
+            may_hold_up[island],
+            Reverse(gaps[island].to_bits()),
+            size.to_bits(),
+        )
     };
     let mut order: Vec<usize> = (0..count).collect();
     order.sort_by_cached_key(|&island| Reverse(standing(island)));
     let mut rank = vec![0; count];
     order.iter().enumerate().for_each(|(at, &island)| rank[island] = at);
-    let floats: Vec<bool> = gaps.iter().map(|&gap| gap > 0.0).collect();
-    let may_hold_up = (0..count).map(|island| !floats[island] || is_rod(evidence, island)).collect();
     Ranking { order, rank, eyes, floats, may_hold_up }
 }
 
