@@ -92,10 +92,11 @@ impl Bench {
                 self.time("weights mirror", &bound, "out.glb", 3),
                 transfer,
                 self.time("preview", &bound, "out.png", 3),
+                self.time("convert --chains", &bound, "out.glb", 3),
             ]
         });
-        for (command, (few, many)) in ["bind", "weights mirror", "transfer", "preview"].iter().zip(few.iter().zip(many))
-        {
+        let commands = ["bind", "weights mirror", "transfer", "preview", "convert --chains"];
+        for (command, (few, many)) in commands.iter().zip(few.iter().zip(many)) {
             println!(
                 "{command}: 2,000 hair cards take {:.0} ms, and 20,000 take {:.1} times as long",
                 few * 1e3,

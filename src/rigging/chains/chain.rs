@@ -4,7 +4,7 @@ use crate::anatomy::name_hints::words;
 use crate::math::Vec3;
 
 /// What a chain runs through. It decides how the chain swings, and what it collides with.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum ChainKind {

@@ -17,7 +17,8 @@ pub fn pulls_along(net: &Net, points: &[Vec3], bones: &[Segment]) -> Vec<(usize,
         };
         links.iter().enumerate().map(on).min_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default()
     };
-    let seeds: Vec<usize> = links.iter().filter_map(|link| net.nearest(&link.at(0.75), 8.0 * CELL, |_| true)).collect();
+    let nearest = net.finder(|_| true);
+    let seeds: Vec<usize> = links.iter().filter_map(|link| nearest(&link.at(0.75), 8.0 * CELL)).collect();
     let thickness = seeds.iter().map(|&knot| place(&net.points[knot]).0).fold(2.0 * CELL, f64::max);
     let pull = |knot: usize| {
         let (distance, along) = place(&net.points[knot]);

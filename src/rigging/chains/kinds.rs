@@ -45,13 +45,13 @@ impl Judge<'_> {
     /// The kind of each piece that hangs.
     pub fn kinds(&self, pieces: &[Vec<usize>]) -> Vec<Option<ChainKind>> {
         let mut kinds: Vec<_> = pieces.iter().map(|piece| self.kind(piece)).collect();
-        // One flat thing on a head is a feather or a crest.
+        // One flat thing on a head is a feather or a crest, and many are spiky hair.
         let ears = (0..pieces.len()).filter(|&piece| kinds[piece] == Some(ChainKind::Ear));
         let ears: Vec<(usize, Vec3)> =
             ears.map(|ear| (ear, self.skull.place(&self.net.centre(&pieces[ear])))).collect();
         for (ear, place) in &ears {
             let is_twin = |other: &Vec3| other.x * place.x < 0.0 && (other.abs() - place.abs()).norm() < 0.6;
-            kinds[*ear] = kinds[*ear].filter(|_| ears.iter().any(|other| is_twin(&other.1)));
+            kinds[*ear] = kinds[*ear].filter(|_| ears.len() <= 4 && ears.iter().any(|other| is_twin(&other.1)));
         }
         kinds
     }

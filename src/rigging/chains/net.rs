@@ -17,7 +17,6 @@ pub struct Net {
     pub links: Groups<u32>,
     pub island_of: Vec<u32>,
     pub island_count: usize,
-    pub tree: BoxTree,
     /// For each point of the surface.
     knot_of: Vec<u32>,
 }
@@ -51,7 +50,7 @@ impl Net {
         let (island_of, island_count) = islands.labels();
         let links = Groups::collect(count, pairs.iter().flat_map(|&(a, b)| [(a, b), (b, a)]));
         knot_of.truncate(surface_points.len());
-        Self { tree: BoxTree::of_points(&points), points, areas, links, island_of, island_count, knot_of }
+        Self { points, areas, links, island_of, island_count, knot_of }
     }
 
     pub fn knots(&self) -> std::ops::Range<usize> {
@@ -70,10 +69,12 @@ impl Net {
         self.links.get(knot).iter().map(|&other| other as usize)
     }
 
-    /// The nearest knot within `radius` that is `wanted`.
-    pub fn nearest(&self, point: &Vec3, radius: f64, wanted: impl Fn(usize) -> bool) -> Option<usize> {
-        let distance = |knot: usize| if wanted(knot) { (self.points[knot] - point).norm() } else { f64::INFINITY };
-        self.tree.nearest(point, radius, distance).map(|found| found.0)
+    /// A function that finds the nearest of the knots that are `wanted`, within a radius of a point.
+    pub fn finder<W: Fn(usize) -> bool>(&self, wanted: W) -> impl Fn(&Vec3, f64) -> Option<usize> + use<W> {
+        let knots: Vec<usize> = self.knots().filter(|&knot| wanted(knot)).collect();
+        let points: Vec<Vec3> = knots.iter().map(|&knot| self.points[knot]).collect();
+        let tree = BoxTree::of_points(&points);
+        move |point, radius| tree.nearest(point, radius, |at| (points[at] - point).norm()).map(|found| knots[found.0])
     }
 
     /// The sets into which the links among `knots` divide them.

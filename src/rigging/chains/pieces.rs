@@ -5,11 +5,14 @@ use std::collections::BinaryHeap;
 
 use super::grip::Holder;
 use super::net::{CELL, Net};
+use crate::math::BoxTree;
 
 /// A knot is loose from this far along the surface from any that is held.
 pub const SLACK: f64 = 1.5 * CELL;
 /// Islands touch across a gap of this size.
 pub const TOUCH: f64 = 2.0 * CELL;
+/// A knot looks for another island among so many near ones, so that a heap takes no quadratic time.
+const MOST_TRIED: usize = 100;
 
 /// The way from each knot to the nearest one that is held.
 pub struct Fastenings {
@@ -64,10 +67,14 @@ fn hooks(net: &Net, holders: &[Option<Holder>]) -> Vec<Vec<usize>> {
     let mut is_held = vec![false; net.island_count];
     net.knots().filter(|&knot| holders[knot].is_some()).for_each(|knot| is_held[net.island(knot)] = true);
     let mut contacts = vec![Vec::new(); net.island_count];
+    let (nearest_held, tree) = (net.finder(|knot| is_held[net.island(knot)]), BoxTree::of_points(&net.points));
     for knot in net.knots().filter(|&knot| !is_held[net.island(knot)]) {
-        let is_apart = |other: usize| net.island(other) != net.island(knot);
-        let near = |wanted: &dyn Fn(usize) -> bool| net.nearest(&net.points[knot], TOUCH, wanted);
-        let other = near(&|other| is_held[net.island(other)]).or_else(|| near(&is_apart));
+        let (mut other, mut budget) = (nearest_held(&net.points[knot], TOUCH), MOST_TRIED);
+        tree.within(&net.points[knot], TOUCH, |near| {
+            other = other.or((net.island(near) != net.island(knot)).then_some(near));
+            budget -= 1;
+            if other.is_some() || budget == 0 { -1.0 } else { TOUCH }
+        });
         contacts[net.island(knot)].extend(other.map(|other| (knot, other)));
     }
     let mut hooks = vec![Vec::new(); holders.len()];

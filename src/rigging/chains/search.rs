@@ -1,6 +1,6 @@
 //! From a humanoid's surface to the strands of all that hangs from it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use super::chain::{ChainKind, Pull};
 use super::figure::Figure;
@@ -59,9 +59,9 @@ fn add_riders<'a>(
     for (chain, (_, _, strand)) in found.iter().enumerate() {
         strand.pulls.iter().for_each(|&(knot, pull)| pulls[knot].push(Pull { chain, ..pull }));
     }
+    let nearest = net.finder(|knot| !pulls[knot].is_empty());
     let carrier = |knot: usize, reach: f64| {
-        let carries = |other: usize| !pulls[other].is_empty() && fastenings.holder(other) == fastenings.holder(knot);
-        net.nearest(&net.points[knot], reach, carries)
+        nearest(&net.points[knot], reach).filter(|&other| fastenings.holder(other) == fastenings.holder(knot))
     };
     let riders = pieces.filter(|piece| net.share(piece, |knot| carrier(knot, TOUCH).is_some()) > RIDES).flatten();
     for (knot, carrier) in riders.filter_map(|&knot| Some((knot, carrier(knot, 6.0 * TOUCH)?))) {
@@ -74,18 +74,13 @@ fn add_riders<'a>(
 
 /// Joins the pieces of one kind that touch, such as the cards of a head of hair.
 fn sheets(net: &Net, pieces: &[Vec<usize>], kinds: &[Option<ChainKind>]) -> Vec<(ChainKind, Vec<usize>)> {
-    let mut piece_of = vec![None; net.points.len()];
     let hanging = || (0..pieces.len()).filter_map(|piece| Some((piece, kinds[piece]?)));
-    hanging().for_each(|(piece, _)| pieces[piece].iter().for_each(|&knot| piece_of[knot] = Some(piece)));
-    let mut sets = DisjointSets::new(pieces.len());
+    let (mut sets, mut cells) = (DisjointSets::new(pieces.len()), HashMap::new());
     for (piece, kind) in hanging().filter(|(_, kind)| *kind != ChainKind::Ear) {
-        for &knot in &pieces[piece] {
-            net.tree.within(&net.points[knot], TOUCH, |other| {
-                piece_of[other]
-                    .filter(|&other| kinds[other] == Some(kind))
-                    .inspect(|&other| sets.join(piece as u32, other as u32));
-                TOUCH
-            });
+        // Two grids, so that a cell's border seldom parts neighbours in both.
+        for (&knot, shift) in pieces[piece].iter().flat_map(|knot| [(knot, 0), (knot, 1)]) {
+            let cell = net.points[knot].map(|x| (x / (1.5 * TOUCH) + 0.5 * f64::from(shift)).floor() as i32);
+            sets.join(piece as u32, *cells.entry((kind, shift, cell)).or_insert(piece as u32));
         }
     }
     let (labels, _) = sets.labels();
