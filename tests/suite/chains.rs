@@ -81,7 +81,10 @@ fn a_skirt_gets_a_ring_that_blends_and_gets_it_once() {
     let (once, report) = chained(DRESSED.clone());
     assert_eq!(report.chains.iter().filter(|chain| chain.kind == ChainKind::Skirt).count(), 12);
     let cloth = written(&once).vertices("Cloth");
-    assert!(largest_step(&cloth, &dancer::skirt(0.52).triangles) < 1.2);
+    let mut hem = dancer::skirt(0.52).triangles;
+    hem.retain(|corners| corners.iter().all(|&corner| cloth[corner as usize].position.y < 0.56));
+    // From one chain to the next is a step of 2, and there are six columns of triangles between them.
+    assert!((0.1..0.7).contains(&largest_step(&cloth, &hem)));
     assert!(cloth.iter().all(|vertex| vertex.position.y > 0.75 || vertex.weight("Skirt") > 0.99));
     assert!(once.springs().iter().all(|spring| !spring.colliders.is_empty()));
     let (twice, report) = chained(asset(&written(&once).bytes));

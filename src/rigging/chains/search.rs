@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::chain::{ChainKind, Pull};
 use super::figure::Figure;
-use super::grip::Grip;
+use super::grip::{Grip, Holder};
 use super::kinds::Judge;
 use super::net::Net;
 use super::pieces::{Fastenings, TOUCH};
@@ -32,7 +32,7 @@ pub fn search(net: &Net, figure: &Figure, taken: &[bool], follows_head: &[bool])
 
     let skirt: Vec<usize> = net.knots().filter(|&knot| kind_of[knot] == Some(ChainKind::Skirt)).collect();
     grip.release_above(net, &skirt, WAISTBAND * figure.thigh);
-    let fastenings = &Fastenings::new(net, grip.holders);
+    let fastenings = &Fastenings::new(net, grip.holders.clone());
     let pieces = fastenings.pieces(net);
     let kinds: Vec<_> = pieces.iter().map(|piece| piece.iter().find_map(|&knot| kind_of[knot])).collect();
     let mut found = Vec::new();
@@ -43,7 +43,12 @@ pub fn search(net: &Net, figure: &Figure, taken: &[bool], follows_head: &[bool])
             found.push((kind, if is_on_head { figure.head } else { figure.carrier_at(strand.points[0].y) }, strand));
         }
     }
-    let others = pieces.iter().zip(kinds).filter(|(_, kind)| kind.is_none()).map(|(piece, _)| piece);
+    // Skin and trousers lie close under cloth, and must not ride on it.
+    let mut has_limbs = vec![false; net.island_count];
+    let is_on_limb = |&knot: &usize| matches!(grip.holders[knot], Some(Holder::Leg | Holder::Other));
+    net.knots().filter(is_on_limb).for_each(|knot| has_limbs[net.island(knot)] = true);
+    let others = pieces.iter().zip(kinds).filter(|(piece, kind)| kind.is_none() && !has_limbs[net.island(piece[0])]);
+    let others = others.map(|(piece, _)| piece);
     add_riders(net, fastenings, others, &mut found);
     found
 }
