@@ -34,6 +34,7 @@ impl Download {
 
 #[derive(Parser)]
 #[command(no_binary_name = true)]
+#[allow(clippy::large_enum_variant, reason = "only one is held at a time")]
 pub enum Step {
     Rig(rig::Arguments),
     Bind(bind::Arguments),
