@@ -23,4 +23,6 @@ pub mod strays;
 pub mod target;
 pub mod topology;
 pub mod volume;
+pub mod vrm;
+pub mod vrm_pose;
 pub mod weights;

@@ -207,4 +207,32 @@ rules! {
     VolumeLoss, "volume-loss", Warning, "Joints collapse in the file's own animations.",
     "add twist joints and corrective shapes with `autorig correct`",
     "Plays each joint's farthest turn as a viewer does, morph targets included. Counts the joints where the evenly blended vertices lose over a quarter of their cross-section, as in a bend of 90 degrees or a twist of 60.";
+
+    VrmFormat, "vrm-format", Error, "The file is no VRM, or does not say that it is one.",
+    "export it again as a VRM",
+    "Loaders go by extensionsUsed and specVersion. Like the other rules for VRM, it runs only with the target vrm.";
+
+    VrmMeta, "vrm-meta", Error, "A VRM's name, authors or licence are missing or malformed.",
+    "set them with `autorig convert` and --avatar-name, --author or --allow",
+    "VRM 1.0 requires a name, an author and the address of its public licence, and each permission has its own few words. Counts the wrong fields.";
+
+    VrmHumanoid, "vrm-humanoid", Error, "A VRM's humanoid map is incomplete, or does not fit its hierarchy.",
+    "correct the map where the avatar was made, or fit a new skeleton with `autorig rig --replace`",
+    "The map needs the hips, the spine, the head and three bones of each limb; for VRM 0.x also the chest and the neck. Each bone has a node of its own, with a positive scale, below the bone before it and no other. A finger's bones and the upper chest need the bone before them. Counts bones.";
+
+    VrmRestPose, "vrm-rest-pose", Warning, "A VRM does not rest in a T-pose on the origin, in metres.",
+    "pose it so where it was made, or make the avatar from its .glb with `autorig convert`",
+    "Applications measure all motion from the rest pose, so any error in it shows in every motion. The long bones must be within 15 degrees of a T that faces +Z, or -Z for VRM 0.x; the soles or the hem within 3% of the height of the floor; the hips within 10% of it of the vertical axis; and the height from 0.1 to 10 metres. Scales must be uniform and positive, and the bones of VRM 0.x have no rotation or scale.";
+
+    VrmExpressions, "vrm-expressions", Error, "A VRM's expressions, gaze or first-person settings are malformed.",
+    "correct them where the avatar was made",
+    "Each bind must name a morph target or a material that the file has, with a weight in range. A preset has one of VRM's names, and a custom expression has another. Counts the wrong fields.";
+
+    VrmSprings, "vrm-springs", Error, "A VRM's springs or colliders are malformed.",
+    "correct them where the avatar was made",
+    "Nodes, colliders and groups must exist, and settings be in range. In VRM 1.0 each joint of a spring lies below the one before it, no node is in two springs, and a centre lies at or above the first joint and outside all other springs.";
+
+    VrmConstraints, "vrm-constraints", Error, "A VRM's node constraints are malformed.",
+    "correct them where the avatar was made",
+    "A constraint is one of roll, aim and rotation, with a weight from 0 to 1 and a source that exists and does not depend on it. Counts the wrong fields.";
 }

@@ -8,11 +8,12 @@ use std::sync::Arc;
 use super::flatten::{flattened, lost_in_fbx};
 use crate::formats::fbx_writer;
 use crate::formats::gltf::original::Original;
+use crate::formats::gltf::read::vrm_flaws::find_flaws;
 use crate::formats::gltf::storage::document::Document;
 use crate::formats::gltf::storage::save::{glb_pieces, save_gltf};
 use crate::formats::gltf::write::decompress::{store_plainly, weights_outside_draco};
 use crate::formats::gltf::write::patch::build;
-use crate::model::{Character, VrmKind};
+use crate::model::{Character, VrmFlaw, VrmKind};
 use crate::support::error::{Checked, Error, Fault};
 use crate::support::files::write_atomically;
 use crate::support::warning::{Warning, WarningKind};
@@ -159,6 +160,11 @@ impl Asset {
         let mut primitives = self.character.meshes.iter().flat_map(|mesh| &mesh.primitives);
         let is_changed = self.is_plain || primitives.any(|primitive| primitive.influences.is_new());
         Ok(if is_changed { of(&self.document()?) } else { of(&original.document) })
+    }
+
+    /// Where the text that saving it would write breaks VRM's specification.
+    pub(crate) fn vrm_flaws(&self) -> Checked<Vec<VrmFlaw>> {
+        Ok(find_flaws(&self.document()?))
     }
 
     /// The size of the binary data that saving it would write.

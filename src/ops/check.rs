@@ -13,10 +13,13 @@ use crate::checks::reference::JointTree;
 use crate::checks::rig::{check_hierarchy, check_transforms};
 use crate::checks::rules::{Rule, Severity};
 use crate::checks::skinning::check_skinning;
+use crate::checks::target::Target;
 use crate::checks::topology::check_topology;
 use crate::checks::volume::check_volume;
+use crate::checks::vrm::{check_humanoid, check_springs, check_text, report_no_vrm};
+use crate::checks::vrm_pose::check_rest_pose;
 use crate::model::{Character, gather_geometry};
-use crate::model::{Clip, Instance, Layout, Rig};
+use crate::model::{Clip, Instance, Layout, Rig, VrmKind};
 use crate::ops::asset::Asset;
 use crate::support::error::{Checked, Error, Fault};
 
@@ -68,6 +71,9 @@ fn run_rules(asset: &Asset, checker: &mut Checker) -> Checked<()> {
     check_transforms(checker, &layout);
     check_unskinned_nodes(checker, &layout);
     check_requirements(checker, &layout, &character.drivers()?);
+    if checker.options.target == Some(Target::Vrm) {
+        check_vrm(asset, &layout, checker)?;
+    }
     let plays_clips =
         checker.wants(&[Rule::ClipStretch, Rule::VolumeLoss]) && layout.instances().any(Instance::has_weights);
     let mut clips = if plays_clips { playable_clips(asset, checker) } else { Vec::new() };
@@ -86,6 +92,21 @@ fn run_rules(asset: &Asset, checker: &mut Checker) -> Checked<()> {
         }
     }
     Ok(())
+}
+
+fn check_vrm(asset: &Asset, layout: &Layout, checker: &mut Checker) -> Checked<()> {
+    let character = &asset.character;
+    let Some(kind) = character.avatar.as_ref().map(|avatar| avatar.kind).filter(|_| asset.is_vrm()) else {
+        report_no_vrm(checker);
+        return Ok(());
+    };
+    check_text(checker, &asset.vrm_flaws()?);
+    check_humanoid(checker, character, &layout.scene, kind);
+    if kind == VrmKind::One {
+        check_springs(checker, &character.springs, &layout.scene);
+    }
+    let view = load::whole_view(character, layout, |instance| !instance.is_flattened())?;
+    check_rest_pose(checker, &view, &character.human_map(), kind)
 }
 
 /// Each mesh alone and once, so that levels of detail do not seem to double each other.

@@ -113,3 +113,22 @@ pub struct MorphBind {
     pub target: usize,
     pub weight: f64,
 }
+
+/// A place where a file's text breaks VRM's specification. A character holds only what could be read, and so cannot tell.
+#[derive(Debug, Clone)]
+pub struct VrmFlaw {
+    pub topic: VrmTopic,
+    /// As a JSON pointer.
+    pub pointer: String,
+    pub cause: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum VrmTopic {
+    Format,
+    Meta,
+    Humanoid,
+    Expressions,
+    Springs,
+    Constraints,
+}

@@ -63,7 +63,7 @@ impl Change {
 }
 
 /// The tracks that replace the clip's, or join them. `scene` is the old one, and each of its nodes has a change.
-/// A node that the clip left in the old rest pose gets a key that holds it there.
+/// A node that the clip left in the old rest pose gets keys that hold it there.
 pub fn converted_clip(clip: &Clip, scene: &Scene, changes: &[Change]) -> Vec<Track> {
     let moving = clip.tracks.iter().filter(|track| MOVES.contains(&track.property));
     let old: HashMap<(NodeId, Property), &Track> = moving.map(|track| ((track.node, track.property), track)).collect();
@@ -71,6 +71,7 @@ pub fn converted_clip(clip: &Clip, scene: &Scene, changes: &[Change]) -> Vec<Tra
         return Vec::new();
     }
     let (mut tracks, mut to_sample) = (Vec::new(), Vec::new());
+    let ends = if clip.duration() > 0.0 { vec![0.0, clip.duration()] } else { vec![0.0] };
     for (id, change) in scene.ids().zip(changes) {
         let node = &scene.nodes[id];
         let turns_a_scale = Transform::from_matrix(&change.after).rotation.angle() > TOLERANCE
@@ -84,7 +85,7 @@ pub fn converted_clip(clip: &Clip, scene: &Scene, changes: &[Change]) -> Vec<Tra
             continue;
         }
         let is_same = change.before.is_identity(1e-6) && change.after.is_identity(1e-6);
-        for held in keyed(id, &[0.0], &[change.of_transform(&node.transform)]) {
+        for held in keyed(id, &ends, &vec![change.of_transform(&node.transform); ends.len()]) {
             match old.get(&(id, held.property)) {
                 Some(track) => tracks.extend((!is_same).then(|| change.of_track(track))),
                 None => tracks.extend((!is_at_rest(&held, &change.rest)).then_some(held)),

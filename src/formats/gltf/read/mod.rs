@@ -9,3 +9,4 @@ pub mod meshes;
 mod nodes;
 mod skins;
 mod vrm;
+pub mod vrm_flaws;
