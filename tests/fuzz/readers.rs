@@ -54,9 +54,10 @@ fn bvh(text: &[u8]) {
     }
 }
 
-/// With every rule off, `check` only decodes the meshes.
+/// With every rule off, `check` only decodes the meshes, and reads a VRM's extensions.
 fn read(file: &[u8]) {
     let mut options = CheckOptions::default();
+    options.target = Some(autorig::Target::Vrm);
     options.levels = Rule::ALL.iter().map(|&rule| (rule, None)).collect();
     open(file).map(|asset| autorig::check(&asset, &options));
 }
