@@ -76,9 +76,7 @@ fn assert_is_avatar(glb: &Glb) {
         }
     }
     assert!(heights(glb)[0].abs() < 1e-3);
-    assert!(
-        glb.json["nodes"].as_array().unwrap().iter().all(|node| node["scale"].is_null() && node["matrix"].is_null())
-    );
+    assert!(glb.worlds().iter().all(|world| (world.fixed_view::<3, 3>(0, 0).determinant() - 1.0).abs() < 1e-4));
     assert_eq!(Vec::from_iter(vrm_findings(&glb.bytes).into_iter().map(|found| found.message)), [""; 0]);
 }
 

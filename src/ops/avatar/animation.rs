@@ -37,6 +37,10 @@ pub fn make_vrm_animation(mut asset: Asset, clips: &[String]) -> Result<(Asset, 
     let mut is_wanted = names.iter().map(|name| clips.is_empty() || clips.contains(name));
     asset.character.animations.retain(|_| is_wanted.next() == Some(true));
     if asset.character.avatar.is_none() {
+        if asset.character.meshes.is_empty() {
+            let fix = "put the motion on an avatar, with `autorig retarget hero.vrm --from FILE -o clip.vrma`";
+            return Err(asset.error(Fault::new("", "it has no mesh to show its rest pose and its floor", fix)));
+        }
         asset = make_avatar(asset, &AvatarOptions::default())?.0;
     }
     let motion = asset.ask(motion_of)?;

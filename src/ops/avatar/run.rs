@@ -1,25 +1,19 @@
 //! The steps from a rigged humanoid to an avatar.
 
-use std::ops::RangeInclusive;
-
 use super::bones::map_bones;
 use super::expressions::{SPEECH_AND_BLINK, find_expressions};
 use super::meta::{set_meta, strictest_meta};
 use super::options::{AvatarOptions, AvatarReport};
 use super::skins::limit_influences;
-use super::standing::{Size, Standing, stand};
+use super::standing::{Size, Standing, check_height, stand};
 use super::subject::Subject;
 use crate::editing::hierarchy::lift_to_root;
-use crate::math::{Vec3, apply, invert, origin_of};
+use crate::math::{Vec3, apply, invert, is_mirrored, origin_of};
 use crate::model::{Avatar, Character, NodeId, VrmKind};
 use crate::ops::asset::{Asset, decompress};
 use crate::ops::load;
-use crate::support::error::{Checked, Error, Fault};
-use crate::support::setting::Setting;
+use crate::support::error::{Checked, Error};
 use crate::support::warning::{Warning, WarningKind};
-
-/// In metres: from an ant to a kaiju.
-const HEIGHTS: RangeInclusive<f64> = 0.001..=1000.0;
 
 /// Makes a rigged humanoid a VRM 1.0: with a humanoid map, in a T-pose that faces +Z on the floor, in metres, and with
 /// the gaze and the expressions that its joints and morph targets allow. Its clips play as they did. A VRM stays as it
@@ -53,11 +47,8 @@ pub fn finish_avatar(
 }
 
 fn convert(character: &mut Character, options: &AvatarOptions, standing: Option<Standing>) -> Checked<AvatarReport> {
-    if let Some(Standing { size: Size::Metres(height), .. }) = standing
-        && !HEIGHTS.contains(&height)
-    {
-        let fix = format!("give metres, from {} to {}", HEIGHTS.start(), HEIGHTS.end());
-        return Err(Fault::of(Setting("height"), format!("is {height}"), fix));
+    if let Some(Standing { size: Size::Metres(height), .. }) = standing {
+        check_height(height)?;
     }
     let known = character.avatar.take().filter(|avatar| avatar.kind != VrmKind::Animation);
     let is_new = known.is_none();
@@ -84,13 +75,16 @@ fn convert(character: &mut Character, options: &AvatarOptions, standing: Option<
     Ok(described(character, report))
 }
 
-/// Puts them at the top of their scenes, where viewers expect them. Levels of detail must stay in their groups.
+/// Puts them at the top of their scenes, where viewers expect them. Levels of detail must stay in their groups, and
+/// a mesh under a mirror stays there until its winding has been turned.
 fn lift_skinned_meshes(character: &mut Character) -> Checked<()> {
     if character.nodes.iter().all(|node| node.coarser_levels.is_none()) {
         let layout = load::layout(character)?;
         let skinned = layout.instances().filter(|own| own.has_weights()).map(|own| own.node);
-        let is_entangled =
-            |&node: &NodeId| layout.scene.nodes[node].parent.is_some() || layout.scene.nodes[node].animated;
+        let is_entangled = |&node: &NodeId| {
+            let node = &layout.scene.nodes[node];
+            (node.parent.is_some() || node.animated) && !is_mirrored(&node.world)
+        };
         lift_to_root(character, &layout, &skinned.filter(is_entangled).collect::<Vec<_>>());
     }
     Ok(())

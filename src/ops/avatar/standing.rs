@@ -19,6 +19,8 @@ use crate::support::error::{Checked, Fault};
 use crate::support::setting::Setting;
 use crate::support::warning::{Warning, WarningKind};
 
+/// In metres: from an ant to a kaiju.
+const HEIGHTS: RangeInclusive<f64> = 0.001..=1000.0;
 /// In metres: from a mascot to a giant. A model of any other size was made in other units.
 const LIKELY_HEIGHTS: RangeInclusive<f64> = 0.4..=3.0;
 /// A model that has one of these heights in centimetres or millimetres is taken to be in those.
@@ -47,6 +49,12 @@ pub enum Size {
     Likely,
     Unchanged,
     Metres(f64),
+}
+
+/// Refuses a height in metres that no character is meant to have.
+pub fn check_height(height: f64) -> Checked<()> {
+    let fix = format!("give metres, from {} to {}", HEIGHTS.start(), HEIGHTS.end());
+    if HEIGHTS.contains(&height) { Ok(()) } else { Err(Fault::of(Setting("height"), format!("is {height}"), fix)) }
 }
 
 pub struct Stood {

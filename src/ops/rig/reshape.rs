@@ -11,15 +11,12 @@ use crate::editing::hierarchy::move_scenes;
 use crate::editing::surgery::operate;
 use crate::math::{Mat4, Segment, Vec3, apply, linear_part};
 use crate::model::{Character, Geometry, Influence, Instance, JointId, NodeId, Weights, gather_geometry};
+use crate::ops::avatar::standing::check_height;
 use crate::ops::load;
 use crate::rigging::fit::{Fitted, FittedJoint};
 use crate::rigging::stance::{Stance, stance_motions};
 use crate::rigging::webs::{Cuts, Limbs, surgery_for, weights_beside};
-use crate::support::error::{Checked, Fault};
-use crate::support::setting::Setting;
-
-/// In metres: from an ant to a kaiju.
-const HEIGHTS: std::ops::RangeInclusive<f64> = 0.001..=1000.0;
+use crate::support::error::Checked;
 
 /// Does what the options ask to the character, its body and the fit. Returns the shoulders and hips of the freed limbs,
 /// and the body with its cuts but still in its own pose.
@@ -42,10 +39,7 @@ pub fn reshape(
 
 /// Scales the scene about the point on the floor, until the body's meshes are this many metres tall.
 pub fn resize(character: &mut Character, body: &mut Geometry, fitted: &mut Fitted, height: f64) -> Checked<()> {
-    if !HEIGHTS.contains(&height) {
-        let fix = format!("give metres, from {} to {}", HEIGHTS.start(), HEIGHTS.end());
-        return Err(Fault::of(Setting("height"), format!("is {height}"), fix));
-    }
+    check_height(height)?;
     let heights = || body.mesh.positions.iter().map(|point| point.dot(&fitted.axes.column(1)));
     let scale = height / (heights().fold(f64::MIN, f64::max) - heights().fold(f64::MAX, f64::min));
     let motion = Mat4::new_scaling(scale).append_translation(&(fitted.ground * (1.0 - scale)));

@@ -44,6 +44,8 @@ fn a_vrma_holds_the_clips_that_the_run_added() {
     assert_eq!(clips("two.vrma"), ["run", "idle"]);
     folder.ok("retarget in.vrm --from walk.vrma -o again.vrm");
 
+    folder.fails("convert walk.vrma -o out.vrm", &["no mesh"]);
+
     let mut still = model_of(&AVATAR);
     still.json.as_object_mut().unwrap().remove("animations");
     folder.write("still.vrm", still.glb());

@@ -16,7 +16,8 @@ const EYE_TURN: f64 = 10.0;
 pub fn write_avatar(document: &mut Value, before: &Character, after: &Character) {
     let Some(new) = &after.avatar else { return };
     let (map, blank) = (after.human_map(), Avatar::new(new.kind));
-    let is_remapped = before.avatar.is_none() || map != before.human_map();
+    let known = before.avatar.as_ref().filter(|old| old.kind == new.kind);
+    let is_remapped = known.is_none() || map != before.human_map();
     if !is_remapped && before.avatar == after.avatar {
         return;
     }
@@ -25,8 +26,8 @@ pub fn write_avatar(document: &mut Value, before: &Character, after: &Character)
         VrmKind::One => VRM_1,
         VrmKind::Animation => ANIMATION,
     };
-    let (object, old) = (extension_mut(document, name), before.avatar.as_ref().unwrap_or(&blank));
-    if before.avatar.is_none() {
+    let (object, old) = (extension_mut(document, name), known.unwrap_or(&blank));
+    if known.is_none() {
         json::set(object, "specVersion", "1.0".into());
     }
     if old.meta != new.meta {
