@@ -82,7 +82,8 @@ fn springs_that_were_there_keep_their_text_beside_new_ones() {
     folder.ok("convert in.glb -o more.glb --chains");
     let more = folder.glb("more.glb");
     for list in ["colliders", "colliderGroups", "springs"] {
-        assert!(springs(&more)[list][0].to_string() == old[list][0].to_string() && !springs(&more)[list][1].is_null());
+        assert_eq!(springs(&more)[list][0].to_string(), old[list][0].to_string());
+        assert!(!springs(&more)[list][1].is_null());
     }
 }
 
