@@ -11,6 +11,7 @@ from bpy.types import Context, Object
 from .controls import layout, lifecycle, matching
 from .scene import objects
 from .scene.messages import Refusal
+from .scene.wording import for_blender
 from .steps import animate, bind, check, fitting, lengths, refit, rig
 
 # Blender's axes as the library's, which has Y up.
@@ -45,11 +46,11 @@ class Step:
                 summary = self.run(context)
         except (Refusal, autorig.Error) as error:
             objects.set_mode(mode)
-            self.report({"ERROR"}, f"{error.problem}: {error.fix}" if error.fix else error.problem)
+            self.report({"ERROR"}, for_blender(f"{error.problem}: {error.fix}" if error.fix else error.problem))
             return {"CANCELLED"}
         self.report({"INFO"}, summary)
         for text in dict.fromkeys(str(each.message) for each in caught if each.category is autorig.ModelWarning):
-            self.report({"WARNING"}, text)
+            self.report({"WARNING"}, for_blender(text))
         # An undo step in Edit Mode would hold only the edited data, so only Pose Mode is entered again.
         if mode == "POSE" and active == context.view_layer.objects.active:
             objects.set_mode(mode)
@@ -245,7 +246,7 @@ class Check(Step, bpy.types.Operator):
         for mesh, finding in found:
             row = listed.add()
             row.rule, row.severity, row.mesh = finding.rule, finding.severity, mesh.name if mesh else ""
-            row.text = f"{row.mesh or 'Skeleton'}: {finding.message}. To fix it: {finding.fix}"
+            row.text = f"{row.mesh or 'Skeleton'}: {for_blender(f'{finding.message}. To fix it: {finding.fix}')}"
         faults = [each for each in found if each[1].severity != "info"]
         if not faults:
             return "Found no faults"

@@ -59,7 +59,7 @@ def fit(meshes: list[Object], to_library: Array, options: dict[str, Any]) -> Fit
     report = model.rig(**options)
 
     back, joints = np.linalg.inv(to_library), model.joint_names
-    heads, tails = space.moved(back, model.joint_positions), space.moved(back, _tails(model))
+    heads, tails = space.moved(back, model.joint_positions), space.moved(back, model.joint_tails)
     rolls = model.joint_matrices[:, :3, 2] @ back[:3, :3].T
     fitted = [
         Bone(name, joints[parent] if parent >= 0 else None, head, tail, z)
@@ -78,14 +78,6 @@ def markers(fitted: Fit, meshes: list[Object], to_library: Array, options: dict[
     ranked = [fitted.bones[place] for place in np.argsort(-loads, kind="stable")]
     heads = np.array([bone.head for bone in ranked])
     return {ranked[np.linalg.norm(heads - bone.head, axis=1).argmin()].name: bone.name for bone in plain.bones}
-
-
-def _tails(model: autorig.Model) -> Array:
-    """An eye has no flesh to aim it. It runs along its Y, if the skeleton's other bones do."""
-    along, y = model.joint_tails - model.joint_positions, model.joint_matrices[:, :3, 1]
-    lengths = np.linalg.norm(along, axis=1, keepdims=True)
-    is_aimed = (along * y).sum(axis=1, keepdims=True) > 0.5 * lengths
-    return np.where(is_aimed | (is_aimed.mean() < 0.5), model.joint_tails, model.joint_positions + y * lengths)
 
 
 def place(armature: Object, placed: list[Bone], joints: dict[str, str]) -> None:
