@@ -161,7 +161,7 @@ def test_a_foot_rolls_from_its_heel_to_its_toes_on_the_floor(rigged):
     foot = (points[:, 0] > 0) & (points[:, 2] < 0.1)
     for angles in ((-0.5, 0, 0), (0.6, 0, 0), (1.2, 0, 0), (0, 0.4, 0), (0, -0.4, 0)):
         turn(rig, "CTRL-leg_roll.L", *angles)
-        assert abs(shown(mesh)[foot, 2].min() - points[foot, 2].min()) < 0.025
+        assert abs(shown(mesh)[foot, 2].min() - points[foot, 2].min()) < 0.012
     turn(rig, "CTRL-leg_roll.L", 0.6, 0, 0)
     assert np.allclose(pose(rig, ["LeftToes"]), toes, atol=1e-3) and head(rig, "LeftFoot")[2] > ankle[2] + 0.03
     turn(rig, "CTRL-leg_roll.L", -0.5, 0, 0)

@@ -9,6 +9,8 @@ from .plan import FINGERS, IK, ROOT, Driver, Look, Plan
 
 # The radians for which a rolling foot bends at the ball, before it rises onto the tips of its toes.
 BALL_BEND = 0.8
+# A rounded sole has no edge to turn on. Its pivots are where it still touches the floor at this roll, in radians.
+USUAL_ROLL = 0.5
 
 
 def add(plan: Plan, limb: autorig.Limb, foot: int, name: str) -> tuple[str, str, str, list[str]]:
@@ -19,7 +21,8 @@ def add(plan: Plan, limb: autorig.Limb, foot: int, name: str) -> tuple[str, str,
     is_long = space.length(toward_toes) > 0.02 * figure.size
     # With Z down, a positive turn about X lifts the heel.
     axes = space.axes(toward_toes if is_long else figure.forward, -figure.up)
-    low, high = _sole((flesh - ankle) @ axes, 0.01 * figure.size)
+    points = (flesh - ankle) @ axes
+    low, high = _sole(points, 0.01 * figure.size)
     middle, half = (low + high) / 2, (high - low) / 2
 
     def on_floor(x: float, y: float) -> Array:
@@ -34,11 +37,14 @@ def add(plan: Plan, limb: autorig.Limb, foot: int, name: str) -> tuple[str, str,
 
     angles = {axis.lower(): ("angle", roll, axis) for axis in "XYZ"}
     at_ball = f"min(max(x, 0), {BALL_BEND if limb.digits else 0})"
+    inset = (high[2] - points[:, 2:]) / np.tan(USUAL_ROLL)
+    first = np.minimum((points + inset).min(axis=0), middle)
+    last = np.maximum((points - inset).max(axis=0), middle)
     pivots = [
-        ("edge_1", on_floor(low[0], middle[1]), {1: "max(y, 0)"}),
-        ("edge_2", on_floor(high[0], middle[1]), {1: "min(y, 0)"}),
-        ("heel", on_floor(middle[0], low[1]), {0: "min(x, 0)"}),
-        ("tiptoe", on_floor(middle[0], high[1]), {0: f"max(x, 0) - {at_ball}", 2: "z"}),
+        ("edge_1", on_floor(first[0], middle[1]), {1: "max(y, 0)"}),
+        ("edge_2", on_floor(last[0], middle[1]), {1: "min(y, 0)"}),
+        ("heel", on_floor(middle[0], first[1]), {0: "min(x, 0)"}),
+        ("tiptoe", on_floor(middle[0], last[1]), {0: f"max(x, 0) - {at_ball}", 2: "z"}),
         *(("ball", figure.heads[digit[0]], {0: at_ball}) for digit in limb.digits[:1]),
     ]
     holder = target
