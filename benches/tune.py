@@ -64,14 +64,14 @@ def constants() -> Values:
     return {f"{path.stem}_{match[2]}": float(match[3]) for path, match in found if "/" not in match[3]}
 
 
-def read_from_environment(path: Path, public: dict[str, str]) -> None:
-    """Turns the file's constants into lazy statics, and dereferences their uses."""
+def read_from_environment(path: Path, public: dict[str, str], is_tuned: bool) -> None:
+    """Turns a tuned file's constants into lazy statics, and dereferences those and the ones that a file imports."""
     text = path.read_text()
-    names = {match[2] for match in CONSTANT.finditer(text)}
+    names = {match[2] for match in CONSTANT.finditer(text) if is_tuned}
     names |= {name for name, module in public.items() if re.search(rf"use [^;]*{module}::[^;]*\b{name}\b", text)}
 
     def rewritten(match: re.Match[str]) -> str:
-        if constant := CONSTANT.fullmatch(match[0]):
+        if is_tuned and (constant := CONSTANT.fullmatch(match[0])):
             visibility, name, default = constant.groups("")
             value = f'std::env::var("K_{path.stem}_{name}").map_or({default}, |text| text.parse().unwrap())'
             return f"{visibility}static {name}: std::sync::LazyLock<f64> = std::sync::LazyLock::new(|| {value});"
@@ -90,9 +90,8 @@ def build_copy() -> Path:
     public = {match[2]: path.stem for path in files for match in CONSTANT.finditer(path.read_text()) if match[1]}
     # These are imported through their folder.
     public |= {name: "(survey|enclosure)" for name, module in public.items() if module in ("enclosure", "measures")}
-    files += [path for path in (copy / "src").rglob("*.rs") if path not in files and "tolerances::" in path.read_text()]
-    for path in files:
-        read_from_environment(path, public)
+    for path in (copy / "src").rglob("*.rs"):
+        read_from_environment(path, public, path in files)
     manifest = copy / "Cargo.toml"
     text = re.sub(r'(\[\[bin]]\nname = |default-run = )"autorig"', rf'\1"{PROGRAM}"', manifest.read_text())
     manifest.write_text(re.sub(r'(?m)^version = "(.*)"', r'version = "\1-tuned"', text, count=1))
