@@ -46,25 +46,27 @@ class Studio:
         stat = Path(f"/proc/{self.process.pid}/stat")
         return int(stat.read_text().split()[13]) / os.sysconf("SC_CLK_TCK") if stat.exists() else float("nan")
 
-    def time(self, label: str, once: Callable[[], object]) -> None:
+    def time(self, label: str, once: Callable[[], object], runs: int = RUNS) -> None:
         before, seconds = self.user_seconds(), []
-        for _ in range(RUNS):
+        for _ in range(runs):
             start = time.perf_counter()
             once()
             seconds.append(time.perf_counter() - start)
-        user = (self.user_seconds() - before) / RUNS
+        user = (self.user_seconds() - before) / runs
         print(f"  {label:34} {1e3 * statistics.median(seconds):6.0f} ms   (user CPU {1e3 * user:.0f} ms)", flush=True)
 
 
 def measure(studio: Studio, model: Path) -> None:
     upload = json.dumps([{"path": model.name, "size": model.stat().st_size}]).encode() + b"\n" + model.read_bytes()
-    data = json.loads(studio.ask("result", {"drop": {"asMotion": False}}, upload))
+    print(model.name)
+    # Only the first drop is timed, since the studio remembers its looks at a mesh.
+    studio.time("drop, until it idles", lambda: studio.ask("result", {"drop": {"asMotion": False}}, upload), runs=1)
+    data = json.loads(studio.ask("result", "show"))
     numbers = array.array("f", base64.b64decode(data["mesh"]["positions"]))
     positions = [list(numbers[at : at + 3]) for at in range(0, len(numbers), 3)]
     size = max(high - low for low, high in zip(*data["bounds"], strict=True))
     chance = random.Random(1)
-    print(f"{model.name}: {len(positions):,} vertices")
-    studio.time("drop, until it idles", lambda: studio.ask("result", {"drop": {"asMotion": False}}, upload))
+    print(f"  {len(positions):,} vertices")
     joint = studio.project["fit"]["movable"][-1]
 
     def drag() -> None:

@@ -166,11 +166,40 @@ fn a_rigged_file_keeps_its_skeleton_until_another_is_asked_for() {
 fn a_side_file_may_come_in_a_later_drop() {
     let folder = Folder::with("bare.glb", BARE);
     folder.ok("convert bare.glb -o hero.gltf");
-    let [gltf, buffer] = ["hero.gltf", "hero.bin"].map(|name| folder.read(name));
-    let (studio, given) = (Studio::empty(), [("hero.gltf", &gltf[..]), ("hero.bin", &buffer[..])]);
-    studio.drop_files(&given[..1]).fails(&["hero.bin", "missing"]);
-    assert_eq!(studio.drop_files(&given[1..]).ok().project()["name"], "hero.gltf");
-    studio.assert_command_gives_download("glb", &given);
+    let gltf = String::from_utf8(folder.read("hero.gltf")).unwrap().replace("hero.bin", "my%20data/hero.bin");
+    let (studio, buffer) = (Studio::empty(), folder.read("hero.bin"));
+    studio.drop_files(&[("hero.gltf", gltf.as_bytes())]).fails(&["hero.bin", "missing"]);
+    assert_eq!(studio.drop_files(&[("hero.bin", &buffer)]).ok().project()["name"], "hero.gltf");
+    studio.assert_command_gives_download("glb", &[("hero.gltf", gltf.as_bytes()), ("my data/hero.bin", &buffer)]);
+}
+
+#[test]
+fn a_folder_gives_only_its_characters_own_settings() {
+    let answer = Studio::empty().drop_files(&[
+        ("cast/hero.glb", BARE),
+        ("cast/autorig.toml", b"[rig]\nfingers = 1"),
+        ("cast/hero.markers.toml", b"remove = ['LeftToes']"),
+        ("cast/villain.autorig.toml", b"[rig]\nbody = 'snake'"),
+        ("cast/tools/pyproject.toml", b"[project]"),
+    ]);
+    let answer = answer.ok();
+    assert_eq!(answer.project()["settings"], json!({"rig": {"fingers": 1, "animate": true}}));
+    assert!(has_joint(&answer, "RightToes") && !has_joint(&answer, "LeftToes"));
+}
+
+/// The page's character comes from kept steps, and a download's from none.
+#[test]
+fn the_page_shows_the_weights_that_are_downloaded() {
+    let studio = Studio::empty();
+    studio.drop_files(&[("hero.glb", BARE)]).ok();
+    studio.paint("LeftHand", ON_ARM).ok();
+    studio.set("stance", json!("a"));
+    let pinned = studio.change(json!({"kind": "pin", "joints": [["LeftLowerArm", [0.47, 1.4, 0.0]]]}));
+    let shown: Value = serde_json::from_slice(&pinned.content).unwrap();
+    let downloaded = autorig::page_data(&crate::support::asset(&studio.download("glb")), &Default::default()).unwrap();
+    let downloaded: Value = serde_json::from_str(&downloaded).unwrap();
+    assert!(shown["figures"][0]["weights"] != Value::Null);
+    assert!(shown["figures"][0]["weights"] == downloaded["figures"][0]["weights"]);
 }
 
 #[test]

@@ -4,13 +4,16 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
+use percent_encoding::percent_decode_str;
+use serde::Deserialize;
 
 use super::preview::{Previewer, View, retargeted};
 use super::project::{Origin, Project, Source, config_name, stem_of};
 use super::reopening::{reopen_beside, reopen_dropped};
 use super::scratch::Scratch;
-use super::upload::{Files, file_name};
+use super::upload::{Files, check_path, file_name};
 use crate::ModelFormat;
+use crate::cli::config::file::FILE_NAME;
 use crate::cli::output::Failure;
 use crate::cli::paths::extension;
 use crate::ops::identity::{Rigging, rigging_of};
@@ -36,7 +39,11 @@ fn kind_of(path: &str) -> Kind {
 
 /// Of all formats, only this one does not open without its side files.
 pub fn has_gltf(files: &Files) -> bool {
-    files.keys().any(|path| extension(Path::new(path)) == "gltf")
+    files.keys().any(|path| is_gltf(path))
+}
+
+fn is_gltf(path: &str) -> bool {
+    extension(Path::new(path)) == "gltf"
 }
 
 /// Whether a drop is meant for a model that came earlier.
@@ -83,14 +90,12 @@ pub fn take_drop(open: Option<&Project>, files: &Files, as_motion: bool, preview
     if files.keys().all(|path| kind_of(path) == Kind::Side) {
         project.model = with_side_files(&project.model, files)?;
     }
-    // A folder may hold the settings of several characters.
-    let own = |path: &&String| file_name(path).starts_with(&format!("{}.", project.model.stem()));
-    if settings.iter().any(own) {
-        settings.retain(own);
-    }
+    let texts = settings.iter().map(|&path| (path.clone(), files[path].clone())).collect();
+    // A folder may also hold other characters' settings, and TOML files that are none.
+    let own = [FILE_NAME.to_owned(), project.config_name(), project.markers_name()];
+    settings.retain(|path| !path.contains('/') || own.iter().any(|name| name == file_name(path)));
     if !settings.is_empty() {
         let mut scratch = Scratch::new()?;
-        let texts = settings.iter().map(|&path| (path.clone(), files[path].clone())).collect();
         reopen_dropped(&mut project, files, &settings, &scratch.folder_with(&texts)?)?;
     }
     for path in motions {
@@ -127,7 +132,31 @@ fn source_of(path: &str, files: &Files) -> Arc<Source> {
     let folder = &path[..path.len() - name.len()];
     let wanted = files.iter().filter(|(own, _)| *own == path || kind_of(own) == Kind::Side);
     let below = wanted.filter_map(|(own, content)| Some((own.strip_prefix(folder)?.to_owned(), content.clone())));
-    Source::new(name, Origin::Dropped(below.collect()))
+    let mut own: Files = below.collect();
+    // Files that are picked one by one lose their folders, and a glTF looks for each only where it says.
+    for wanted in addresses_in(path, &files[path]) {
+        if let Some((_, content)) = files.iter().find(|(other, _)| file_name(other) == file_name(&wanted)) {
+            own.entry(wanted).or_insert_with(|| content.clone());
+        }
+    }
+    Source::new(name, Origin::Dropped(own))
+}
+
+/// The paths below its folder that a .gltf names. What is wrong with the file is for its reader to say.
+fn addresses_in(path: &str, content: &[u8]) -> Vec<String> {
+    #[derive(Default, Deserialize)]
+    #[serde(default)]
+    struct Part {
+        buffers: Vec<Part>,
+        images: Vec<Part>,
+        uri: String,
+    }
+    let document = is_gltf(path).then(|| serde_json::from_slice(content).ok()).flatten();
+    let Part { buffers, images, .. } = document.unwrap_or_default();
+    let uris = buffers.iter().chain(&images).map(|part| part.uri.trim_start_matches("./"));
+    let paths =
+        uris.filter(|uri| !uri.contains(':')).map(|uri| percent_decode_str(uri).decode_utf8_lossy().into_owned());
+    paths.filter(|path| check_path(path).is_ok()).collect()
 }
 
 fn with_side_files(model: &Source, files: &Files) -> Result<Arc<Source>> {
@@ -137,9 +166,7 @@ fn with_side_files(model: &Source, files: &Files) -> Result<Arc<Source>> {
             format!("{first}: the studio does not read this kind of file"),
             "drop a GLB, glTF, VRM, FBX, OBJ, STL or PLY model, a BVH clip or saved settings; unpack an archive first"
         )),
-        Origin::Dropped(known) => {
-            Ok(Source::new(&model.name, Origin::Dropped(known.clone().into_iter().chain(files.clone()).collect())))
-        }
+        Origin::Dropped(known) => Ok(source_of(&model.name, &known.clone().into_iter().chain(files.clone()).collect())),
         Origin::Disk { .. } => bail!(Failure::new(
             format!("{first}: {} takes its side files from its own folder", model.name),
             "put it there and start the studio again, or drop it together with the model"

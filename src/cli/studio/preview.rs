@@ -16,10 +16,13 @@ use crate::cli::config::edits::StoredEdit;
 use crate::cli::io::ReadFlags;
 use crate::cli::output::Failure;
 use crate::ops::retouch::Retouch;
-use crate::{Asset, Edit, Motion, PlacedJoint, Progress, ReadOptions, RigReport, Warning};
+use crate::ops::rig::options::Looks;
+use crate::{Asset, Edit, Motion, PlacedJoint, Progress, ReadOptions, RigReport, Warning, WarningKind};
 
 /// Enough for both views of a project and of the one before it.
 const KEPT_RIGS: usize = 4;
+/// So many strokes can be undone before all the earlier ones must be painted again.
+const KEPT_EDITS: usize = 8;
 
 #[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -79,14 +82,15 @@ pub struct Previewer {
     progress: Progress,
     opened: Option<(u64, Asset)>,
     rigs: Vec<Arc<Rigged>>,
+    looks: Looks,
     /// The last that were shown, without their edits and with them.
     unedited: Option<Shown>,
-    edited: Option<Shown>,
+    edited: Vec<Shown>,
 }
 
 impl Previewer {
     pub fn new(progress: Progress) -> Self {
-        Self { progress, opened: None, rigs: Vec::new(), unedited: None, edited: None }
+        Self { progress, opened: None, rigs: Vec::new(), looks: Looks::default(), unedited: None, edited: Vec::new() }
     }
 
     pub fn open(&mut self, model: &Source) -> Result<Asset> {
@@ -112,15 +116,20 @@ impl Previewer {
         let leads_there = |shown: &Shown| {
             Arc::ptr_eq(&shown.rigged, &rigged) && shown.motion == motion && project.edits.starts_with(&shown.edits)
         };
-        let known = [&self.edited, &self.unedited].into_iter().flatten().find(|shown| leads_there(shown)).cloned();
+        let known = self.edited.iter().chain(&self.unedited).filter(|shown| leads_there(shown));
+        let known = known.max_by_key(|shown| shown.edits.len()).cloned();
         let start = known.unwrap_or_else(|| self.unedited.insert(with_motion(rigged, project, motion)).clone());
         let rest = &project.edits[start.edits.len()..];
-        Ok(self.edited.insert(start.with_edits(project, rest)?).clone())
+        if rest.is_empty() {
+            return Ok(start);
+        }
+        start.with_edits(project, rest).inspect(|shown| self.keep(shown.clone()))
     }
 
-    /// For a caller that has made the next one itself.
     pub fn keep(&mut self, shown: Shown) {
-        self.edited = Some(shown);
+        self.edited.retain(|known| known.differs_only_in_weights(&shown));
+        self.edited.insert(0, shown);
+        self.edited.truncate(KEPT_EDITS);
     }
 
     pub fn rigged(&mut self, project: &Project, view: View) -> Result<Arc<Rigged>> {
@@ -147,7 +156,7 @@ impl Previewer {
         Ok(match (project.job(), Step::try_parse_from(words)?) {
             (Job::Fit, Step::Rig(arguments)) => {
                 let mut options = rig::options(&arguments, &kept.asset)?;
-                options.bind.progress = Some(self.progress.clone());
+                (options.bind.progress, options.looks) = (Some(self.progress.clone()), Some(self.looks.clone()));
                 let is_moved = options.stance.is_some() || options.upright || options.height.is_some();
                 let has_chains = options.markers.as_ref().is_some_and(|markers| !markers.chains.is_empty());
                 let has_chains = has_chains || options.avatar.is_some() || options.chains == Some(true);
@@ -174,6 +183,12 @@ impl Previewer {
 }
 
 impl Shown {
+    /// Whether a download's warning is one that the page shows already.
+    pub fn repeats(&self, warning: &str) -> bool {
+        let of_fit = self.rigged.fit.iter().flat_map(|fit| &fit.bind.warnings).map(|own| &own.message);
+        self.warnings.iter().chain(of_fit).any(|own| own == warning)
+    }
+
     pub fn differs_only_in_weights(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.rigged, &other.rigged) && self.motion == other.motion
     }
@@ -233,6 +248,7 @@ pub fn retargeted(asset: Asset, clip: &Source) -> Result<(Asset, Vec<Warning>)> 
     Ok((asset, report.warnings))
 }
 
+/// The page has its own way to say that a fit is doubtful.
 fn messages(warnings: &[Warning]) -> Vec<String> {
-    warnings.iter().map(ToString::to_string).collect()
+    warnings.iter().filter(|warning| warning.kind != WarningKind::DoubtfulFit).map(ToString::to_string).collect()
 }

@@ -58,6 +58,9 @@ impl Server {
                 "give another with --port, or leave that out",
             )
         })?;
+        // Connections inherit this. Without it, the end of each answer waits 40 ms for the browser's acknowledgement.
+        #[cfg(unix)]
+        std::net::TcpStream::from(std::os::fd::OwnedFd::from(listener.try_clone()?)).set_nodelay(true)?;
         let port = listener.local_addr()?.port();
         let (is_ticket_used, stage) = Default::default();
         let door = Arc::new(Door { port, token: secret()?, ticket: secret()?, is_ticket_used, stage });

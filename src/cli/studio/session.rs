@@ -102,7 +102,8 @@ impl Session {
 
     pub fn answer(&mut self, request: Request, files: Files) -> Answer {
         let is_tried_out = matches!(&request.action, Action::Paint(drawn) if !drawn.is_finished);
-        let (outcome, warnings) = output::collect_warnings(|| self.act(request, files));
+        let (outcome, mut warnings) = output::collect_warnings(|| self.act(request, files));
+        warnings.retain(|warning| self.shown.as_ref().is_none_or(|shown| !shown.repeats(warning)));
         let error = outcome.as_ref().err().map(|error| error_status(&Failure::of(error)));
         let Outcome { content, notes, in_the_way } = outcome.unwrap_or_default();
         let (kind, content) = content.unzip();

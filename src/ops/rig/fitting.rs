@@ -27,9 +27,10 @@ pub fn fit(mesh: &Mesh, options: &RigOptions, template: Option<&Template>) -> Ch
     let markers = options.markers.as_ref().unwrap_or(&none);
     check_are_near(markers, &Aabb::around(&mesh.positions))?;
     let plan = options.body.or(markers.body).or(template.map(Template::plan));
-    let guides = Guides { plan, forward: forward_of(options)?, fingers: fingers_of(options)?, pins: Vec::new() };
+    let (forward, fingers) = (forward_of(options)?, fingers_of(options)?);
+    let guides = Guides { plan, forward, fingers, pins: Vec::new(), looks: options.looks.clone() };
     let fit = |pins: &[Pin]| {
-        fit_skeleton(&mesh.positions, &mesh.triangles, &Guides { pins: pins.into(), ..guides }).map_err(refusal)
+        fit_skeleton(&mesh.positions, &mesh.triangles, &Guides { pins: pins.into(), ..guides.clone() }).map_err(refusal)
     };
     if markers.joints.is_empty() && markers.remove.is_empty() {
         return Ok((fit(&[])?, Vec::new()));

@@ -8,6 +8,7 @@ use crate::anatomy::naming::NameScheme;
 use crate::ops::asset::Asset;
 use crate::ops::avatar::options::AvatarOptions;
 use crate::ops::bind::options::BindOptions;
+pub(crate) use crate::rigging::fit::Looks;
 use crate::rigging::stance::Stance;
 
 /// Options for [`rig`](crate::rig). Start from the default.
@@ -47,4 +48,6 @@ pub struct RigOptions {
     pub chains: Option<bool>,
     /// How the meshes are bound. The skeleton is fitted to the meshes that these options bind.
     pub bind: BindOptions,
+    /// Keeps what the network has seen, so that the next fit of the same mesh is quicker.
+    pub(crate) looks: Option<Looks>,
 }

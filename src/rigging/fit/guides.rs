@@ -3,7 +3,7 @@
 use nalgebra::Matrix3;
 
 use super::draft::{Pin, sign_of};
-use super::network::{HEAD, Kind, arm, leg};
+use super::network::{HEAD, Kind, Looks, arm, leg};
 use crate::anatomy::body::{BodyPlan, Side};
 use crate::math::{Aabb, Vec3};
 
@@ -21,6 +21,8 @@ pub struct Guides {
     /// How many chains each hand gets, from 0 to 5.
     pub fingers: Option<usize>,
     pub pins: Vec<Pin>,
+    /// What the network saw in earlier fits.
+    pub looks: Option<Looks>,
 }
 
 impl Guides {

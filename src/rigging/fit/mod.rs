@@ -24,6 +24,7 @@ mod template;
 pub use draft::{Fitted, FittedJoint, Pin};
 pub use grafts::addable_parts;
 pub use guides::Guides;
+pub use network::Looks;
 pub use refusal::Misfit;
 pub use run::fit_skeleton;
 pub use template::{Overlay, overlay};

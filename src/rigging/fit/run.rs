@@ -59,7 +59,8 @@ pub fn fit_skeleton(positions: &[Vec3], triangles: &[[u32; 3]], guides: &Guides)
 
 impl Study {
     fn of(surface: &Surface, guides: &Guides) -> Result<Self, Misfit> {
-        let (mirror, cloud) = rayon::join(|| mirror_plane(surface), || Cloud::new(&surface.points(CLOUD_POINTS)));
+        let (mirror, cloud) =
+            rayon::join(|| mirror_plane(surface), || Cloud::new(&surface.points(CLOUD_POINTS), guides.looks.as_ref()));
         let basis = basis_of(surface, &mirror);
         let shape = || {
             let solid = Solid::new(surface, basis, mirror.point);

@@ -1,6 +1,7 @@
 // Controls that each stand for one key of the config, and others that several steps have.
 
 import { checkbox, make } from "../dom.ts";
+import type { Failure } from "./protocol.ts";
 import type { Studio } from "./studio.ts";
 
 export const field = (text: string, control: HTMLElement) =>
@@ -45,10 +46,14 @@ export function settingText(
   studio: Studio,
   [table, key]: [string, string],
   placeholder: string,
-  parse: (text: string) => string | number = (text) => text,
+  parse: (text: string) => string | number | Failure = (text) => text,
 ): HTMLInputElement {
   const input = make("input", { id: `set-${key}`, type: "text", placeholder });
-  input.onchange = () => studio.set(key, input.value.trim() ? parse(input.value.trim()) : null, table);
+  input.onchange = () => {
+    const value = input.value.trim() ? parse(input.value.trim()) : null;
+    if (value !== null && typeof value === "object") studio.say([], value);
+    else studio.set(key, value, table);
+  };
   studio.follow(() => {
     if (!studio.waiting && input !== document.activeElement) input.value = `${studio.setting(key, table) ?? ""}`;
   });

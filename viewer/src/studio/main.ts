@@ -86,6 +86,7 @@ function steerStage(): void {
       shownStep = step;
       if (step === "paint") state.pause();
       else if (step !== "joints") state.pickJoint(null);
+      if (step === "download") state.show("bind");
       state.set({ view: step === "paint" ? "weights" : "textured" });
     }
     const doubtful = fit?.doubtful ?? [];

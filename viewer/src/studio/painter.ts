@@ -35,6 +35,11 @@ export class Painter implements Brush {
       state.pickJoint(state.influences(hit.vertex).at(0)?.[0] ?? null);
       return;
     }
+    const { name, skin } = state.data.mesh.submeshes[hit.submesh];
+    if (skin === null) {
+      this.studio.say([`${name} has no weights to paint. Hide it under Meshes to reach what is behind it.`]);
+      return;
+    }
     const shown = state.data.mesh.submeshes.filter(({ skin }, submesh) => skin !== null && !state.hidden.has(submesh));
     const settings = {
       brush,

@@ -21,6 +21,7 @@ export class Studio {
   /** The model on the stage, and in which view. */
   private shown: { id: number; view: ServerView } | null = null;
   private last: Promise<unknown> = Promise.resolve();
+  private readonly warned = new Set<string>();
   private readonly listeners: (() => void)[] = [];
 
   constructor(readonly stage: Stage) {}
@@ -136,6 +137,10 @@ export class Studio {
       stage.state.markers.moved.clear();
     }
     if (project && summary.content && summary.content !== "file") this.shown = { id: project.id, view };
+    // A warning is pointed out once, and then stays in the list.
+    const fresh = project?.warnings.filter((warning) => !this.warned.has(`${project.id} ${warning}`)) ?? [];
+    for (const warning of fresh) this.warned.add(`${project?.id} ${warning}`);
+    this.notes.push(...fresh);
     this.status = summary.status ?? this.status;
   }
 }

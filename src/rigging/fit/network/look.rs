@@ -1,8 +1,11 @@
 //! One run of the network on a surface, with its answers in the world.
 
+use std::sync::Arc;
+
 use nalgebra::Matrix3;
 
 use super::layout::{Chances, Has, KINDS, LANDMARKS, REGIONS, Region, arm, leg, wing};
+use super::memory::Memory;
 use super::patches::{Patches, Point};
 use super::transformer::{Answer, run};
 use crate::anatomy::body::Side;
@@ -19,11 +22,15 @@ const USUAL_DOUBT: f64 = -3.0;
 /// Votes further apart than about this, in units, are for different places.
 const AGREEMENT: f64 = 0.09;
 
+pub type Looks = Memory<Option<Look>>;
+
 /// Points spread over a surface, scaled to a size of 1 about their middle.
 pub struct Cloud {
     points: Vec<Point>,
     centre: Vec3,
     size: f64,
+    /// Earlier looks, and the hash of the points by which those at them are found.
+    memory: Option<(Looks, blake3::Hasher)>,
 }
 
 /// How to look.
@@ -36,6 +43,7 @@ pub struct Sight {
     pub variant: usize,
 }
 
+#[derive(Clone)]
 pub struct Look {
     /// The logarithm of each kind's chance.
     pub kinds: [f64; KINDS],
@@ -50,7 +58,7 @@ pub struct Look {
     pub landmarks: [(Vec3, f64); LANDMARKS],
     /// The network's unit of length, which is about a person's height.
     pub unit: f64,
-    patches: Patches,
+    patches: Arc<Patches>,
     /// For each octant of each patch.
     regions: Vec<Chances>,
     centre: Vec3,
@@ -59,14 +67,27 @@ pub struct Look {
 }
 
 impl Cloud {
-    pub fn new(points: &[Vec3]) -> Self {
+    pub fn new(points: &[Vec3], memory: Option<&Looks>) -> Self {
         let bounds = Aabb::around(points);
         let (centre, size) = (bounds.centre(), bounds.size().max());
-        Self { points: points.iter().map(|point| to_f32(&((point - centre) / size))).collect(), centre, size }
+        let points: Vec<Point> = points.iter().map(|point| to_f32(&((point - centre) / size))).collect();
+        let memory = memory.map(|looks| {
+            let mut hash = blake3::Hasher::new();
+            hash.update(bytemuck::cast_slice(&points)).update(bytemuck::cast_slice(centre.push(size).as_slice()));
+            (looks.clone(), hash)
+        });
+        Self { points, centre, size, memory }
     }
 
     /// `None` if the points enclose nothing.
-    pub fn look(&self, Sight { mut axes, is_close, variant }: Sight) -> Option<Look> {
+    pub fn look(&self, sight: Sight) -> Option<Look> {
+        let Some((looks, mut hash)) = self.memory.clone() else { return self.look_anew(sight) };
+        let Sight { axes, is_close, variant } = sight;
+        hash.update(bytemuck::cast_slice(axes.as_slice())).update(&[is_close.into()]).update(&variant.to_le_bytes());
+        looks.recall(hash.finalize(), || self.look_anew(sight))
+    }
+
+    fn look_anew(&self, Sight { mut axes, is_close, variant }: Sight) -> Option<Look> {
         let is_mirrored = variant % 2 == 1;
         if is_mirrored {
             axes.column_mut(0).neg_mut();
@@ -96,7 +117,7 @@ impl Cloud {
             has: Has { tail, arms, wings },
             landmarks,
             unit,
-            patches,
+            patches: patches.into(),
             regions,
             centre: self.centre,
             to_patches: (axes.transpose() / self.size).cast(),

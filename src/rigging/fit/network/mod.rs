@@ -2,8 +2,9 @@
 
 mod layout;
 mod look;
+mod memory;
 mod patches;
 mod transformer;
 
 pub use layout::*;
-pub use look::{Cloud, Look, Sight};
+pub use look::{Cloud, Look, Looks, Sight};

@@ -2,7 +2,7 @@
 
 import { button, choices, make } from "../../dom.ts";
 import { chips, field, hint, row, saveFile, section, settingBox, settingList, settingText } from "../controls.ts";
-import type { Format } from "../protocol.ts";
+import type { Failure, Format } from "../protocol.ts";
 import type { Studio } from "../studio.ts";
 
 const ENGINES: [string, string, Format][] = [
@@ -22,6 +22,14 @@ const FORMATS: [Format, string][] = [
 
 const chosen = (studio: Studio) => studio.project?.downloads.find(({ format }) => format === studio.choices.format);
 
+const isCreature = (studio: Studio) => (studio.project?.fit?.body ?? "humanoid") !== "humanoid";
+
+function metres(text: string): number | Failure {
+  const [, number = "", unit] = /^(.*?)\s*(c?m)?$/i.exec(text) ?? [];
+  const height = Number(number.replace(",", ".")) / (unit?.toLowerCase() === "cm" ? 100 : 1);
+  return Number.isFinite(height) ? height : { problem: `“${text}” is no height`, fix: "type metres, such as 1.8" };
+}
+
 export function downloadStep(studio: Studio): HTMLElement {
   return make("div", {}, engineSection(studio), fileSection(studio), repeatSection(studio));
 }
@@ -39,8 +47,6 @@ function engineSection(studio: Studio): HTMLElement {
     ["a", "A-pose"],
   ]);
   const stance = field("Stance", stances);
-  // What is no number goes to the program as it is, which says what is wrong with it.
-  const metres = (text: string) => Number(text.replace(",", ".").replace(/\s*m$/, "")) || text;
   const box = section(
     field("Engine", engines),
     stance,
@@ -50,7 +56,7 @@ function engineSection(studio: Studio): HTMLElement {
   );
   studio.follow(() => {
     box.hidden = studio.project?.job !== "fit";
-    stance.hidden = studio.project?.fit?.body !== "humanoid";
+    stance.hidden = engines.options[ENGINES.length - 1].disabled = isCreature(studio);
     stances.options[0].text = studio.setting("target") ? "The engine's" : "As modelled";
   });
   return box;
@@ -71,6 +77,8 @@ function fileSection(studio: Studio): HTMLElement {
     field("Author", settingText(studio, ["avatar", "author"], "")),
   );
   studio.follow(() => {
+    if (isCreature(studio) && studio.choices.format === "vrm") studio.choices.format = "glb";
+    formats.labels[FORMATS.length - 1].hidden = isCreature(studio);
     formats.show(studio.choices.format);
     avatar.hidden = studio.choices.format !== "vrm";
     go.textContent = `Download ${chosen(studio)?.name}`;

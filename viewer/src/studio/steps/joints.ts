@@ -140,21 +140,27 @@ export class JointStep {
       button(text, () => studio.change({ kind: "turn", quarters }), { id: `turn-${quarters}` });
     const free = settingBox(studio, "free-limbs", "Cut fused limbs free");
     const keep = button("Keep the file's own skeleton", () => studio.set("replace", null), { id: "keep" });
+    const doubt = make(
+      "p",
+      { className: "hint doubt" },
+      "Unsure of this body. Check its kind, and which way it faces.",
+    );
     studio.follow(() => {
       const { fit, cameRigged } = studio.project ?? {};
+      doubt.hidden = (fit?.confidence ?? 1) >= 0.5;
       const found = BODIES.find(([body]) => body === fit?.body)?.[1];
       kinds.options[0].text = found && !studio.setting("body") ? `${found} (found)` : "Find out";
       fingers.hidden = fit?.body !== "humanoid";
       free.hidden = !fit?.fusedLimbs.length && !studio.setting("free-limbs");
       keep.hidden = !cameRigged;
     });
-    const turns = make("div", { className: "segmented" }, turn("Left", 1), turn("Round", 2), turn("Right", 3));
+    const turns = make("div", { className: "segmented" }, turn("Left", 1), turn("Around", 2), turn("Right", 3));
     const facing = make(
       "div",
       { className: "field", title: "If the skeleton faces the wrong way" },
-      make("span", {}, "Turn"),
+      make("span", {}, "Turn it"),
       turns,
     );
-    return section(field("Body", kinds), facing, fingers, free, keep);
+    return section(doubt, field("Body", kinds), facing, fingers, free, keep);
   }
 }
