@@ -24,9 +24,11 @@ export function showProgress(studio: Studio): void {
     isWatching = true;
     [words.textContent, bar.value] = ["Working", 0.1];
     while (studio.waiting) {
+      const { answered } = studio;
       await new Promise((done) => setTimeout(done, PATIENCE_MILLISECONDS));
-      if (!studio.waiting) break;
-      box.hidden = false;
+      // A stroke is many quick requests, one after the other.
+      box.hidden = !studio.waiting || studio.answered !== answered;
+      if (box.hidden) continue;
       const stage = STAGES[await progress()];
       if (stage) [words.textContent, bar.value] = [stage[0], Math.max(bar.value, stage[1])];
     }

@@ -18,6 +18,7 @@ export class Studio {
   notes: string[] = [];
   /** How many requests are not answered yet. */
   waiting = 0;
+  answered = 0;
   /** The model on the stage, and in which view. */
   private shown: { id: number; view: ServerView } | null = null;
   private last: Promise<unknown> = Promise.resolve();
@@ -108,6 +109,7 @@ export class Studio {
         this.error = { problem: `The character cannot be shown: ${cause}`, fix: "reload the page" };
       });
       this.waiting--;
+      this.answered++;
       this.changed();
       return answer;
     });
