@@ -1,6 +1,9 @@
 //! `autorig animate`.
 
+mod creatures;
+
 use crate::generator::Vec3;
+use crate::generator::shape::Shape;
 use crate::support::{Folder, Glb, figure};
 
 /// Holds the skinned mannequin.
@@ -52,6 +55,54 @@ fn a_run_in_place_leaves_the_ground_and_gets_nowhere() {
     let standing = glb.position("foot.L").y;
     assert!(["foot.L", "foot.R"].iter().all(|foot| at(&mut glb, foot, 0.42 * seconds).y > standing + 0.03));
     assert!((at(&mut glb, "head", seconds) - at(&mut glb, "head", 0.0)).norm() < 1e-3);
+}
+
+#[test]
+fn knees_bend_as_measured_in_people() {
+    let walking = [(0.14, 22.0), (0.4, 8.0), (0.6, 39.0), (0.72, 65.0), (0.86, 33.0)];
+    let running = [(0.15, 54.0), (0.5, 47.0), (0.7, 103.0), (0.9, 44.0)];
+    let folder = folder();
+    for (motion, published) in [("walk", &walking[..]), ("run", &running)] {
+        let (mut glb, seconds, _) = animated(&folder, &format!("--motion {motion}"));
+        for (phase, degrees) in published {
+            let [hip, knee, ankle] = ["thigh.L", "shin.L", "foot.L"].map(|joint| at(&mut glb, joint, phase * seconds));
+            let bend = (knee - hip).angle(&(ankle - knee)).to_degrees();
+            assert!((bend - degrees).abs() < 10.0, "{motion} at {phase}: {bend}");
+        }
+    }
+}
+
+#[test]
+fn a_sword_in_the_hand_stays_above_the_floor() {
+    let mut model = figure(&[]);
+    // In the hand's space, where Y runs along the fingers.
+    let blade = model.primitive(&Shape::capsule(Vec3::y() * 0.1, Vec3::y() * 1.1, 0.01));
+    let sword = model.mesh_of("Sword", vec![blade], Some(model.find("hand.R")));
+    model.node(serde_json::json!({"name": "point", "translation": [0.0, 1.1, 0.0]}), Some(sword));
+    let folder = Folder::with("bare.glb", model.glb());
+    folder.ok("bind bare.glb -o man.glb");
+    let (mut glb, seconds, _) = animated(&folder, "--motion walk");
+    assert!((0..10).all(|step| at(&mut glb, "point", 0.1 * f64::from(step) * seconds).y > 0.0));
+}
+
+#[test]
+fn springs_are_keyed_unless_the_player_swings_them() {
+    let folder = Folder::with("bare.glb", include_bytes!("../../fixtures/dancer.glb"));
+    folder.ok("rig bare.glb --chains -o man.glb");
+    let channels = |flags: &str| {
+        let (glb, ..) = animated(&folder, &format!("--motion walk {flags}"));
+        glb.json["animations"][0]["channels"].as_array().unwrap().len()
+    };
+    assert!(channels("") > channels("--no-bake-springs") + 10);
+}
+
+#[test]
+fn a_vrm_animation_gets_the_new_clip_also_if_that_replaces_one() {
+    let folder = folder();
+    folder.ok("animate man.glb -o both.glb --motion walk,run");
+    folder.ok("animate both.glb -o run.vrma --motion run");
+    let glb = folder.glb("run.vrma");
+    assert_eq!((glb.count("animations"), glb.json["animations"][0]["name"].as_str()), (1, Some("run")));
 }
 
 #[test]

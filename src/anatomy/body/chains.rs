@@ -9,10 +9,13 @@ use super::tree::Tree;
 use super::vocabulary::Term;
 use super::{branches, fitted, frame, mirror, named, trunk};
 use crate::anatomy::name_hints::Side;
+use crate::math::direction;
 use crate::model::Skeleton;
 
 /// Hands that are above the feet by this share of the shoulders' height bear no weight.
 const LIFTED_HANDS: f64 = 0.2;
+/// A trunk within this cosine (20°) of glTF's up is a person's, and not a dinosaur's.
+const ERECT: f64 = 0.94;
 /// A front leg is at least this share of a hind leg's length, unlike a tyrannosaur's arm.
 const SHORTEST_FRONT_LEG: f64 = 0.55;
 
@@ -56,7 +59,12 @@ impl Body {
             let shoulders = base(&tree, &limbs.arms[0]).y;
             let is_on_two_legs = shoulders > feet && hands - feet > LIFTED_HANDS * (shoulders - feet);
             let is_plain = body.plan == BodyPlan::Quadruped && tree.named(Term::Tail, None).is_none();
-            tree.readings[limbs.arms[0][0].upper].is_mapped || is_plain && body.frame.up.y > 0.0 && is_on_two_legs
+            // A penguin's trunk is upright, whichever way its short legs point.
+            let trunk = direction(base(&tree, &limbs.arms[0]) - base(&tree, &limbs.legs[0]));
+            let is_erect = body.plan != BodyPlan::Bird && trunk.y > ERECT && is_on_two_legs;
+            tree.readings[limbs.arms[0][0].upper].is_mapped
+                || is_erect
+                || is_plain && body.frame.up.y > 0.0 && is_on_two_legs
         };
         match mirror.filter(|_| body.plan != BodyPlan::Humanoid).and_then(|mirror| human_limbs(&tree, mirror)) {
             Some(limbs) if crouches(&limbs) => Self::around(&tree, mirror, limbs),

@@ -122,11 +122,12 @@ pub fn leftovers_warning(verb: &impl Verb, arguments: &FileFlags, inputs: &[Inpu
 }
 
 /// Whether `output` holds just what `input` would give now, so that replacing it loses nothing.
-fn is_made_from(verb: &impl Verb, arguments: &FileFlags, input: &Path, output: &Path) -> bool {
+fn is_made_from<V: Verb>(verb: &V, arguments: &FileFlags, input: &Path, output: &Path) -> bool {
     let fresh = || {
         let asset = arguments.read.open(input)?;
         let old_clips = asset.clip_names();
-        arguments.write.prepare(verb.apply(input, asset, None)?.0, output, &old_clips)
+        let (asset, report) = verb.apply(input, asset, None)?;
+        arguments.write.prepare(asset, output, &V::kept_clips(old_clips, &report))
     };
     let old = arguments.read.unguarded().read_silently(output);
     old.is_ok_and(|old| fresh().is_ok_and(|(new, _)| has_same_content(&old, &new)))

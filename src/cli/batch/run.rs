@@ -106,7 +106,7 @@ fn run_file<V: Verb>(
         refuse_false_vrm(&asset, &output)?;
     }
     let sheet = arguments.sheet(&asset, &output)?;
-    let (asset, lost) = arguments.write.prepare(asset, &output, &old_clips)?;
+    let (asset, lost) = arguments.write.prepare(asset, &output, &V::kept_clips(old_clips, &report))?;
     V::warnings(&mut report).extend(lost);
     refuse_unrelated(&arguments.read, input, folder, &asset, sheet.as_ref())?;
     let write = move || guard.write(Some((&asset, ModelPlace { path: &output, revises: None })), sheet.as_slice());

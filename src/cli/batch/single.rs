@@ -34,7 +34,7 @@ pub fn run_one<V: Verb>(verb: &V, arguments: &FileFlags, input: &Path, output: &
     watch.begin("write");
     refuse_false_vrm(&asset, output)?;
     let sheet = arguments.sheet(&asset, output)?;
-    let (asset, lost) = arguments.write.prepare(asset, output, &old_clips)?;
+    let (asset, lost) = arguments.write.prepare(asset, output, &V::kept_clips(old_clips, &report))?;
     V::warnings(&mut report).extend(lost);
     let (editable, kept) = verb.editable(&report).map(|editable| editable.place(guard)).transpose()?.unzip();
     let files: Vec<_> = sheet.into_iter().chain(editable).collect();

@@ -36,6 +36,17 @@ pub trait Verb: Sync {
         None
     }
 
+    /// The animations that it added, of which some may have taken the place and the name of others.
+    fn added_clips(_: &Self::Report) -> Vec<&str> {
+        Vec::new()
+    }
+
+    /// Of the animations that the input had, those that it did not replace.
+    fn kept_clips(mut names: Vec<String>, report: &Self::Report) -> Vec<String> {
+        names.retain(|name| !Self::added_clips(report).contains(&name.as_str()));
+        names
+    }
+
     /// A file that is written together with the model, for the user to edit.
     fn editable(&self, _: &Self::Report) -> Option<Editable<'_>> {
         None

@@ -76,6 +76,10 @@ impl Verb for Animate {
         Ok(crate::animate(asset, &self.0)?)
     }
 
+    fn added_clips(report: &AnimateReport) -> Vec<&str> {
+        report.animations.iter().map(|clip| clip.name.as_str()).collect()
+    }
+
     fn warnings(report: &mut AnimateReport) -> &mut Vec<crate::Warning> {
         &mut report.warnings
     }

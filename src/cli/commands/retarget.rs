@@ -114,6 +114,10 @@ impl Verb for Retarget<'_> {
         Some(editable_map(self.arguments.write_map.as_ref()?, &report.sources.first()?.map()))
     }
 
+    fn added_clips(report: &RetargetReport) -> Vec<&str> {
+        report.sources.iter().flat_map(|source| &source.animations).map(|clip| clip.name.as_str()).collect()
+    }
+
     fn warnings(report: &mut RetargetReport) -> &mut Vec<crate::Warning> {
         &mut report.warnings
     }

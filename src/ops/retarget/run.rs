@@ -6,7 +6,7 @@ use super::motion::Motion;
 use super::options::RetargetOptions;
 use super::pairing::{self, Pairing};
 use super::report::RetargetReport;
-use crate::model::{Character, Instance, Layout, Rig};
+use crate::model::{Character, Instance, Layout, Rig, gather_geometry};
 use crate::ops::asset::Asset;
 use crate::ops::load;
 use crate::ops::new_clips::Adding;
@@ -63,7 +63,13 @@ pub fn targets(character: &Character, layout: &Layout) -> Checked<Vec<Target>> {
     if rigs.is_empty() {
         return Err(Fault::new("", "it has no skeleton to animate", "give it one with `autorig rig`"));
     }
-    let target = |rig: &&Rig| Target::new(load::weighted_view(character, layout, rig)?);
+    let target = |rig: &&Rig| {
+        let props = rig.instances.iter().filter(|instance| instance.holder.is_some() && !instance.is_flattened());
+        // A prop that cannot be read is no reason not to move.
+        let props =
+            gather_geometry(character, props.cloned().collect()).or_else(|_| gather_geometry(character, Vec::new()));
+        Target::new(load::weighted_view(character, layout, rig)?, &props?)
+    };
     let is_seen = |rig: &&&Rig| is_skinned(rig) || rig.skeleton.joints.iter().any(|joint| joint.holds_prop);
     let mut targets =
         rigs.iter().take(1).chain(rigs[1..].iter().filter(is_seen)).map(target).collect::<Checked<Vec<_>>>()?;

@@ -3,14 +3,13 @@
 use super::leg::Leg;
 use super::sole::Sole;
 use super::style::Style;
+use super::{ears, rising};
 use crate::anatomy::body::{BodyPlan, LimbChain, LimbKind, Side};
-use crate::math::{Aabb, Quat, Vec3, median};
-use crate::rigging::retarget::alignment::from_t_pose;
+use crate::math::{Aabb, Vec3, median};
 use crate::rigging::retarget::figure::Figure;
 use crate::rigging::retarget::hull::Hull;
 use crate::rigging::retarget::ik_limb::IkLimb;
 use crate::rigging::retarget::matching::Matching;
-use crate::rigging::retarget::posture::stoop;
 use crate::rigging::retarget::puppet::Puppet;
 use crate::rigging::retarget::tail::Tail;
 use crate::rigging::retarget::take::{Frame, level};
@@ -20,6 +19,8 @@ use crate::rigging::retarget::target::Target;
 const GRAVITY: f64 = 9.81;
 /// Legs move at the cadence of this range of heights in metres, so that a model in other units still looks alive.
 const LEG_HEIGHTS: [f64; 2] = [0.35, 2.2];
+/// A foot is lifted by at least this share of the body's longest side, or a short leg would seem to shuffle.
+const LEAST_LIFT: f64 = 0.028;
 /// Among many legs, one whose tip is above this share of a leg's height is a feeler.
 const FEELER: f64 = 0.5;
 
@@ -28,12 +29,14 @@ pub struct Actor<'a> {
     pub figure: &'a Figure,
     pub puppet: Puppet,
     pub style: Style,
-    /// As at rest, but a humanoid stands straight in a T-pose. Motions are turns away from this.
+    /// As at rest, but standing, and a humanoid in a T-pose. Motions are turns away from this.
     pub neutral: Frame,
     pub hips: usize,
     /// In pairs, left then right, from behind.
     pub legs: Vec<Leg>,
     pub tails: Vec<Tail>,
+    /// The joints of each, from its base.
+    pub ears: Vec<Vec<usize>>,
     /// The surface, without feet and tails.
     pub hull: Hull,
     /// The height of the hip joints, or else a quarter of the body's length.
@@ -52,7 +55,8 @@ pub fn side_of(limb: &LimbChain) -> f64 {
 impl<'a> Actor<'a> {
     /// None if the skeleton has no trunk.
     pub fn new(target: &Target, figure: &'a Figure, style: Style) -> Option<Self> {
-        let matching = Matching::new(figure, figure);
+        let (mut matching, ears) = (Matching::new(figure, figure), ears::chains(figure));
+        ears.iter().flatten().for_each(|&joint| matching.overrule(joint, Some(joint)));
         let puppet = Puppet::new(&matching, &target.character.scene, &target.is_needed);
         let hips = puppet.part_of[figure.body.hips?]?;
         let mut points: Vec<Vec3> = target.stored.iter().map(|point| puppet.stage * point).collect();
@@ -61,22 +65,28 @@ impl<'a> Actor<'a> {
         }
         let bounds = Aabb::around(&points);
         let (floor, extent) = (bounds.min.y, (bounds.max - bounds.min).max());
-        let mut neutral = neutral(figure, &puppet);
+        let mut neutral = rising::upright(figure, &puppet);
         let surface = target.character.positions().iter().map(|point| figure.place(point).y).reduce(f64::min);
         let rest_floor = surface.or(puppet.parts.iter().map(|part| figure.rest[part.joint].y).reduce(f64::min))?;
         let joint = puppet.parts[hips].joint;
         neutral.shift(level(puppet.stored[joint]) + Vec3::y() * (figure.rest[joint].y - rest_floor));
 
         let mut hull = Hull::new(&target.character, figure, &puppet);
+        hull.add_props(&target.props, figure, &puppet);
         let is_human = figure.body.plan == BodyPlan::Humanoid;
         let limbs =
             figure.body.legs.iter().map(|leg| (leg, false)).chain(figure.body.arms.iter().map(|arm| (arm, true)));
-        let leg = |(limb, is_front): (&LimbChain, bool)| {
+        let with_sole =
+            |(limb, is_front)| Some((limb, IkLimb::new(&matching, &puppet, limb, &mut hull, &neutral)?, is_front));
+        let limbs: Vec<_> = limbs.filter(|(limb, _)| limb.kind == LimbKind::Leg).filter_map(with_sole).collect();
+        if !is_human {
+            rising::stand_up(figure, &puppet, &limbs.iter().map(|limb| &limb.1).collect::<Vec<_>>(), &mut neutral);
+        }
+        let leg = |(limb, own, is_front): (&LimbChain, IkLimb, bool)| {
             let toes = limb.digits.iter().filter_map(|toe| puppet.part_of[*toe.first()?]).collect();
-            let own = IkLimb::new(&matching, &puppet, limb, &mut hull, &neutral)?;
             Some(Leg::new(own, toes, side_of(limb), is_front, is_human, &neutral)).filter(|leg| leg.reach > 0.0)
         };
-        let mut legs: Vec<Leg> = limbs.filter(|(limb, _)| limb.kind == LimbKind::Leg).filter_map(leg).collect();
+        let mut legs: Vec<Leg> = limbs.into_iter().filter_map(leg).collect();
         let size = median(legs.iter().map(|leg| leg.height).collect()).unwrap_or(extent / 4.0);
         if legs.len() > 4 {
             let ground = legs.iter().map(|leg| leg.limb.sole.lowest(&neutral)).fold(f64::INFINITY, f64::min);
@@ -87,7 +97,7 @@ impl<'a> Actor<'a> {
         }
         let bases = matching.tails.iter().filter_map(|&base| puppet.part_of[base]);
         let tails = bases.map(|base| Tail::new(&puppet, base, &mut hull)).collect();
-        let actor = Self { figure, puppet, style, neutral, hips, legs, tails, hull, size, extent, floor };
+        let actor = Self { figure, puppet, style, neutral, hips, legs, tails, ears, hull, size, extent, floor };
         size.is_normal().then_some(actor)
     }
 
@@ -102,6 +112,16 @@ impl<'a> Actor<'a> {
     /// The seconds in which it would fall half its size. Bodies of any size move alike in this unit of time.
     pub fn beat(&self) -> f64 {
         (self.size.clamp(LEG_HEIGHTS[0], LEG_HEIGHTS[1]) / GRAVITY).sqrt()
+    }
+
+    pub fn least_lift(&self) -> f64 {
+        LEAST_LIFT * self.extent
+    }
+
+    /// How far the last leg's hip is ahead of the first's.
+    pub fn wheelbase(&self) -> f64 {
+        let hip = |leg: Option<&Leg>| leg.map_or(0.0, |leg| self.neutral.at[leg.limb.bones[0]].z);
+        (hip(self.legs.last()) - hip(self.legs.first())).abs()
     }
 
     /// The point on the floor below the hips.
@@ -130,26 +150,4 @@ impl<'a> Actor<'a> {
             points.iter().map(|point| self.neutral.at[*part] + self.neutral.turns[*part] * point)
         })
     }
-}
-
-/// With the hips at the origin.
-fn neutral(figure: &Figure, puppet: &Puppet) -> Frame {
-    let mut to_rest = vec![None; figure.skeleton.len()];
-    if figure.body.plan == BodyPlan::Humanoid {
-        to_rest = stoop(figure);
-        for limb in figure.body.limbs().filter(|limb| matches!(limb.kind, LimbKind::Arm | LimbKind::Leg)) {
-            let [upper, lower] = from_t_pose(figure, limb);
-            (to_rest[limb.upper], to_rest[limb.lower]) = (Some(upper), Some(lower));
-            if let Some(foot) = limb.end.filter(|_| limb.kind == LimbKind::Leg) {
-                to_rest[foot] = Some(Quat::identity());
-            }
-        }
-    }
-    let mut frame = Frame { turns: Vec::new(), at: puppet.parts.iter().map(|part| part.offset).collect() };
-    for part in &puppet.parts {
-        let carried = part.carrier.map_or_else(Quat::identity, |carrier| frame.turns[carrier]);
-        frame.turns.push(to_rest[part.joint].map_or(carried, |turn| turn.inverse()));
-    }
-    puppet.complete(&mut frame);
-    frame
 }

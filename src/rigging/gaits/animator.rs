@@ -4,7 +4,7 @@ use std::f64::consts::FRAC_PI_2;
 
 use super::action::Action;
 use super::actor::Actor;
-use super::footfalls::{CROUCH_WALK, FOUR_LEGGED_WALK, GALLOP, MANY_LEGGED_WALK, RUN, TROT, TURN, WALK};
+use super::footfalls::{CROUCH_WALK, FOUR_LEGGED_WALK, GALLOP, MANY_LEGGED_WALK, RUN, SCURRY, STRUT, TROT, TURN, WALK};
 use super::score::Score;
 use super::style::Style;
 use super::{flying, jumping, standing, striding, undulating};
@@ -124,11 +124,11 @@ impl<'a> Animator<'a> {
         match (action, actor.legs.len()) {
             (Action::Idle, _) => standing::idle(actor),
             (Action::Wave, _) => standing::greeting(actor),
-            (Action::Walk, ..=2) => stride(WALK),
+            (Action::Walk, ..=2) => stride(if actor.is_human() { WALK } else { STRUT }),
             (Action::Walk, 3..=4) => stride(FOUR_LEGGED_WALK),
             (Action::Walk, _) => stride(MANY_LEGGED_WALK),
             (Action::Trot, _) => stride(TROT),
-            (Action::Run, ..=2) => stride(RUN),
+            (Action::Run, ..=2) => stride(if actor.is_human() { RUN } else { SCURRY }),
             (Action::Run, _) => stride(GALLOP),
             (Action::CrouchWalk, _) => stride(CROUCH_WALK),
             (Action::TurnLeft, _) => striding::turn(actor, TURN, FRAC_PI_2),

@@ -2,9 +2,9 @@
 
 use super::actor::{Actor, side_of};
 use super::curves::{pitch, roll, yaw};
-use super::score::Posture;
+use super::posture::Posture;
 use crate::anatomy::body::{LimbChain, LimbKind};
-use crate::math::{Vec3, direction, median, ramp};
+use crate::math::{Quat, Vec3, direction, median, ramp, slerp, swing};
 
 /// A hanging arm is between these many radians (8° and 50°) from plumb.
 const SPREADS: [f64; 2] = [0.14, 0.87];
@@ -62,6 +62,13 @@ impl<'a> Arm<'a> {
             // A finger of four joints starts in the palm.
             let in_palm = usize::from(finger.len() > 3);
             finger[in_palm..].iter().for_each(|&joint| posture.bend(joint, roll(-side * curl)));
+        }
+        if let Some([base, .., tip]) = limb.digits.first().filter(|_| limb.has_thumb).map(Vec::as_slice) {
+            // The thumb comes to lie along the first finger, a little toward the palm.
+            let tucked = swing(&(actor.at(*tip) - actor.at(*base)), &Vec3::new(side, -0.5, 0.35));
+            let share = 0.25 * (1.0 + pose.grip);
+            posture.bend(*base, slerp(&Quat::identity(), &tucked, share));
+            limb.digits[0][1..].iter().for_each(|&joint| posture.bend(joint, yaw(side * 0.5 * share)));
         }
     }
 }

@@ -34,3 +34,12 @@ pub fn yaw(angle: f64) -> Quat {
 pub fn roll(angle: f64) -> Quat {
     Quat::from_scaled_axis(Vec3::z() * angle)
 }
+
+/// A smooth curve of period 1 through evenly spaced values, the first of which is at 0.
+pub fn cyclic(values: &[f64], phase: f64) -> f64 {
+    let place = phase.rem_euclid(1.0) * values.len() as f64;
+    let [a, b, c, d] = [0, 1, 2, 3].map(|step| values[(place as usize + values.len() + step - 1) % values.len()]);
+    // A Catmull-Rom spline.
+    let t = place.fract();
+    b + 0.5 * t * (c - a + t * (2.0 * a - 5.0 * b + 4.0 * c - d + t * (3.0 * (b - c) + d - a)))
+}

@@ -3,7 +3,8 @@
 use super::actor::{Actor, side_of};
 use super::arms::Arm;
 use super::curves::{pitch, roll, wave, yaw};
-use super::score::{Posture, Score};
+use super::posture::Posture;
+use super::score::Score;
 use super::standing::HANGING;
 use super::trunk::{carry, swing_tail};
 use crate::anatomy::body::{LimbChain, LimbKind};

@@ -6,9 +6,11 @@ use super::actor::Actor;
 use super::arms::{Arm, ArmPose};
 use super::curves::{ease, keyed, pitch};
 use super::leg::Step;
-use super::score::{Posture, Score};
+use super::posture::Posture;
+use super::score::Score;
 use super::standing::HANGING;
 use super::trunk::{carry, swing_tail};
+use super::wings;
 
 /// The hips rise by this share of their height.
 const HEIGHT: f64 = 0.4;
@@ -50,6 +52,7 @@ pub fn jump<'a>(actor: &'a Actor<'a>) -> Score<'a> {
             ..HANGING
         };
         arms.iter().for_each(|arm| arm.pose(actor, &mut posture, pose));
+        wings::fold(actor, &mut posture, 0.5 * arc);
         swing_tail(actor, &mut posture, (0.0, 0.0), (0.6 * (PI * phase).sin(), phase - 0.6));
         posture
     })

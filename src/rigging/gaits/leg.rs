@@ -1,6 +1,7 @@
 //! A leg of any number of bones: where its foot stands, and how it folds to get there.
 
 use super::curves::{pitch, yaw};
+use super::rising::SPRAWL;
 use super::sole::Sole;
 use crate::math::{Quat, Vec3, angle_about, direction, ramp, swing};
 use crate::rigging::retarget::ik_limb::IkLimb;
@@ -14,8 +15,6 @@ const LOW_JOINT: f64 = 0.47;
 const KEPT_BEND: f64 = 0.3;
 /// A joint folds to at most this many radians (150°).
 const MOST_FOLD: f64 = 2.6;
-/// A leg sprawls if a joint of it is farther to the side of its hip than this share of its length.
-const SPRAWL: f64 = 0.4;
 /// A sprawling leg whose ankle is higher than this share of its length stands on its tip, and its foot is a long bone.
 const STILT: f64 = 0.1;
 /// A sprawling leg stands nearer to its hip by this share, which leaves it room to reach.
@@ -57,6 +56,8 @@ pub struct Leg {
     pub home: Vec3,
     /// The height of the hip above the sole.
     pub height: f64,
+    /// How far the standing foot is behind the hip.
+    pub trail: f64,
     /// From the hip to the ankle, at most.
     pub reach: f64,
     /// From the ankle to what the foot rolls over, behind and ahead.
@@ -113,6 +114,7 @@ impl Leg {
             sprawls,
             home,
             height,
+            trail: hip.z - ankle.z - (heel.z + tip.z) / 4.0,
             reach: 0.0,
             pivots: [heel, ball],
             bones,
@@ -120,6 +122,15 @@ impl Leg {
         };
         leg.reach = leg.span(-1.0, 0.0).norm().max(leg.span(0.0, 0.0).norm());
         leg
+    }
+
+    /// The length that its steps are measured in: its height, or more if it stands bent.
+    pub fn sweep(&self) -> f64 {
+        if self.sprawls {
+            self.height
+        } else {
+            self.height.max(0.95 * (self.reach + self.home.y)).min(1.3 * self.height)
+        }
     }
 
     /// The turns of the foot and of its toes.

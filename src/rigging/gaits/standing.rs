@@ -4,8 +4,10 @@ use super::actor::{Actor, side_of};
 use super::arms::{Arm, ArmPose};
 use super::curves::{ease, keyed, pitch, roll, wave, yaw};
 use super::leg::Step;
-use super::score::{Posture, Score};
+use super::posture::Posture;
+use super::score::Score;
 use super::trunk::{carry, swing_tail};
+use super::wings;
 use crate::anatomy::body::LimbKind;
 use crate::math::Vec3;
 
@@ -65,7 +67,8 @@ fn at_ease<'a>(actor: &'a Actor<'a>, phase: f64, glance: f64) -> Posture<'a> {
     // Without legs, the neck may be half the body.
     carry(actor, &mut posture, [hips, chest, yaw(glance * (0.3 + 0.7 * standing)) * pitch(nod)]);
     swing_tail(actor, &mut posture, (0.15 + 0.15 * standing, 2.0 * phase), (0.05 * standing, phase));
-    for limb in actor.limbs(LimbKind::Wing).chain(actor.limbs(LimbKind::Fin)) {
+    wings::fold(actor, &mut posture, 0.04 * breath);
+    for limb in actor.limbs(LimbKind::Fin) {
         posture.bend(limb.upper, roll(side_of(limb) * 0.04 * breath));
     }
     posture

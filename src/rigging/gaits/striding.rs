@@ -1,12 +1,14 @@
 //! Walking, running and turning: how the trunk and the arms answer the feet.
 
-use super::actor::{Actor, side_of};
+use super::actor::Actor;
 use super::arms::{Arm, ArmPose};
 use super::curves::{pitch, roll, wave, yaw};
 use super::footfalls::Gait;
-use super::score::{Posture, Score};
+use super::posture::Posture;
+use super::riding::Ride;
+use super::score::Score;
 use super::trunk::{carry, stream_tail, swing_tail};
-use crate::anatomy::body::LimbKind;
+use super::{measured, wings};
 use crate::math::{Vec3, ramp};
 
 /// A person's hip joint is at most this share of its height from the middle. Wider hips turn and drop less.
@@ -15,7 +17,18 @@ const USUAL_HIP: f64 = 0.12;
 /// One stride, at `pace` times the gait's own speed.
 pub fn travel<'a>(actor: &'a Actor<'a>, gait: Gait, pace: f64) -> Score<'a> {
     let (length, seconds) = gait.stride(actor, pace);
-    stride(actor, gait, seconds, length, 0.0)
+    let planned = stride(actor, gait, seconds, length, 0.0);
+    // The curves are of upright people who stride out.
+    let share = ramp(vigour(actor, &gait, length), 0.3, 0.7) * ramp(actor.style.crouch, 0.1, 0.0);
+    match gait.curves.filter(|_| actor.legs.iter().all(|leg| leg.limb.bones.len() == 2)) {
+        Some(curves) => measured::follow(actor, planned, gait, curves, share),
+        None => planned,
+    }
+}
+
+/// Short steps need little of the rest of the body.
+fn vigour(actor: &Actor, gait: &Gait, length: f64) -> f64 {
+    (length * gait.duty / (gait.longest_stance * actor.size)).clamp(0.2, 1.2)
 }
 
 /// Two steps on the spot, which turn the body by `angle` to the left.
@@ -25,8 +38,7 @@ pub fn turn<'a>(actor: &'a Actor<'a>, gait: Gait, angle: f64) -> Score<'a> {
 
 fn stride<'a>(actor: &'a Actor<'a>, gait: Gait, seconds: f64, length: f64, turn: f64) -> Score<'a> {
     let arms = Arm::all(actor);
-    // Short steps need little of the rest of the body.
-    let vigour = (length * gait.duty / (gait.longest_stance * actor.size)).clamp(0.2, 1.2);
+    let vigour = vigour(actor, &gait, length);
     let posture = move |phase: f64| {
         // A turn starts with both feet side by side.
         let phase = if turn == 0.0 { phase } else { phase + gait.duty / 2.0 + 0.5 * f64::from(turn > 0.0) };
@@ -46,12 +58,11 @@ fn stride<'a>(actor: &'a Actor<'a>, gait: Gait, seconds: f64, length: f64, turn:
                 swung(&gait, phase + 0.25 * (1.0 - arm.side), vigour * actor.style.arm_swing),
             );
         }
-        for wing in actor.limbs(LimbKind::Wing) {
-            posture.bend(wing.upper, roll(side_of(wing) * 0.04 * wave(2.0 * phase - 0.2)));
-        }
+        wings::fold(actor, &mut posture, 0.04 * wave(2.0 * phase - 0.2));
         posture
     };
-    Score { seconds, travel: length, turn, crouch: gait.crouch * actor.size, posture: Box::new(posture) }
+    let ride = Ride { crouch: gait.crouch * actor.size, vault: gait.vault };
+    Score { seconds, travel: length, turn, ride: Some(ride), posture: Box::new(posture) }
 }
 
 /// From 0 for a walk to 1 for a run.
@@ -97,7 +108,7 @@ fn on_more_legs(actor: &Actor, posture: &mut Posture, gait: &Gait, phase: f64) {
     posture.shift = Vec3::new(0.012 * sway * wave(hind), bounce, 0.0) * actor.size;
     let rock = 0.012 * style.bounce * (1.0 - run) * wave(2.0 * hind);
     let girdle = |over_left: f64| yaw(-0.05 * sway * wave(over_left + 0.3)) * roll(0.035 * sway * wave(over_left));
-    let head = yaw(0.03 * sway * wave(front)) * pitch(0.08 + 0.05 * style.bounce * wave(2.0 * front - 0.1));
+    let head = yaw(0.03 * sway * wave(front)) * pitch(0.1 + 0.06 * style.bounce * wave(2.0 * front - 0.1));
     carry(actor, posture, [girdle(hind) * pitch(rock), girdle(front) * pitch(rock), head]);
     swing_tail(actor, posture, (0.55 * sway, phase - 0.1), (0.1 + 0.2 * run, 2.0 * hind - 0.3));
 }
@@ -107,8 +118,10 @@ fn gallop(actor: &Actor, posture: &mut Posture, gait: &Gait, phase: f64) {
     /// The middle of the flight, between the last forefoot's leaving and the first hind foot's landing.
     const GATHERED: f64 = 0.89;
     let (bounce, since) = (actor.style.bounce, phase - GATHERED);
-    let (rock, arch) = (0.08 * bounce * wave(since - 0.75), 0.05 + 0.12 * wave(since));
-    let head = pitch(0.15 + 0.1 * bounce * wave(since - 0.75));
+    // A long back, as a dog's or a cat's, bends more than a horse's.
+    let supple = 0.14 + 0.1 * ramp(actor.extent / actor.size, 2.0, 3.0);
+    let (rock, arch) = (0.1 * bounce * wave(since - 0.75), 0.05 + supple * wave(since));
+    let head = pitch(0.2 + 0.1 * bounce * wave(since - 0.75));
     carry(actor, posture, [pitch(rock - arch), pitch(rock + 0.6 * arch), head]);
     // It rocks about its middle, and not about its hips.
     let frame = posture.frame();

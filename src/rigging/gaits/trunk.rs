@@ -2,7 +2,7 @@
 
 use super::actor::Actor;
 use super::curves::{pitch, wave, yaw};
-use super::score::Posture;
+use super::posture::Posture;
 use crate::math::{Quat, slerp};
 
 /// The tip of a tail lags its base by this share of a swing.

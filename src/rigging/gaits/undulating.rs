@@ -2,7 +2,8 @@
 
 use super::actor::{Actor, side_of};
 use super::curves::{roll, wave, yaw};
-use super::score::{Posture, Score};
+use super::posture::Posture;
+use super::score::Score;
 use crate::anatomy::body::{BodyPlan, LimbKind};
 use crate::math::{Vec3, angle_about};
 use crate::rigging::retarget::take::level;
