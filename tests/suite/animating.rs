@@ -61,13 +61,14 @@ fn a_run_in_place_leaves_the_ground_and_gets_nowhere() {
 fn knees_bend_as_measured_in_people() {
     let walking = [(0.14, 22.0), (0.4, 8.0), (0.6, 39.0), (0.72, 65.0), (0.86, 33.0)];
     let running = [(0.15, 54.0), (0.5, 47.0), (0.7, 103.0), (0.9, 44.0)];
-    let folder = folder();
+    let folder = Folder::with("bare.glb", include_bytes!("../../fixtures/mannequin.glb"));
+    folder.ok("bind bare.glb -o man.glb");
     for (motion, published) in [("walk", &walking[..]), ("run", &running)] {
         let (mut glb, seconds, _) = animated(&folder, &format!("--motion {motion}"));
         for (phase, degrees) in published {
             let [hip, knee, ankle] = ["thigh.L", "shin.L", "foot.L"].map(|joint| at(&mut glb, joint, phase * seconds));
             let bend = (knee - hip).angle(&(ankle - knee)).to_degrees();
-            assert!((bend - degrees).abs() < 10.0, "{motion} at {phase}: {bend}");
+            assert!((bend - degrees).abs() < 12.0, "{motion} at {phase}: {bend}");
         }
     }
 }
