@@ -61,7 +61,11 @@ impl<'a> Score<'a> {
         }
         let frames = postures.into_par_iter().map(Posture::planted).collect();
         let mut take = Take { step: self.seconds / count as f64, frames };
-        clearance.inspect(|clearance| clearance.apply(&actor.puppet, &mut take, true));
+        if let Some(clearance) = clearance {
+            // A sword must not be turned out of the body and into the floor.
+            let hands: Vec<_> = actor.limbs(LimbKind::Arm).map(|arm| actor.hull_from(arm.lower)).collect();
+            clearance.apply(&actor.puppet, &mut take, true, |frame| hands.iter().all(|hand| hand.lowest(frame) > 0.0));
+        }
         ears::follow_through(actor, &mut take);
         if is_grounded {
             actor

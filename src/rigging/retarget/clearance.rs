@@ -69,8 +69,8 @@ impl Clearance {
         }
     }
 
-    /// With `wraps`, the first frame follows the last.
-    pub fn apply(&self, puppet: &Puppet, take: &mut Take, wraps: bool) {
+    /// With `wraps`, the first frame follows the last. An arm is turned less where a frame would not be `allowed`.
+    pub fn apply(&self, puppet: &Puppet, take: &mut Take, wraps: bool, allowed: impl Fn(&Frame) -> bool + Sync) {
         let (count, radius) = (take.frames.len(), take.frames_in(EASE));
         let near = |place: usize| {
             (0..=2 * radius).map(move |step| match wraps {
@@ -82,10 +82,18 @@ impl Clearance {
             let needed: Vec<Vec3> = take.frames.par_iter().map(|frame| self.least_turn(arm, frame)).collect();
             let largest = |place| near(place).map(|other| needed[other]).max_by(|a, b| a.norm().total_cmp(&b.norm()));
             let held: Vec<Vec3> = (0..count).filter_map(largest).collect();
-            for (place, frame) in take.frames.iter_mut().enumerate() {
-                let turn = near(place).map(|other| held[other]).sum::<Vec3>() / (2 * radius + 1) as f64;
-                arm.parts.iter().for_each(|&part| frame.turns[part] = Quat::from_scaled_axis(turn) * frame.turns[part]);
-                puppet.complete(frame);
+            let turned = |share: f64| -> Option<Vec<Frame>> {
+                let one = |(place, frame): (usize, &Frame)| {
+                    let mean = near(place).map(|other| held[other]).sum::<Vec3>() / (2 * radius + 1) as f64;
+                    let (mut frame, turn) = (frame.clone(), Quat::from_scaled_axis(mean * share));
+                    arm.parts.iter().for_each(|&part| frame.turns[part] = turn * frame.turns[part]);
+                    puppet.complete(&mut frame);
+                    Some(frame).filter(&allowed)
+                };
+                take.frames.par_iter().enumerate().map(one).collect()
+            };
+            if let Some(frames) = [1.0, 0.75, 0.5, 0.25].into_iter().find_map(turned) {
+                take.frames = frames;
             }
         }
     }

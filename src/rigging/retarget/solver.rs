@@ -134,7 +134,7 @@ impl<'a> Retargeter<'a> {
             frames: given.frames.par_iter().map(|frame| self.imitate(frame, &given)).collect(),
         };
         if edits.clear_arms == Some(true) {
-            Clearance::new(self.character, target, &self.puppet).apply(&self.puppet, &mut take, false);
+            Clearance::new(self.character, target, &self.puppet).apply(&self.puppet, &mut take, false, |_| true);
         }
         let gap = (cycle.is_some() && !loops).then(|| take.ends_of_middle_cycle());
         let mut contacts = 0;
