@@ -3,7 +3,7 @@
 use super::leg::Leg;
 use super::sole::Sole;
 use super::style::Style;
-use super::{ears, rising};
+use super::{ear_joints, rising};
 use crate::anatomy::body::{BodyPlan, LimbChain, LimbKind, Side};
 use crate::math::{Aabb, Vec3, median};
 use crate::rigging::retarget::figure::Figure;
@@ -55,7 +55,7 @@ pub fn side_of(limb: &LimbChain) -> f64 {
 impl<'a> Actor<'a> {
     /// None if the skeleton has no trunk.
     pub fn new(target: &Target, figure: &'a Figure, style: Style) -> Option<Self> {
-        let (mut matching, ears) = (Matching::new(figure, figure), ears::chains(figure));
+        let (mut matching, ears) = (Matching::new(figure, figure), ear_joints::chains(figure));
         ears.iter().flatten().for_each(|&joint| matching.overrule(joint, Some(joint)));
         let puppet = Puppet::new(&matching, &target.character.scene, &target.is_needed);
         let hips = puppet.part_of[figure.body.hips?]?;

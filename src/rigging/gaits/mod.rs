@@ -8,6 +8,7 @@ mod actor;
 pub mod animator;
 mod arms;
 mod curves;
+mod ear_joints;
 mod ears;
 mod flying;
 mod footfalls;
