@@ -132,7 +132,7 @@ pub const FOUR_LEGGED_WALK: Gait = Gait {
     duty: 0.64,
     landings: [0.0, 0.5, 0.24, 0.74],
     longest_stance: 0.76,
-    lead: 0.45,
+    lead: 0.41,
     lift: 0.09,
     foot_pitch: [-0.1, 0.55, 1.0],
     heel_off: 0.65,
