@@ -18,9 +18,10 @@
 //!
 //! | Feature | Adds | Needs |
 //! |---|---|---|
-//! | `cli` | The program, and the three below | |
+//! | `cli` | The program, and the four below | |
 //! | `fbx` | Reading FBX | A C compiler |
 //! | `meshopt` | Reading glTF that meshopt has compressed | A C++ compiler |
+//! | `studio` | The server of `autorig studio`, which needs `cli` | |
 //! | `viewer` | The page that shows a character in a browser | |
 //!
 //! All are on by default. Without them, the library is pure Rust.

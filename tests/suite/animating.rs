@@ -63,12 +63,15 @@ fn knees_bend_as_measured_in_people() {
     let running = [(0.15, 54.0), (0.5, 47.0), (0.7, 103.0), (0.9, 44.0)];
     let folder = Folder::with("bare.glb", include_bytes!("../../fixtures/mannequin.glb"));
     folder.ok("bind bare.glb -o man.glb");
+    let bend = |[hip, knee, ankle]: [Vec3; 3]| (knee - hip).angle(&(ankle - knee)).to_degrees();
+    // The published angles count from standing, and the mannequin stands with its knees a little bent.
+    let (leg, standing) = (["thigh.L", "shin.L", "foot.L"], folder.glb("man.glb"));
+    let at_rest = bend(leg.map(|joint| standing.position(joint)));
     for (motion, published) in [("walk", &walking[..]), ("run", &running)] {
         let (mut glb, seconds, _) = animated(&folder, &format!("--motion {motion}"));
         for (phase, degrees) in published {
-            let [hip, knee, ankle] = ["thigh.L", "shin.L", "foot.L"].map(|joint| at(&mut glb, joint, phase * seconds));
-            let bend = (knee - hip).angle(&(ankle - knee)).to_degrees();
-            assert!((bend - degrees).abs() < 12.0, "{motion} at {phase}: {bend}");
+            let bend = bend(leg.map(|joint| at(&mut glb, joint, phase * seconds))) - at_rest;
+            assert!((bend - degrees).abs() < 10.0, "{motion} at {phase}: {bend}");
         }
     }
 }
