@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::animations::{Animation, Channel};
-use super::avatar::Avatar;
+use super::avatar::{Avatar, VrmKind};
 use super::corrections::CorrectionRecord;
 use super::data::Data;
 use super::human_bones::HumanMap;
@@ -82,6 +82,10 @@ impl Character {
     pub fn human_map(&self) -> HumanMap<NodeId> {
         let nodes = self.nodes.iter().enumerate();
         HumanMap::new(nodes.filter_map(|(index, node)| Some((node.humanoid.as_deref()?, NodeId::new(index)))))
+    }
+
+    pub fn is_vrm_zero(&self) -> bool {
+        self.avatar.as_ref().is_some_and(|avatar| avatar.kind == VrmKind::Zero)
     }
 
     pub fn clip_names(&self) -> Vec<String> {

@@ -14,10 +14,10 @@ pub fn bake_springs(character: &mut Character, places: impl RangeBounds<usize>) 
     if character.springs.is_empty() {
         return Ok(());
     }
-    let (scene, springs) = (character.scene(), &character.springs);
+    let (scene, springs, swings_last) = (character.scene(), &character.springs, character.is_vrm_zero());
     let places: Vec<usize> = (0..character.animations.len()).filter(|place| places.contains(place)).collect();
     let clips = places.iter().map(|&place| character.clip(place)).collect::<Checked<Vec<_>>>()?;
-    let baked: Vec<_> = clips.par_iter().map(|clip| spring_tracks(&scene, springs, clip)).collect();
+    let baked: Vec<_> = clips.par_iter().map(|clip| spring_tracks(&scene, springs, swings_last, clip)).collect();
     places.into_iter().zip(baked).for_each(|(place, tracks)| replace_tracks(character, place, tracks));
     Ok(())
 }

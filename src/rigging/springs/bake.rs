@@ -18,7 +18,7 @@ const TOLERANCE: f64 = 0.004;
 const LOOPS: f64 = 0.03;
 
 /// A rotation track for each joint that swings. If the clip loops, so do they.
-pub fn spring_tracks(scene: &Scene, springs: &[Spring], clip: &Clip) -> Vec<Track> {
+pub fn spring_tracks(scene: &Scene, springs: &[Spring], swings_last: bool, clip: &Clip) -> Vec<Track> {
     let (duration, driving) = (clip.duration(), driving_tracks(scene, springs, clip));
     if driving.tracks.is_empty() || duration <= 0.0 {
         return Vec::new();
@@ -29,7 +29,7 @@ pub fn spring_tracks(scene: &Scene, springs: &[Spring], clip: &Clip) -> Vec<Trac
     let way_back = way_back(scene, springs, &driving, duration);
     // A loop warms up on the steps before its end, and another clip on its first pose.
     let step_before_start = |left: usize| if way_back.is_some() { steps - left % steps } else { 0 };
-    let mut simulation = Simulation::new(scene, springs, &pose(times[step_before_start(WARM_UP) % steps]));
+    let mut simulation = Simulation::new(scene, springs, swings_last, &pose(times[step_before_start(WARM_UP) % steps]));
     for step in (0..WARM_UP).rev().map(step_before_start) {
         simulation.step(&pose(times[step]), seconds);
         way_back.iter().filter(|_| step == steps).for_each(|way_back| simulation.carry(way_back));

@@ -23,19 +23,14 @@ pub struct Simulation<'a> {
 }
 
 impl<'a> Simulation<'a> {
-    /// At rest in a pose. A joint aims at the next of its spring, so the last of a row does not swing.
-    pub fn new(scene: &'a Scene, springs: &'a [Spring], pose: &Pose) -> Self {
+    /// At rest in a pose. The last joint of a row swings only in VRM 0.x, which `swings_last` says.
+    pub fn new(scene: &'a Scene, springs: &'a [Spring], swings_last: bool, pose: &Pose) -> Self {
         let (worlds, mut swingers) = (pose.worlds(scene), Vec::from_iter(scene.ids().map(|_| None)));
         for (index, spring) in springs.iter().enumerate() {
-            for (joint, next) in spring.joints.iter().zip(spring.joints.iter().skip(1)) {
-                let is_below = scene.ancestors(NodeId::new(next.node)).any(|above| above.index() == joint.node);
-                let (own, next) = (&scene.nodes[joint.node], &scene.nodes[next.node]);
-                let end = invert(&own.world).map(|inverse| apply(&inverse, &origin_of(&next.world)));
-                if let Some(end) = end.filter(|end| is_below && *end != Vec3::zeros()) {
-                    let tail = apply(&centre_of(spring, &worlds)[1], &apply(&worlds[joint.node], &end));
-                    let rotation = own.transform.rotation;
-                    swingers[joint.node] = Some(Swinger { spring: index, joint, end, tails: [tail; 2], rotation });
-                }
+            for (joint, end) in spring.bones(scene, swings_last) {
+                let tail = apply(&centre_of(spring, &worlds)[1], &apply(&worlds[joint.node], &end));
+                let rotation = scene.nodes[joint.node].transform.rotation;
+                swingers[joint.node] = Some(Swinger { spring: index, joint, end, tails: [tail; 2], rotation });
             }
         }
         Self { scene, springs, swingers }
@@ -124,7 +119,8 @@ mod tests {
         let scene = Scene::new(vec![node(0.0, vec![NodeId(1)]), node(1.0, vec![]), node(0.0, vec![])]);
         let joint = |node| SpringJoint { node, radius: 0.1, stiffness: 2.0, drag: 0.2, gravity: [0.0, -gravity, 0.0] };
         let springs = [Spring { joints: vec![joint(0), joint(1)], colliders, ..Spring::default() }];
-        let mut simulation = Simulation::new(&scene, &springs, &Pose::default());
+        assert_eq!(Simulation::new(&scene, &springs, true, &Pose::default()).rotations().count(), 2);
+        let mut simulation = Simulation::new(&scene, &springs, false, &Pose::default());
         (0..600).for_each(|_| simulation.step(&Pose::default(), 1.0 / 60.0));
         let [(_, rotation)] = simulation.rotations().collect::<Vec<_>>()[..] else { panic!("only the first swings") };
         rotation * Vec3::x()
