@@ -13,7 +13,8 @@ use super::kind::{Part, PartKind, PartRule};
 use super::links::{Link, favour_contact, link, pass_by_limbs, share_of_contact};
 use super::nearest_bone::{NearestBone, nearest_bones};
 use crate::anatomy::bones::Bones;
-use crate::anatomy::tolerances::{GOOD_PART, MOST, NEAR};
+use crate::anatomy::tolerances::{GOOD_PART, MOST, MOST_SEARCHED, NEAR};
+use crate::math::BoxTree;
 use crate::model::{Skeleton, Surface};
 
 /// A piece without a bone can carry those with this many times less area.
@@ -89,7 +90,7 @@ fn ranking(evidence: &Evidence) -> Ranking {
     for (joint, bone) in evidence.bones.bones.iter().enumerate() {
         bone.eyeball.iter().for_each(|&island| eyes[island] = Some(joint));
     }
-    let gaps: Vec<f64> = (0..count).into_par_iter().map(|island| gap(evidence, island)).collect();
+    let gaps = gaps(evidence);
     let floats: Vec<bool> = gaps.iter().map(|&gap| gap > 0.0).collect();
     let may_hold_up: Vec<bool> = (0..count).map(|island| !floats[island] || is_rod(evidence, island)).collect();
     let standing = |island: usize| {
@@ -111,17 +112,26 @@ fn ranking(evidence: &Evidence) -> Ranking {
     Ranking { order, rank, eyes, floats, may_hold_up }
 }
 
-/// How far a piece without a bone is from those with bones; zero if it is near one.
-fn gap(evidence: &Evidence, island: usize) -> f64 {
-    let is_host = |other: usize| evidence.is_host(other);
-    let distances = |reach: f64| {
-        let places = samples(evidence, island).map(|point| &evidence.surface.points[point]);
-        places.filter_map(move |place| Some(evidence.surface.closest(place, reach, is_host)?.distance))
+/// How far each piece without a bone is from those with bones; zero if it is near one.
+fn gaps(evidence: &Evidence) -> Vec<f64> {
+    let (surface, count) = (evidence.surface, evidence.surface.islands.len());
+    // They have a tree of their own, so that no search wades through thousands of hair cards.
+    let hosts: Vec<usize> = (0..count).filter(|&island| evidence.is_host(island)).collect();
+    let tree = BoxTree::new(hosts.iter().map(|&host| surface.islands[host].bounds));
+    let nearer = |mut least: f64, point: usize| {
+        let mut budget = MOST_SEARCHED;
+        tree.within(&surface.points[point], least, |host| {
+            least = surface.closest_on(hosts[host], &surface.points[point], least).map_or(least, |at| at.distance);
+            budget -= 1;
+            if budget == 0 || least < NEAR { -1.0 } else { least }
+        });
+        (least >= NEAR).then_some(least)
     };
-    if is_host(island) || distances(NEAR).next().is_some() {
-        return 0.0;
-    }
-    distances(f64::INFINITY).reduce(f64::min).unwrap_or(0.0)
+    let gap = |island: usize| {
+        let gap = samples(evidence, island).try_fold(f64::INFINITY, nearer);
+        gap.filter(|gap| gap.is_finite()).unwrap_or(0.0)
+    };
+    (0..count).into_par_iter().map(|island| if evidence.is_host(island) { 0.0 } else { gap(island) }).collect()
 }
 
 fn samples(evidence: &Evidence, island: usize) -> impl Iterator<Item = usize> {
