@@ -61,7 +61,7 @@ fn motion_of(avatar: &Character) -> Checked<Character> {
         return Err(Fault::new("", format!("its humanoid map lacks the bone {bone}"), fix));
     }
     let map = HumanMap::new(all.iter().filter(|(bone, _)| bone.part != "Eye").map(|(bone, node)| (&*bone.name, node)));
-    let faces_back = avatar.avatar.as_ref().is_some_and(|own| own.kind == VrmKind::Zero);
+    let faces_back = avatar.is_vrm_zero();
     let facing = Quat::from_scaled_axis(Vec3::y() * if faces_back { PI } else { 0.0 });
     let sources: Vec<NodeId> = map.iter().map(|(_, node)| node).collect();
     let parent = |(bone, _)| sources.iter().position(|&own| Some(own) == map.above(bone));

@@ -35,7 +35,8 @@ pub fn map_bones(character: &mut Character, subject: &Subject) -> Checked<Vec<St
             character.nodes[skeleton.node(joint)].humanoid = Some(bone.name.clone());
         }
     }
-    let (map, missing) = (character.human_map(), character.human_map().missing());
+    let map = character.human_map();
+    let missing = map.missing();
     for bone in HUMAN_BONES.iter().filter(|bone| missing.contains(&bone.name)) {
         let holder = map.above(bone).and_then(|node| skeleton.joints.iter().find(|joint| joint.node == node));
         let (holder, place) = holder.zip(place_for(&bone.name, skeleton, &body)).ok_or_else(refusal)?;

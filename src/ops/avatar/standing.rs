@@ -11,7 +11,7 @@ use super::skins::{PosedMeshes, bake_meshes};
 use super::subject::Subject;
 use crate::animation::sampling::sample_clip;
 use crate::math::{Aabb, Mat4, Quat, Vec3, apply, invert, linear_part, median, origin_of};
-use crate::model::{Character, Clip, HumanMap, NodeId, Scene, VrmKind, heaviest};
+use crate::model::{Character, Clip, HumanMap, NodeId, Scene, heaviest};
 use crate::rigging::avatar::hierarchy::{Anatomy, Hierarchy};
 use crate::rigging::avatar::sticks::{axes_of, stick_figure};
 use crate::rigging::stance::{Stick, StickFigure, avatar_motions};
@@ -86,7 +86,7 @@ pub fn stand(character: &mut Character, subject: &Subject, standing: &Standing) 
     let aside = |offset: f64| if offset.abs() < CENTRED * (top - floor) { 0.0 } else { offset };
     let ground = Vec3::new(aside(seat.x), floor, aside(seat.z));
     let ankle = middle(&map, "Foot", |node| apply(&motions[node], &at[node])).y - floor;
-    let is_zero = character.avatar.as_ref().is_some_and(|avatar| avatar.kind == VrmKind::Zero);
+    let is_zero = character.is_vrm_zero();
     let sized = Mat4::from_scaled_axis(Vec3::y() * if is_zero { PI } else { 0.0 }) * Mat4::new_scaling(scale);
     let from = |origin: Vec3| if standing.keeps_pose { sized } else { sized * Mat4::new_translation(&-origin) };
     let placing = from(ground);

@@ -29,7 +29,7 @@ pub fn add_chains(asset: Asset, options: &ChainOptions) -> Result<(Asset, ChainR
     asset.change(|character| add_chains_to(character, options))
 }
 
-pub fn add_chains_to(character: &mut Character, options: &ChainOptions) -> Checked<ChainReport> {
+fn add_chains_to(character: &mut Character, options: &ChainOptions) -> Checked<ChainReport> {
     let layout = load::layout(character)?;
     let rigs = layout.rigs.iter().filter(|rig| rig.instances.iter().any(Instance::has_weights));
     let rig = rigs.rev().max_by_key(|rig| rig.skeleton.len()).ok_or_else(no_weights)?;

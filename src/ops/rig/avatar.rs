@@ -55,6 +55,6 @@ pub fn follow_in_report(character: &Character, report: &mut RigReport) {
             .into_iter()
             .for_each(|node| joint.position = to_f32(&origin_of(&node.world)));
     }
-    let faces_back = character.avatar.as_ref().is_some_and(|avatar| avatar.kind == VrmKind::Zero);
+    let faces_back = character.is_vrm_zero();
     (report.up, report.forward) = ([0.0, 1.0, 0.0], [0.0, 0.0, if faces_back { -1.0 } else { 1.0 }]);
 }

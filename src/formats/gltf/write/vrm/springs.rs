@@ -10,7 +10,7 @@ use crate::formats::gltf::storage::claims::withdraw;
 use crate::formats::gltf::storage::json;
 use crate::formats::gltf::storage::vrm::{SPRINGS, VRM_0};
 use crate::math::Vec3;
-use crate::model::{Character, Collider, Spring, SpringJoint, VrmKind};
+use crate::model::{Character, Collider, Spring, SpringJoint};
 
 /// VRM 0.x has only spheres, and a capsule becomes a row of at most this many.
 const MOST_SPHERES: f64 = 8.0;
@@ -24,7 +24,7 @@ pub fn write_springs<'a>(document: &mut Value, before: &'a Character, after: &'a
         let nodes = spring.joints.iter().map(|joint| joint.node).chain(spring.colliders.iter().map(|own| own.node));
         nodes.chain(spring.centre).any(is_gone)
     };
-    let is_zero = after.avatar.as_ref().is_some_and(|avatar| avatar.kind == VrmKind::Zero);
+    let is_zero = after.is_vrm_zero();
     let extensions = &document["extensions"];
     let old = if is_zero { &extensions[VRM_0]["secondaryAnimation"] } else { &extensions[SPRINGS] }.clone();
     let (list, holders) = if is_zero { ("boneGroups", "colliderGroups") } else { ("springs", "colliders") };
